@@ -1,0 +1,1 @@
+"""Graded cases: where they come from, and which of them belong together."""

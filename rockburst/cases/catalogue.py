@@ -1,0 +1,93 @@
+"""The four public files: whose they are, where they live and how to get them."""
+
+import hashlib
+import logging
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import platformdirs
+
+from rockburst.errors import UserError
+
+HOST = "https://raw.githubusercontent.com"
+TIMEOUT = 4
+_TABLES = "lamauamal/RockBurst/67069286a213663b923f896a30c63796ad163a85/static/data"
+
+
+class Unavailable(UserError):
+    """A published file is not at hand and cannot be downloaded."""
+
+
+@dataclass(frozen=True)
+class Publication:
+    file: str
+    path: str
+    sha256: str
+
+
+# Zhou, Li and Mitri (2016), doi:10.1061/(ASCE)CP.1943-5487.0000553
+ZHOU = Publication(
+    "zhou2016.csv",
+    f"{_TABLES}/supplemental_data_cp.1943-5487.0000553_zhou.csv",
+    "6a1a4720f930a9264b54ab80c71aa73eacb7a59156d7e276ff994498bf5a830c",
+)
+# Dong et al. (2013), Trans. Nonferrous Met. Soc. China 23, 472-477
+DONG = Publication(
+    "dong2013.csv",
+    f"{_TABLES}/岩爆等级预测的随机森林模型及应用(英文)_董陇军.csv",
+    "056e4e1376b3c07c078359144e645d1872db4ad83918501ff3ff36c305812434",
+)
+# Wang Yu, Xu Qiang et al. (2013), J. Jilin Univ. (Earth Sci. Ed.) 43(6)
+RBF_AR = Publication(
+    "rbf_ar.csv",
+    f"{_TABLES}/工程岩爆灾害判别的RBF-AR耦合模型.csv",
+    "7891820bc82a511c74f031ff04d7311355a289293caef1c856e6e062c949476b",
+)
+# Table S1 of "Long-term prediction modeling of shallow rockburst with small dataset based on
+# machine learning"
+SHALLOW = Publication(
+    "shallow69.docx",
+    "aliirshad3098/RockBurst_Prediction_In_Tunnel/f512009816c650b91bc312e8e0b64783af0a9c2a"
+    "/Data/Raw/附表S1.docx",
+    "f902d0b4e9a02b88744c50109a73ac10c96d80439b15a815c41578c4bd5e2748",
+)
+
+
+def fetch(publication: Publication) -> Path:
+    """The file's path, checked against its checksum.
+
+    A folder named by `ROCKBURST_DATA` is the user's: it is only read, and nothing is downloaded.
+    """
+    named = os.environ.get("ROCKBURST_DATA")
+    path = Path(named or platformdirs.user_cache_path("rockburst") / "data") / publication.file
+    if not path.is_file():
+        if named:
+            raise Unavailable(f"{path} is missing (ROCKBURST_DATA names its folder).")
+        _download(publication, path)
+    if hashlib.sha256(path.read_bytes()).hexdigest() != publication.sha256:
+        raise UserError(f"{path} fails its checksum, so it is not the published file. Replace it.")
+    return path
+
+
+def _download(publication: Publication, path: Path) -> None:
+    import pooch
+
+    url = f"{HOST}/{quote(publication.path)}"
+    pooch.get_logger().setLevel(logging.WARNING)
+    try:
+        pooch.retrieve(
+            url,
+            f"sha256:{publication.sha256}",
+            fname=path.name,
+            path=path.parent,
+            downloader=pooch.HTTPDownloader(timeout=TIMEOUT),
+        )
+    except ValueError as error:
+        raise UserError(f"The download of {url} fails its checksum, and was discarded.") from error
+    except OSError as error:
+        raise Unavailable(
+            f"{publication.file} could not be downloaded ({type(error).__name__}). "
+            "Set ROCKBURST_DATA to a folder that holds the published files."
+        ) from error

@@ -1,0 +1,72 @@
+"""An answer to plan on: a cautious grade, and a range that holds the truth."""
+
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from rockburst.errors import UserError
+from rockburst.schema import STRONG
+from rockburst.scores import GAP
+
+COSTS = np.geomspace(1.25, 50, 61)
+
+
+@dataclass(frozen=True)
+class Caution:
+    cost: float
+    """What a grade too low costs, where a grade too high costs 1."""
+    threshold: float
+    """The least plausibility that a grade needs to be in the range."""
+
+    def plan_for(self, probabilities: np.ndarray) -> np.ndarray:
+        return _least_cost(probabilities, self.cost)
+
+    def range(self, basis: np.ndarray, grade: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The lowest and highest plausible grade, widened to hold `grade`."""
+        inside = _plausibility(basis) >= self.threshold
+        inside[np.arange(len(grade)), grade] = True
+        return inside.argmax(axis=1), STRONG - inside[:, ::-1].argmax(axis=1)
+
+
+def calibrate(
+    basis: np.ndarray, truth: np.ndarray, *, level: float, catch: float, cost: float | None
+) -> Caution:
+    """Choose the cost and the threshold from out-of-fold probabilities of real rows."""
+    check_level(level, len(truth))
+    of_truth = np.sort(_plausibility(basis)[np.arange(len(truth)), truth])
+    threshold = of_truth[len(truth) - _needed(level, len(truth))]
+    return Caution(cost or _cost_to_catch(basis[truth == STRONG], catch), float(threshold))
+
+
+def check_level(level: float, cases: int) -> None:
+    if _needed(level, cases) > cases:
+        raise UserError(
+            f"caution.level={level} needs at least {ceil(round(level / (1 - level), 6))} cases to "
+            f"calibrate on, and a training fold has {cases}. Lower it, or add cases."
+        )
+
+
+def _needed(level: float, cases: int) -> int:
+    """How many calibration cases a conformal range must cover."""
+    return ceil(round(level * (cases + 1), 6))
+
+
+def _plausibility(probabilities: np.ndarray) -> np.ndarray:
+    """Probabilities with their dips filled, so that any threshold leaves adjacent grades."""
+    # A trace of each grade leaks to its neighbours, which ranks grades that were given 0.
+    smooth = probabilities @ 1e-3 ** np.abs(GAP)
+    rising = np.maximum.accumulate(smooth, axis=1)
+    falling = np.maximum.accumulate(smooth[:, ::-1], axis=1)[:, ::-1]
+    return np.round(np.minimum(rising, falling), 12)
+
+
+def _least_cost(probabilities: np.ndarray, cost: float) -> np.ndarray:
+    expected = probabilities @ np.where(GAP < 0, -cost * GAP, GAP)
+    return np.maximum(np.round(expected, 12).argmin(axis=1), probabilities.argmax(axis=1))
+
+
+def _cost_to_catch(strong: np.ndarray, catch: float) -> float:
+    """The lowest cost that plans for this share of the strong bursts, or for most of them."""
+    caught = np.array([np.sum(_least_cost(strong, cost) == STRONG) for cost in COSTS])
+    return float(COSTS[np.argmax(caught >= min(catch * len(strong), caught.max()))])

@@ -1,0 +1,25 @@
+"""Content hashes, which name datasets, fits and runs."""
+
+import hashlib
+import json
+from dataclasses import is_dataclass
+from typing import Any
+
+import numpy as np
+
+
+def digest(*parts: Any) -> str:
+    """A hash of JSON-like values, dataclasses and arrays that is the same in every process."""
+    return _hash(json.dumps(parts, sort_keys=True, default=_plain).encode())
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype.str, _hash(value.tobytes())
+    if is_dataclass(value):
+        return {name: getattr(value, name) for name in value.__dataclass_fields__}
+    raise TypeError(f"cannot hash a {type(value).__name__}")
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""A member is one learner with its sampler, features and parameters."""

@@ -1,0 +1,36 @@
+"""Graded rows as arrays, and how to deal their groups into folds."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    inputs: np.ndarray
+    grades: np.ndarray
+    groups: np.ndarray
+    """Whole numbers. No split may part the rows of one group."""
+
+    def __len__(self) -> int:
+        return len(self.grades)
+
+    def __getitem__(self, index: np.ndarray) -> Self:
+        return type(self)(self.inputs[index], self.grades[index], self.groups[index])
+
+
+def deal(groups: np.ndarray, folds: int, seed: int | list[int]) -> np.ndarray:
+    """Each row's fold: whole groups, folds of similar size, and no look at the grades.
+
+    Large groups tend to be dealt first, which keeps the folds even. The order is noisy, because
+    a strict one gives nearly the same folds for every seed when sites are few and uneven.
+    """
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    rng = np.random.default_rng(seed)
+    fold_of = np.empty(len(sizes), int)
+    filled = np.zeros(min(folds, len(sizes)), int)
+    for index in np.argsort(-sizes * rng.lognormal(size=len(sizes))):
+        fold_of[index] = filled.argmin()
+        filled[fold_of[index]] += sizes[index]
+    return fold_of[group]
