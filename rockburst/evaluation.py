@@ -51,11 +51,6 @@ class Evaluation:
         folds = [(a.content(frozenset()), a.folds, a.real) for a in self.assignments]
         return digest("evaluation", self.recipe, folds, self.assignments[0].sites.tolist())
 
-    @property
-    def targets(self) -> tuple[str, ...]:
-        own = (part.target for part in (self.recipe.fusion, self.recipe.meta) if part)
-        return (*own, *(target for fit in self.finals for target in fit.targets))
-
     @cached_property
     def finals(self) -> list[Fit]:
         """The fits of the served members."""

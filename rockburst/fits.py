@@ -13,7 +13,7 @@ import numpy as np
 from rockburst.digest import digest
 from rockburst.errors import Inapplicable
 from rockburst.protocols import Assignment
-from rockburst.recipe import MemberRecipe
+from rockburst.recipe import MemberRecipe, Recipe
 from rockburst.reversals import GRID
 
 Run = Callable[["Job"], Any]
@@ -26,8 +26,7 @@ class Job(typing.Protocol):
         """A hash of all that the result depends on, code apart."""
 
     @property
-    def targets(self) -> tuple[str, ...]:
-        """The import paths of the configured classes that the job runs."""
+    def recipe(self) -> MemberRecipe | Recipe: ...
 
     def __call__(self, run: Run) -> Any: ...
 
@@ -55,11 +54,6 @@ class MemberJob:
     recipe: MemberRecipe
     assignment: Assignment
     without: frozenset[int]
-
-    @property
-    def targets(self) -> tuple[str, ...]:
-        parts = (self.recipe.learner, self.recipe.sampler)
-        return tuple(part.target for part in parts if part)
 
 
 class Search(MemberJob):
@@ -92,7 +86,8 @@ class Fit(MemberJob):
     @cached_property
     def key(self) -> str:
         content = self.assignment.content(self.without)
-        return digest("fit", self.recipe, content, self.search and self.search.key, self.final)
+        search = self.search and self.search.key
+        return digest("fit", self.recipe, content, search, GRID if self.final else None)
 
     def __call__(self, run: Run) -> tuple[Fitted, bytes]:
         from rockburst.members.importance import importances

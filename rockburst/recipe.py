@@ -10,7 +10,7 @@ class Component:
     """A class, by its import path, and the arguments to build it with."""
 
     target: str
-    params: dict[str, Any] = field(default_factory=dict)
+    params: dict[str, Any] = field(default_factory=dict, hash=False)
 
     def build(self, **changes: Any) -> Any:
         return resolve_name(self.target)(**{**self.params, **changes})
@@ -48,6 +48,10 @@ class MemberRecipe:
     tuning: Tuning | None = None
     seed: int = 0
 
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(part.target for part in (self.learner, self.sampler) if part)
+
 
 @dataclass(frozen=True)
 class Protocol:
@@ -69,6 +73,12 @@ class Recipe:
     fusion: Component
     caution: dict[str, Any]
     meta: Learner | None = None
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The import paths of all the classes that the config names."""
+        own = (part.target for part in (self.fusion, self.meta) if part)
+        return (*own, *(target for member in self.members for target in member.targets))
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:

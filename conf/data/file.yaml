@@ -1,0 +1,4 @@
+kind: file
+path: null
+columns: {}  # as `rockburst audit --column`
+grades: null  # as `rockburst audit --grades`

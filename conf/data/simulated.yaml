@@ -1,0 +1,3 @@
+kind: simulated
+rows: 320
+seed: 0

@@ -1,0 +1,9 @@
+# A first look along all four axes.
+grids:
+  - learner: [rf, xgboost, lightgbm, catboost, lr]
+    sampler: [none, smote]
+    features: [m1, raw]
+  - learner: ensembles
+    sampler: [none, smote]
+    fusion: [none, vote_equal, vote_accuracy, vote_f1, vote_majority, stack_lr, greedy]
+    features: [m1, raw]

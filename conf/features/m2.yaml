@@ -1,0 +1,2 @@
+# No σθ/σc.
+names: [sigma_theta, sigma_c, sigma_t, wet, brittleness]

@@ -1,0 +1,2 @@
+# No σt.
+names: [sigma_theta, sigma_c, wet, stress_ratio, brittleness]

@@ -1,0 +1,2 @@
+# No Wet.
+names: [sigma_theta, sigma_c, sigma_t, stress_ratio, brittleness]

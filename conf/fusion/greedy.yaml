@@ -1,0 +1,2 @@
+_target_: rockburst.fusion.Greedy
+steps: 25

@@ -1,0 +1,2 @@
+_target_: rockburst.fusion.Vote
+score: accuracy

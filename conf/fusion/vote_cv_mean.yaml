@@ -1,0 +1,3 @@
+_target_: rockburst.fusion.Vote
+score: accuracy
+by_fold: true

@@ -1,0 +1,1 @@
+defaults: [dt, knn, svm, lr, lda, mlp, gp, nb]

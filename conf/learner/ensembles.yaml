@@ -1,0 +1,1 @@
+defaults: [rf, lightgbm, xgboost, catboost]

@@ -1,0 +1,1 @@
+defaults: [dt, svm, knn, gp, nb, qda, gb, xgboost, rf, et, lightgbm]

@@ -1,0 +1,3 @@
+# Leaky, as in the papers: oversample, then one 80/20 split per repeat.
+defaults: [site, _self_]
+name: paper

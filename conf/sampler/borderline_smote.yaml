@@ -1,0 +1,3 @@
+_target_: imblearn.over_sampling.BorderlineSMOTE
+k_neighbors: 5
+m_neighbors: 10

@@ -1,0 +1,2 @@
+_target_: imblearn.over_sampling.SMOTE
+k_neighbors: 5
