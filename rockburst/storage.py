@@ -2,15 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from rockburst.errors import UserError
 from rockburst.fits import unpack
-
-if TYPE_CHECKING:
-    from rockburst.model import Model
+from rockburst.model import Model
 
 FORMAT = 1
 
@@ -28,9 +26,7 @@ def model_files(
     }
 
 
-def load(folder: Path) -> "Model":
-    from rockburst.model import Model
-
+def load(folder: Path) -> Model:
     card = json.loads((folder / "card.json").read_bytes())
     if card["format"] > FORMAT:
         raise UserError(
@@ -41,7 +37,10 @@ def load(folder: Path) -> "Model":
         members=[name and unpack((folder / name).read_bytes()) for name in card["members"]],
         head=unpack((folder / "head.pkl.gz").read_bytes()),
         cases=pd.read_csv(
-            folder / "cases.csv", dtype={"site": str, "source": str}, keep_default_na=False
+            folder / "cases.csv",
+            dtype={"site": str, "source": str},
+            keep_default_na=False,
+            float_precision="round_trip",
         ),
         card=card,
     )

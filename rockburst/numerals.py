@@ -1,0 +1,73 @@
+"""Numbers as people type them."""
+
+import math
+import re
+import unicodedata
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+BLANKS = frozenset(
+    {"", "-", "--", "–", "—", "/", "?", "na", "n/a", "n.a.", "nan", "null", "nd", "n.d."}
+    | {"not measured", "未测"}
+)
+PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+EITHER = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+"""A number whose one mark could set off decimals or thousands."""
+_GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+
+
+def number(cell: Any, decimal: str | None = ".") -> float:
+    """The cell's value, or NaN if it is blank. A `ValueError` says why it has none.
+
+    `decimal` is the mark that the cell's neighbours use, or None if they do not tell.
+    """
+    if cell is None or cell is pd.NA:
+        return math.nan
+    if isinstance(cell, Real) and not isinstance(cell, bool):
+        # Through text, a whole number too large for a float becomes infinite instead of raising.
+        return float(str(cell)) if isinstance(cell, int) else float(cell)
+    text = _tidy(str(cell))
+    if text.casefold() in BLANKS:
+        return math.nan
+    if re.fullmatch(EITHER, text):
+        if "," in text and not decimal:
+            raise ValueError(
+                f"{quoted(cell)} could be {text.replace(',', '.')} or {text.replace(',', '')}"
+            )
+        if (decimal or ".") in text:
+            return float(text.replace(",", "."))
+    if grouped := _GROUPED.fullmatch(text):
+        return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
+    if re.fullmatch(PLAIN, text := text.replace(",", ".")):
+        return float(text)
+    raise ValueError(f"{quoted(cell)} is not a number")
+
+
+def decimal_mark(cells: pd.Series) -> str | None:
+    """The one decimal mark that these cells show beyond doubt."""
+    clear = cells[~cells.str.fullmatch(EITHER)]
+    marks = [
+        mark
+        for mark, other in (".,", ",.")
+        if clear.str.fullmatch(rf"[+-]?[0-9{other}\s'’]*[{mark}][0-9]+").any()
+    ]
+    return marks[0] if len(marks) == 1 else None
+
+
+def quoted(cell: Any) -> str:
+    """A cell as a message shows it: short, and with control characters spelt out."""
+    text = str(cell)
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def _tidy(text: str) -> str:
+    # Only widths and spaces are folded: a footnote mark, as in 62², must not become a digit.
+    folded = (
+        character
+        if unicodedata.category(character) == "No"
+        else unicodedata.normalize("NFKC", character)
+        for character in text
+    )
+    return (text if text.isascii() else "".join(folded).replace("−", "-")).strip()

@@ -1,0 +1,1 @@
+"""Engineers' own tables: one reader for every command, and the writers."""
