@@ -1,0 +1,3 @@
+brittleness:
+  _target_: rockburst.members.rule.Rule
+  fixed: {criterion: brittleness}

@@ -1,0 +1,3 @@
+energy_index:
+  _target_: rockburst.members.rule.Rule
+  fixed: {criterion: energy_index}

@@ -1,0 +1,1 @@
+defaults: [ordinal_logit, site_logit, weakest_link, monotone_forest, monotone_boosting]

@@ -1,0 +1,3 @@
+ordinal_logit:
+  _target_: rockburst.members.cumulative.CumulativeLink
+  site_weights: true

@@ -1,0 +1,3 @@
+russenes:
+  _target_: rockburst.members.rule.Rule
+  fixed: {criterion: russenes}

@@ -1,0 +1,6 @@
+site_logit:
+  _target_: rockburst.members.cumulative.CumulativeLink
+  fixed: {site_effect: true}
+  params: {stress_power: 0.5}
+  space:
+    stress_power: {low: 0.0, high: 1.0}

@@ -1,0 +1,3 @@
+wang:
+  _target_: rockburst.members.rule.Rule
+  fixed: {criterion: wang}

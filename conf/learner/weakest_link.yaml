@@ -1,0 +1,6 @@
+weakest_link:
+  _target_: rockburst.members.cumulative.CumulativeLink
+  fixed: {site_effect: true, weakest_link: true}
+  params: {stress_power: 0.0}
+  space:
+    stress_power: {low: 0.0, high: 1.0}

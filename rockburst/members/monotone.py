@@ -1,0 +1,100 @@
+"""Tree ensembles, one for each threshold between grades, that more stress or Wet cannot lower."""
+
+from typing import Any
+
+import numpy as np
+
+from rockburst.members.ordinal import DRIVERS, STRESSES, Ordinal
+
+
+class MonotoneTrees(Ordinal):
+    def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> None:
+        columns = self._columns(X)
+        rising = np.ones(columns.shape[1], int)
+        rising[: X.shape[1]] = self._among(DRIVERS)
+        self.models_ = [
+            self._train(columns, 1.0 * (y > grade), weights, rising.tolist(), grade)
+            for grade in range(len(self.classes_) - 1)
+        ]
+
+    def _exceeds(self, X: np.ndarray) -> np.ndarray:
+        columns = self._columns(X)
+        return np.column_stack([model.predict(columns) for model in self.models_]).clip(0, 1)
+
+    def _columns(self, X: np.ndarray) -> np.ndarray:
+        """Logarithms, with each stress times Wet: one split can then follow their trade-off."""
+        if not self.features:
+            return X
+        logs = np.log(X)
+        wets = logs[:, self._among(("wet",))].T
+        return np.hstack([logs, *(logs[:, self._among(STRESSES)] + wet[:, None] for wet in wets)])
+
+    def _train(
+        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
+    ) -> Any:
+        raise NotImplementedError
+
+
+class MonotoneForest(MonotoneTrees):
+    """Extremely randomised trees. A leaf holds three rows or `leaf_share` of all, if more."""
+
+    def __init__(
+        self,
+        n_estimators: int = 40,
+        leaf_share: float = 0.01,
+        random_state: int = 0,
+        features: tuple[str, ...] | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.leaf_share = leaf_share
+        self.random_state = random_state
+        self.features = features
+
+    def _train(
+        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
+    ) -> Any:
+        from sklearn.ensemble import ExtraTreesRegressor
+
+        return ExtraTreesRegressor(
+            self.n_estimators,
+            min_samples_leaf=max(3, int(self.leaf_share * len(X))),
+            max_features=0.5,
+            monotonic_cst=rising,
+            random_state=np.random.RandomState([self.random_state, grade]),
+        ).fit(X, above, weights)
+
+
+class MonotoneBoosting(MonotoneTrees):
+    """LightGBM, with random split points so that its steps are many and small."""
+
+    def __init__(
+        self,
+        n_estimators: int = 50,
+        learning_rate: float = 0.1,
+        num_leaves: int = 4,
+        random_state: int = 0,
+        features: tuple[str, ...] | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.num_leaves = num_leaves
+        self.random_state = random_state
+        self.features = features
+
+    def _train(
+        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
+    ) -> Any:
+        import lightgbm
+
+        params = {
+            "objective": "binary",
+            "learning_rate": self.learning_rate,
+            "num_leaves": self.num_leaves,
+            "min_data_in_leaf": 8,
+            "extra_trees": True,
+            "monotone_constraints": rising,
+            "seed": self.random_state + grade,
+            "num_threads": 1,
+            "verbosity": -1,
+        }
+        return lightgbm.train(params, lightgbm.Dataset(X, above, weight=weights), self.n_estimators)

@@ -1,0 +1,64 @@
+"""What the ordinal learners share: grades have an order, and some features can only raise them."""
+
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+STRESSES = ("sigma_theta", "stress_ratio")
+DRIVERS = (*STRESSES, "wet")
+"""More of these is never safer."""
+FLOOR = 1e-3
+"""Recorded grades hold mistakes, so no grade is ever impossible."""
+
+
+class Ordinal(ClassifierMixin, BaseEstimator):
+    """A classifier that models the chance of exceeding each grade but the last."""
+
+    features: tuple[str, ...] | None
+    """The columns' names. Without them no column is transformed or has a known direction."""
+
+    def fit(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        sample_weight: np.ndarray | None = None,
+        sites: np.ndarray | None = None,
+    ) -> Self:
+        X, y = validate_data(self, X, y, dtype=float)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("There is no order to learn from one class.")
+        weights = _check_sample_weight(sample_weight, X)
+        self._fit(X, labels, weights, np.arange(len(y)) if sites is None else sites)
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        check_is_fitted(self)
+        # Sorting uncrosses thresholds that were fitted apart, and keeps each of them monotone.
+        exceeds = np.sort(self._exceeds(validate_data(self, X, dtype=float, reset=False)), axis=1)
+        probabilities = np.diff(exceeds, prepend=0, append=1)[:, ::-1]
+        return (probabilities + FLOOR) / (1 + FLOOR * len(self.classes_))
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # On classes that have no order.
+        return tags
+
+    def _among(self, names: tuple[str, ...]) -> np.ndarray:
+        """Which columns have one of these names."""
+        return np.isin(self.features or [""] * self.n_features_in_, names)
+
+    def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def _exceeds(self, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
