@@ -33,7 +33,7 @@ class Head:
         probabilities, basis = fused
         grade = probabilities.argmax(axis=1)
         plan_for = self.caution.plan_for(probabilities)
-        return Answer(probabilities, grade, plan_for, *self.caution.range(basis, grade))
+        return Answer(probabilities, grade, plan_for, *self.caution.range(basis, grade, plan_for))
 
     def answer(self, members: np.ndarray) -> Answer:
         return self.decide(self.fuse(members))

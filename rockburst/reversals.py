@@ -21,13 +21,26 @@ GRID = np.array(
 
 
 def reversal_scores(answer: Answer) -> dict[str, float]:
-    """The largest falls on `GRID`, in grades, as σθ or Wet rises by any number of steps."""
+    """The largest falls on `GRID`, as σθ or Wet rises by any number of steps.
+
+    `reversal` is the fall of the expected grade. `plan_reversal` is, wherever `plan_for` falls,
+    the fall in the chance of reaching the grade that was planned for. A count of grades could
+    not tell a change of mind from a flicker at the threshold.
+    """
+    before, after = _rises()
+    expected, plan = answer.probabilities @ LEVELS, answer.plan_for
+    lost = answer.probabilities[before] - answer.probabilities[after]
+    chance_lost = lost.sum(axis=1, where=plan[before, None] <= LEVELS)
     return {
-        "reversal": _largest_fall(answer.probabilities @ LEVELS),
-        "plan_reversal": _largest_fall(answer.plan_for),
+        "reversal": float(np.max(expected[before] - expected[after], initial=0)),
+        "plan_reversal": float(chance_lost.max(where=plan[after] < plan[before], initial=0)),
     }
 
 
-def _largest_fall(values: np.ndarray) -> float:
-    values = values.reshape(SHAPE)
-    return max(float((np.maximum.accumulate(values, axis) - values).max()) for axis in (1, 2))
+def _rises() -> np.ndarray:
+    """Every pair of rows of `GRID` in which the second differs only by more σθ, or more Wet."""
+    rows = np.arange(len(GRID)).reshape(SHAPE)
+    pairs = [rows.take(np.triu_indices(SHAPE[axis], 1), axis) for axis in (1, 2)]
+    return np.hstack(
+        [np.moveaxis(pair, axis, 0).reshape(2, -1) for axis, pair in enumerate(pairs, start=1)]
+    )
