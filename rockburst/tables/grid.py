@@ -13,7 +13,7 @@ import pandas as pd
 
 from rockburst.errors import UserError
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 SEPARATORS = ",;\t|"
 HEAD = 50
 """The header is looked for in this many rows."""
@@ -96,7 +96,10 @@ def _sheet_rows(path: Path, score: Score, name: str | None) -> Iterator[list[str
             if name and name not in book.sheet_names:
                 raise UserError(f"{path} has no sheet {name!r}, only {book.sheet_names}.")
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            sheets = [book.get_sheet_by_name(title) for title in ([name] if name else shown)]
+            sheets = [
+                book.get_sheet_by_name(title, load_merged_cells=True)
+                for title in ([name] if name else shown)
+            ]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UserError(f"{path} is not a workbook that can be read ({error}).") from None
 
@@ -114,7 +117,7 @@ def _sheet_rows(path: Path, score: Score, name: str | None) -> Iterator[list[str
 def _texts(sheet: Any, count: int | None = None) -> Iterable[list[str]]:
     rows = sheet.to_python(skip_empty_area=False, nrows=count, preserve_errors=True)
     # A cell merged downwards, such as one strength for several stretches, holds for each row.
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges:
         for row in rows[top + 1 : bottom + 1]:
             row[column : column + 1] = rows[top][column : column + 1]
     return ([_text(cell) for cell in row] for row in rows)

@@ -128,7 +128,7 @@ def _places(
             raise UserError(
                 f"{path} has several columns for {name}: "
                 f"{', '.join(quoted(titles[column]) for column in rivals)}. "
-                f"Give them different headers if they have one, and choose with {OPTION}."
+                f"Choose one by a header of its own, with {OPTION}."
             )
         places[name] = rivals[0]
     return places

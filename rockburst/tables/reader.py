@@ -53,16 +53,25 @@ class Table:
     def good(self) -> np.ndarray:
         return self.problems == ""
 
+    @property
+    def labels(self) -> pd.Series:
+        """What the user calls each row: its chainage, or the first column that is no quantity."""
+        own = [self.headers["chainage"]] if "chainage" in self.headers else self._unused
+        return self.cells[own[0]] if own else pd.Series("", self.cells.index, name="")
+
+    @property
+    def _unused(self) -> list[str]:
+        return [header for header in self.cells if header not in self.headers.values()]
+
     def column(self, name: str) -> pd.Series | None:
         return self.cells[self.headers[name]] if name in self.headers else None
 
     def notes(self) -> list[str]:
         """What the user should know about how the file was read."""
         notes = [f"{name} was converted from {unit} to MPa." for name, unit in self.units.items()]
-        unused = [header for header in self.cells if header not in self.headers.values()]
         for name in OPTIONAL:
             if not _available(name, self.headers):
-                advice = f" If it has, name it with {OPTION}." if unused else ""
+                advice = f" If it has, name it with {OPTION}." if self._unused else ""
                 notes.append(f"{self.path.name} has no column for {name}.{advice}")
         return notes
 

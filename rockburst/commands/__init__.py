@@ -1,0 +1,1 @@
+"""What the `rockburst` command does."""
