@@ -15,11 +15,12 @@ from rockburst.fusion import Fusion, OutOfFold
 from rockburst.head import GRADED, Head
 from rockburst.protocols import Assignment
 from rockburst.recipe import MemberRecipe, Recipe
-from rockburst.reversals import reversal_scores
+from rockburst.reversals import GRID, reversal_scores
 from rockburst.schema import GRADES, INPUTS, PROBABILITIES
 from rockburst.scores import caution_scores, forecast_scores, rps
 
 Folds = frozenset[int]
+CHECKED = slice(None, None, 37)
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ class Result:
     head: bytes
     used: list[bool]
     """Which members the served model needs."""
-    grid: np.ndarray
-    """The served model's probabilities on the reversal grid."""
+    check: dict[str, list]
+    """A few `inputs`, and the `probabilities` that the served model must give for them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +114,10 @@ class Evaluation:
             notes=sorted(notes),
             head=pack(head),
             used=head.fusion.used.tolist(),
-            grid=grid.probabilities,
+            check={
+                "inputs": GRID[CHECKED].tolist(),
+                "probabilities": grid.probabilities[CHECKED].tolist(),
+            },
         )
 
     def _test(self, assignment: Assignment, run: Run, served: Head) -> pd.DataFrame:

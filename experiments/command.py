@@ -1,0 +1,34 @@
+"""What every command shares: its console, and how it ends on an error."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import wraps
+
+from rich.console import Console
+
+from rockburst.connection import explained
+from rockburst.errors import UserError
+
+# Markup is off because names come from users' files. A log file gets unwrapped lines.
+console = Console(
+    markup=False,
+    highlight=False,
+    emoji=False,
+    width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else 200,
+)
+
+
+def command(main: Callable[[], None]) -> Callable[[], None]:
+    @wraps(main)
+    def run() -> None:
+        try:
+            with explained():
+                main()
+        except UserError as error:
+            sys.exit(f"Error: {error}")
+        except KeyboardInterrupt:
+            print("Interrupted. The same command carries on from here.", file=sys.stderr)
+            sys.exit(130)
+
+    return run

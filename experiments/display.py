@@ -1,0 +1,118 @@
+"""What a researcher sees in the terminal."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.panel import Panel
+from rich.progress import Progress, TimeElapsedColumn
+from rich.table import Column, Table
+
+from experiments.aliases import Registered
+from experiments.command import console
+from experiments.grid import Grid
+from experiments.ranking import Bootstrap
+from experiments.record import Record
+from experiments.schedule import Schedule
+from experiments.store import Store
+
+TOP = 10
+PROTOCOLS = {
+    "site": "tested at new sites",
+    "rock": "tested on new rocks, which overstates the score at a new site",
+    "paper": "LEAKY: oversampled, then split at random. For comparison only",
+}
+
+
+def opening(grid: Grid) -> None:
+    _notices(grid.notices)
+    for dataset in {id(point.dataset): point.dataset for point in grid.points}.values():
+        console.print(dataset.describe())
+
+
+@contextmanager
+def progress(points: int, finished: int, schedule: Schedule) -> Iterator[Callable[[], None]]:
+    console.print(f"{points:,} run(s), {finished:,} already finished; {schedule.fits:,} new fits.")
+    columns = (*Progress.get_default_columns()[1:3], TimeElapsedColumn())
+    hidden = points == finished or not console.is_terminal
+    with Progress(*columns, console=console, disable=hidden, refresh_per_second=4) as bar:
+        task = bar.add_task("", total=len(schedule.tasks) + points - finished)
+        yield lambda: bar.advance(task)
+
+
+def closing(store: Store, grid: Grid, record: Record, boards: list[Bootstrap]) -> None:
+    for board in boards:
+        leaderboard(board, TOP)
+    for title, reasons in (("Skipped", record.skipped), ("Failed", record.failed)):
+        names = defaultdict(list)
+        for name, reason in reasons.items():
+            names[reason].append(name)
+        for reason, affected in names.items():
+            more = f" and {len(affected) - TOP} more" if len(affected) > TOP else ""
+            console.print(f"{title} {', '.join(affected[:TOP])}{more}: {reason}")
+    console.print()
+    for line in record.promotion:
+        console.print(line)
+    _notices(record.notices)
+    commands = ["mlflow ui", "python -m experiments.leaderboard", "python -m experiments.report"]
+    name = grid.settings["registry"]["name"] or grid.points[0].dataset.model_name
+    if "champion" in Registered(store, name).aliases():
+        uri = f"models:/{name}@champion"
+        commands += [
+            "rockburst predict FILE" + f" --model {uri}" * (name != "rockburst"),
+            f"mlflow models serve -m {uri} --env-manager local",
+        ]
+    console.print("\nNext:", *commands, sep="\n  ", soft_wrap=True)
+
+
+def leaderboard(board: Bootstrap, top: int | None) -> None:
+    scores = board.table()
+    first = scores.iloc[0]
+    console.print(f"\n{first['data']}, {PROTOCOLS[first['protocol']]}", style="bold")
+    headers = [
+        "RPS",
+        "behind the leader",
+        "accuracy",
+        "QWK",
+        "strong\nplanned for",
+        "range\ncoverage",
+    ]
+    table = Table(
+        "#",
+        Column("learner/sampler/fusion/features", overflow="fold"),
+        *(Column(header, overflow="fold") for header in headers),
+        box=box.SIMPLE_HEAD,
+        pad_edge=False,
+        collapse_padding=True,
+    )
+    for row in scores.iloc[:top].to_dict("records"):
+        name = row["model"] + f" ({row['paper_name']})" * bool(row["paper_name"])
+        table.add_row(
+            str(row["rank"]),
+            name + f" ×{row['seeds']} seeds" * (row["seeds"] > 1),
+            _interval(row, "rps", ".3f"),
+            _interval(row, "rps_gap", "+.3f") if row["rank"] > 1 else "",
+            _interval(row, "accuracy", ".2f"),
+            f"{row['qwk']:.2f}",
+            f"{row['plan_strong_recall']:.0%}".replace("nan%", ""),
+            f"{row['range_coverage']:.0%}",
+        )
+    console.print(table)
+    console.print("Lower RPS is better. Brackets are 95% intervals, from a bootstrap over sites.")
+    if len(scores) > 1 and first["protocol"] != "paper":
+        corrected = board.corrected(board.entries)
+        console.print(
+            f"Corrected for choosing the best of {len(scores):,}: RPS {corrected['rps']:.3f}, "
+            f"accuracy {corrected['accuracy']:.2f}."
+        )
+
+
+def _interval(row: dict, score: str, spec: str) -> str:
+    value, low, high = (format(row[score + end], spec) for end in ("", "_low", "_high"))
+    return f"{value} [{low},{high}]"
+
+
+def _notices(notices: list[str]) -> None:
+    if notices:
+        console.print(Panel("\n".join(notices), style="bold yellow", expand=False))

@@ -1,0 +1,117 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+import pytest
+
+import experiments  # noqa: F401  (telemetry off and one thread per fit, before anything else)
+from rockburst.cases.catalogue import ZHOU
+from rockburst.cases.published import published_rows
+from rockburst.cases.simulated import simulated_rows
+from rockburst.cases.table import assemble
+
+# Simulated cases on which one run takes a moment.
+SMALL = ("data=simulated", "data.rows=160", "protocol.repeats=1", "protocol.folds=3")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """No test reaches the user's store or cache, and none downloads the published files."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("TRACKING_URI", "REGISTRY_URI", "RUN_ID", "EXPERIMENT_NAME"):
+            patch.delenv(f"MLFLOW_{name}", raising=False)
+        named = os.environ.get("ROCKBURST_DATA")
+        cached = platformdirs.user_cache_path("rockburst") / "data"
+        patch.setenv("ROCKBURST_DATA", str(Path(named or cached).absolute()))
+        patch.setenv("ROCKBURST_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def published(_isolated):
+    """The published cases."""
+    if not Path(os.environ["ROCKBURST_DATA"], ZHOU.file).exists():
+        pytest.skip("the published files are not at hand: set ROCKBURST_DATA to their folder")
+    return assemble("published", published_rows())
+
+
+@pytest.fixture(scope="session")
+def simulated():
+    return assemble("simulated", simulated_rows(160, seed=0))
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = shutil.which("chromium") or shutil.which("google-chrome")
+    if not path:
+        pytest.skip("Chromium is not on PATH")
+    return path
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    def find():
+        with socket.socket() as listener:
+            listener.bind(("127.0.0.1", 0))
+            return listener.getsockname()[1]
+
+    return find
+
+
+@dataclass
+class Workspace:
+    """A folder with a real store of its own."""
+
+    folder: Path
+
+    @property
+    def uri(self):
+        return f"sqlite:///{self.folder / 'mlflow.db'}"
+
+    @property
+    def store(self):
+        from experiments.store import Store
+
+        return Store.open()
+
+    def enter(self, patch):
+        patch.chdir(self.folder)
+        patch.setenv("MLFLOW_TRACKING_URI", self.uri)
+        return self
+
+    def sweep(self, *arguments, base=SMALL):
+        """Sweep in this process, which is quick, and return the sweep's record."""
+        from experiments.grid import read_grid
+        from experiments.sweep import sweep
+
+        with pytest.MonkeyPatch.context() as patch:
+            self.enter(patch)
+            return sweep(read_grid([*base, *arguments]))
+
+    def start(self, module, *arguments, env=None, **options):
+        """Start `python -m module` here, as a user would."""
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
+        env = {**os.environ, "MLFLOW_TRACKING_URI": self.uri, **(env or {})}
+        command = [sys.executable, "-m", module, *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.folder, env=env, **options)
+
+    def run(self, module, *arguments, env=None):
+        process = self.start(module, *arguments, env=env)
+        out, err = process.communicate(timeout=600)
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+
+@pytest.fixture(scope="session")
+def new_workspace(tmp_path_factory):
+    return lambda: Workspace(tmp_path_factory.mktemp("workspace"))
+
+
+@pytest.fixture
+def workspace(new_workspace, monkeypatch):
+    """An empty workspace, which is also this process's folder and store during the test."""
+    return new_workspace().enter(monkeypatch)
