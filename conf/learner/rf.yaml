@@ -1,5 +1,5 @@
 rf:
-  _target_: sklearn.ensemble.RandomForestClassifier
+  _target_: rockburst.members.forest.RandomForest
   seed_param: random_state
   params: {n_estimators: 100, min_samples_leaf: 2}
   space:
