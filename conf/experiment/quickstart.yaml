@@ -1,5 +1,8 @@
 # A first look along all four axes.
 grids:
+  - learner: ordinal
+    fusion: vote_equal
+    features: [m1, raw]
   - learner: [rf, xgboost, lightgbm, catboost, lr]
     sampler: [none, smote]
     features: [m1, raw]

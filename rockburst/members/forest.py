@@ -6,7 +6,7 @@ tree builder grows the others directly.
 """
 
 from copy import copy
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
@@ -21,7 +21,7 @@ MAX_INT = np.iinfo(np.int32).max
 
 
 class _Quick:
-    def fit(self: Any, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self: Any, X: Any, y: Any, sample_weight: Any = None) -> Any:
         if sample_weight is not None or not (self._is_covered() and _is_plain(X, y)):
             return super().fit(X, y, sample_weight)  # type: ignore[misc]
         count, self.n_estimators = self.n_estimators, min(self.n_estimators, 1)
@@ -37,7 +37,7 @@ class _Quick:
         )
         return self
 
-    def predict_proba(self: Any, X: Any) -> np.ndarray:
+    def predict_proba(self: Any, X: Any) -> Any:
         check_is_fitted(self)
         if self.n_outputs_ > 1:
             return super().predict_proba(X)  # type: ignore[misc]
