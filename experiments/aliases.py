@@ -12,6 +12,8 @@ from mlflow.exceptions import MlflowException
 
 from experiments.store import Store, already_there, model_of
 
+HISTORY = 200
+
 
 @dataclass(frozen=True)
 class Registered:
@@ -62,19 +64,22 @@ class Registered:
         self.store.client.set_registered_model_alias(self.name, alias, version)
 
     def crown(self, version: str, former: str | None, reason: str) -> None:
-        self.tag(version, reason=reason, replaced=former or "", rolled_back="false")
+        before = [former, *_replaced(self.versions()[former])] if former else []
+        self.tag(version, reason=reason, replaced=" ".join(before[:HISTORY]), rolled_back="false")
         self.point("champion", version)
 
     def predecessor(self, version: str) -> str | None:
         """The latest champion before this one that was not itself rolled back."""
         versions = self.versions()
-        seen: set[str] = set()
-        while version in versions and version not in seen:
-            if seen and not rolled_back(versions[version]):
-                return version
-            seen.add(version)
-            version = versions[version].tags.get("replaced", "")
+        for earlier in _replaced(versions[version]):
+            if earlier != version and earlier in versions and not rolled_back(versions[earlier]):
+                return earlier
         return None
+
+
+def _replaced(version: ModelVersion) -> list[str]:
+    """The champions before it, latest first. Each lists them all, as any may be deleted."""
+    return version.tags.get("replaced", "").split()
 
 
 def rolled_back(version: ModelVersion) -> bool:

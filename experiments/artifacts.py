@@ -1,6 +1,8 @@
 """Writing files to a run or a model."""
 
 import os
+import posixpath
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +13,7 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 from experiments.store import local_folder
 
 Files = dict[str, bytes]
+UPLOADS_AT_ONCE = 8
 
 
 @dataclass
@@ -23,10 +26,8 @@ class Uploader:
         if folder := local_folder(artifact_uri):
             for name, content in files.items():
                 self._link_or_write(folder / name, content)
-            return
-        with TemporaryDirectory() as temporary:
-            write_files(Path(temporary), files)
-            get_artifact_repository(artifact_uri).log_artifacts(temporary)
+        else:
+            _upload(artifact_uri, files)
 
     def _link_or_write(self, path: Path, content: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -40,6 +41,16 @@ class Uploader:
         partial.write_bytes(content)
         partial.replace(path)
         self._written[key] = path
+
+
+def _upload(artifact_uri: str, files: Files) -> None:
+    """MLflow's `log_artifacts` would wait for each file before it sends the next."""
+    repository = get_artifact_repository(artifact_uri)
+    with TemporaryDirectory() as temporary, ThreadPoolExecutor(UPLOADS_AT_ONCE) as threads:
+        write_files(Path(temporary), files)
+        paths = [str(Path(temporary, name)) for name in files]
+        folders = [posixpath.dirname(name) or None for name in files]
+        list(threads.map(repository.log_artifact, paths, folders))
 
 
 def write_files(folder: Path, files: Files) -> None:

@@ -11,7 +11,7 @@ from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 
 from experiments.catalogue import Config
-from experiments.store import Store, model_of
+from experiments.store import Store, local_folder, model_of
 
 LOAD_SECONDS = 300
 
@@ -35,7 +35,8 @@ def fault(store: Store, run: Run) -> str | None:
         try:
             model = download_artifacts(f"models:/{model_of(run)}", dst_path=folder)
         except (MlflowException, OSError) as error:
-            store.client.get_run(run.info.run_id)  # a store that is down is not the model's fault
+            if not local_folder(run.info.artifact_uri):
+                store.read(run, "check.json")  # a store that is down is not the model's fault
             return f"its files cannot be read ({type(error).__name__})"
         try:
             # Isolated and elsewhere, so that the model cannot lean on the user's folder.

@@ -39,27 +39,32 @@ def parent_run(store: Store, grid: Grid) -> Iterator[tuple[Run, Record]]:
     """The same points get the same parent. Under `mlflow run`, it is the project's run."""
     client, name = store.client, grid.settings["experiment"]
     key = digest(name, sorted(point.key for point in grid.points))
+    given = os.environ.get("MLFLOW_RUN_ID")
     with store.lock("store"):
-        if given := os.environ.get("MLFLOW_RUN_ID"):
+        experiment = client.get_run(given).info.experiment_id if given else store.experiment()
+        found = store.tagged("sweep", [key])
+        if given:
             run = client.get_run(given)
             client.set_tag(given, "sweep", key)
         else:
-            experiment = store.experiment()
             title = f"sweep {' '.join(grid.arguments)}"[:200].strip()
-            found = store.tagged("sweep", [key])
             run = found[0] if found else client.create_run(experiment, None, {"sweep": key}, title)
+        for earlier in found:
+            if earlier.info.status == "RUNNING" and earlier.info.run_id != run.info.run_id:
+                client.set_terminated(earlier.info.run_id, "KILLED")
     record = Record(grid.arguments, name, grid.preset, grid.notices)
     try:
         yield run, record
+        Uploader().put(run.info.artifact_uri, {FILE: json_file(asdict(record))})
+        client.set_tag(run.info.run_id, "recorded", "true")
+        client.set_terminated(run.info.run_id, "FAILED" if record.failed else "FINISHED")
     except BaseException as error:
+        error.add_note("Finished fits are in the cache. The same command carries on from here.")
         status = "KILLED" if isinstance(error, KeyboardInterrupt) else "FAILED"
         if run.info.status != "FINISHED" and not isinstance(error, MlflowException):
             with suppress(MlflowException):
                 client.set_terminated(run.info.run_id, status)
         raise
-    Uploader().put(run.info.artifact_uri, {FILE: json_file(asdict(record))})
-    client.set_tag(run.info.run_id, "recorded", "true")
-    client.set_terminated(run.info.run_id, "FAILED" if record.failed else "FINISHED")
 
 
 def find_sweep(store: Store, run_id: str | None = None) -> tuple[Run, Record]:

@@ -96,9 +96,9 @@ def rollback(model: Registered) -> str:
         raise UserError(f"{model.name} has no previous champion to restore.")
     _require_working(model, previous)
     model.tag(champion, rolled_back="true", reason=f"rolled back to version {previous}")
-    model.point("champion", previous)
     if aliases.get("challenger") == champion:
         model.store.client.delete_registered_model_alias(model.name, "challenger")
+    model.point("champion", previous)  # last, so that an interrupted rollback can be repeated
     return f"{model.name}: the champion is version {previous} again, in place of {champion}."
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from rockburst.errors import UserError
 
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 PROBE_SECONDS = 5
-CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@|(?<=password=)[^&\s]+")
+# People paste a password into a URI as it is, so it runs to the last @, whatever is in it.
+LOGIN = re.compile(r"([\w+]+)://([^/:]*):(.*)@(.*)")
+CREDENTIALS = re.compile(r"(?<=://)(?:[^/:\s]*:\S*|[^/\s]*)@|(?<=password=)[^&\s]+")
 
 
 def tracking_uri() -> str:
@@ -23,11 +25,16 @@ def tracking_uri() -> str:
     import mlflow
 
     uri = mlflow.get_tracking_uri()
-    parts = urlsplit(uri)
-    if parts.scheme in ("http", "https") and parts.password:
-        os.environ["MLFLOW_TRACKING_USERNAME"] = unquote(parts.username or "")
-        os.environ["MLFLOW_TRACKING_PASSWORD"] = unquote(parts.password)
-        os.environ["MLFLOW_TRACKING_URI"] = uri = redact(uri)
+    if not (login := LOGIN.fullmatch(uri)):
+        return uri
+    scheme, user, password, address = login.groups()
+    if scheme in ("http", "https"):
+        os.environ["MLFLOW_TRACKING_USERNAME"] = unquote(user)
+        os.environ["MLFLOW_TRACKING_PASSWORD"] = unquote(password)
+        uri = f"{scheme}://{address}"
+    else:
+        uri = f"{scheme}://{user}:{quote(unquote(password), safe='')}@{address}"
+    os.environ["MLFLOW_TRACKING_URI"] = uri
     return uri
 
 
@@ -51,11 +58,12 @@ def connect() -> "MlflowClient":
     elif uri.startswith("http"):
         _probe_server(uri)
     elif uri.startswith(("postgresql", "mysql")):
-        import sqlalchemy
-
-        # MLflow would retry a database that is down for two minutes.
-        timeout = {"connect_timeout": PROBE_SECONDS}
-        sqlalchemy.create_engine(uri, connect_args=timeout).connect().close()
+        _probe_database(uri)
+    elif not re.match(r"[\w+-]+://|databricks", uri):
+        raise UserError(
+            "MLFLOW_TRACKING_URI must start with http://, https://, sqlite:/// or the scheme of "
+            "another database."
+        )
     return MlflowClient(uri)
 
 
@@ -71,11 +79,38 @@ def explained() -> Iterator[None]:
     except Exception as error:
         origins = {kind.__module__.partition(".")[0] for kind in type(error).__mro__}
         if origins & {"mlflow", "sqlalchemy", "requests"} and "mlflow" in sys.modules:
-            cause = f"The store at {tracking_uri()} failed: {str(error).strip().splitlines()[0]}"
-            raise UserError(redact(cause)) from None
+            lines = [_store_trouble(error), *getattr(error, "__notes__", [])]
+            raise UserError(redact("\n".join(lines))) from None
         if isinstance(error, OSError):
             raise UserError(redact(str(error))) from None
         raise
+
+
+def _store_trouble(error: Exception) -> str:
+    import requests
+
+    uri, silence = tracking_uri(), (requests.ConnectionError, requests.Timeout)
+    if isinstance(error, silence) or isinstance(error.__context__, silence):
+        return f"The MLflow server at {uri} stopped answering."
+    cause = str(error).strip().partition("\n")[0]
+    if getattr(error, "error_code", None) == "PERMISSION_DENIED":
+        return f"The MLflow server at {uri} does not let this account do that ({cause})."
+    return f"The store at {uri} failed: {cause}"
+
+
+def _probe_database(uri: str) -> None:
+    """MLflow would retry a database that is down for two minutes."""
+    import sqlalchemy
+
+    try:
+        engine = sqlalchemy.create_engine(uri, connect_args={"connect_timeout": PROBE_SECONDS})
+    except ImportError as error:
+        raise UserError(
+            f"The database driver {error.name} is not installed. The extra `server` has one for "
+            "postgresql+psycopg2://."
+        ) from None
+    engine.connect().close()
+    engine.dispose()
 
 
 def _probe_server(uri: str) -> None:
