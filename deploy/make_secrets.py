@@ -1,0 +1,21 @@
+"""Write random passwords to `.env` in this folder, where Docker Compose reads them."""
+
+import os
+import secrets
+import sys
+
+NAMES = (
+    "ADMIN_PASSWORD",
+    "SCORING_PASSWORD",
+    "DATABASE_PASSWORD",
+    "BUCKET_PASSWORD",
+    "SESSION_KEY",
+)
+
+if __name__ == "__main__":
+    try:
+        with open(".env", "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.writelines(f"{name}={secrets.token_hex(24)}\n" for name in NAMES)
+    except FileExistsError:
+        sys.exit("Error: .env exists. It is kept, because the stored data needs its passwords.")
+    print("Wrote .env. Log in as admin with its ADMIN_PASSWORD.")

@@ -1,0 +1,27 @@
+"""`scoring.py NAME [OPTION…]`: wait for a champion, then become `mlflow models serve`."""
+
+import os
+import sys
+import time
+
+from experiments.aliases import Registered
+from experiments.command import command
+from experiments.store import Store
+
+POLL_SECONDS = 2
+
+
+@command
+def main() -> None:
+    name, *options = sys.argv[1:]
+    model = Registered(Store.open(), name)
+    print(f"Waiting for a champion of {name}.", flush=True)
+    while not (version := model.aliases().get("champion")):
+        time.sleep(POLL_SECONDS)
+    print(f"Serving {name} version {version}.", flush=True)
+    uri = f"models:/{name}/{version}"
+    os.execvp("mlflow", ["mlflow", "models", "serve", "--env-manager=local", "-m", uri, *options])
+
+
+if __name__ == "__main__":
+    main()
