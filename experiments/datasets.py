@@ -70,6 +70,10 @@ class Datasets:
                 return Dataset("file", f"rockburst-{_slug(path)}", cases)
         if data["extra"]:
             path, rows = _own(data["extra"], data)
+            if rows["site"].isna().any():
+                # Split by rock, they would be tested beside their neighbours, as if at a new site.
+                self._notice(f"The cases of {path.name} that name no site count as one site.")
+                rows = rows.fillna({"site": path.name})
             cases = assemble(f"published+{path.name}", pd.concat([published_rows(), rows]))
             return Dataset("published", f"rockburst-plus-{_slug(path)}", cases)
         try:
@@ -89,7 +93,9 @@ def _own(file: str, data: Config) -> tuple[Path, pd.DataFrame]:
     from rockburst.cases.files import file_rows
 
     path = Path(str(file)).expanduser()
-    return path, file_rows(path, data["columns"], data["grades"])
+    # YAML reads a sheet called 2024 as a number.
+    sheet = None if data["sheet"] is None else str(data["sheet"])
+    return path, file_rows(path, data["columns"], data["grades"], sheet)
 
 
 def _slug(path: Path) -> str:

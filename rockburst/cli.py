@@ -1,6 +1,8 @@
 """The `rockburst` command. Only the chosen subcommand imports anything heavy."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -15,6 +17,10 @@ BAD_ROWS, REFUSED = 1, 2
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
+    if argv is None:
+        # Searching the libraries' objects for cycles is a quarter of a short run, and frees little.
+        gc.disable()
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

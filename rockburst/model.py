@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +24,11 @@ FLAGS = (
     *(f"{name} missing" for name in OPTIONAL),
     *(f"{name} {side} training range" for side in ("below", "above") for name in FEATURES),
 )
+CAVEATS = {
+    ("data", "simulated"): "model trained on simulated data",
+    ("protocol", "paper"): "model tested with a leak",
+}
+"""A flag on every answer of a model with this param, so that it travels with any copy of a row."""
 BLOCK = 20_000
 """Rows that a member sees at once. A kernel method needs memory for rows × training cases."""
 _NAMES = np.array([*GRADES, ""], object)
@@ -106,7 +112,8 @@ class Model:
         _, first, kind = np.unique(
             raised @ 2 ** np.arange(len(FLAGS)), return_index=True, return_inverse=True
         )
-        texts = ["; ".join(FLAGS[flag] for flag in np.flatnonzero(row)) for row in raised[first]]
+        caveats = [text for (k, value), text in CAVEATS.items() if self.card["params"][k] == value]
+        texts = ["; ".join([*caveats, *compress(FLAGS, row)]) for row in raised[first]]
         return np.array(texts, object)[kind]
 
 

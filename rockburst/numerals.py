@@ -33,9 +33,7 @@ def number(cell: Any, decimal: str | None = ".") -> float:
         return math.nan
     if re.fullmatch(EITHER, text):
         if "," in text and not decimal:
-            raise ValueError(
-                f"{quoted(cell)} could be {text.replace(',', '.')} or {text.replace(',', '')}"
-            )
+            raise ValueError(doubt(text))
         if (decimal or ".") in text:
             return float(text.replace(",", "."))
     if grouped := _GROUPED.fullmatch(text):
@@ -43,6 +41,11 @@ def number(cell: Any, decimal: str | None = ".") -> float:
     if re.fullmatch(PLAIN, text := text.replace(",", ".")):
         return float(text)
     raise ValueError(f"{quoted(cell)} is not a number")
+
+
+def doubt(text: str) -> str:
+    """Why a number that matches `EITHER` cannot be read."""
+    return f"{quoted(text)} could be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}"
 
 
 def decimal_mark(cells: pd.Series) -> str | None:

@@ -46,7 +46,8 @@ def find_problems(
             wrong |= np.isnan(values)
         reasons = {row: _impossible(name, values[row]) for row in np.flatnonzero(wrong).tolist()}
         if name == "sigma_t":
-            for row in np.flatnonzero(~wrong & (values >= sigma_c) & (sigma_c > 0)).tolist():
+            swapped = (values >= sigma_c) & (sigma_c > 0) & (values <= LIMITS["sigma_c"][1])
+            for row in np.flatnonzero(swapped).tolist():
                 reasons[row] = f"{values[row]:g} MPa is not below sigma_c ({sigma_c[row]:g} MPa)"
         label = (labels or {}).get(name, name)
         for row, reason in (reasons | known.get(name, {})).items():

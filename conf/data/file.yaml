@@ -2,3 +2,4 @@ kind: file
 path: null
 columns: {}  # as `rockburst audit --column`
 grades: null  # as `rockburst audit --grades`
+sheet: null  # as `rockburst audit --sheet`

@@ -2,3 +2,4 @@ kind: published
 extra: null  # a file of your own cases to add
 columns: {}  # as in file.yaml
 grades: null
+sheet: null

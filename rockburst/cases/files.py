@@ -44,6 +44,8 @@ def file_rows(
     if rows.empty:
         raise UserError(f"{path} has no complete case: {'; '.join(lacking)}. {seen(table.cells)}")
     notes = table.notes()
+    if (header := table.headers["grade"]).casefold() != "grade":
+        notes.append(f"Grades were read from the column {header!r}.")
     if table.derived.any():
         notes.append(f"Inputs were derived in {row_list(table.rows[table.derived != ''])}.")
     if lacking:

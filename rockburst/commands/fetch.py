@@ -1,33 +1,37 @@
 """From a model's URI to the model, and to what its user must know about it."""
 
-import pickle
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from rockburst.connection import connect, explained, redact
 from rockburst.errors import UserError
-from rockburst.model import Model
-from rockburst.storage import load
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
+
+    from rockburst.model import Model
 
 ABSENT = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
 
 
 @dataclass(frozen=True)
 class Fetched:
-    model: Model
+    model: "Model"
     name: str
     """Its registered name and version, or else its URI."""
 
     @property
     def warnings(self) -> list[str]:
         card, warnings = self.model.card, []
-        if card["data"]["name"] == "simulated":
+        if card["params"]["data"] == "simulated":
             warnings.append(
                 "SIMULATED DATA: this model was trained on simulated cases. "
                 "Its grades say nothing about real rock."
@@ -103,21 +107,37 @@ def _resolve(client: "MlflowClient", uri: str) -> tuple[str, str]:
     return f"{name} version {version.version}", f"models:/{name}/{version.version}"
 
 
-def _load(folder: Path, name: str) -> Model:
+def _load(folder: Path, name: str) -> "Model":
     files = folder / "data" / "model"
     if not (files / "card.json").is_file():
         raise UserError(f"{name} is not a rockburst model.")
     try:
-        return load(files)
-    except (
-        OSError,
-        EOFError,
-        ValueError,
-        ImportError,
-        AttributeError,
-        pickle.PickleError,
-    ) as error:
+        with _package_from(folder / "code"):
+            return import_module("rockburst.storage").load(files)
+    except Exception as error:  # Unpickling can raise anything.
         raise UserError(
             f"{name} cannot be loaded ({error}). It is damaged, or needs the versions in its "
             "requirements.txt."
         ) from None
+
+
+@contextmanager
+def _package_from(code: Path) -> Iterator[None]:
+    """Import `rockburst` from the copy that was logged with a model, as MLflow's server does.
+
+    A later release may rename or change a learner, and the model must still answer as it was
+    scored. So the commands may use only `describe`, `cases` and `card`, which every model has.
+    """
+
+    def unload() -> dict[str, ModuleType]:
+        names = [name for name in sys.modules if name.partition(".")[0] == "rockburst"]
+        return {name: sys.modules.pop(name) for name in names}
+
+    installed, path, quiet = unload(), sys.path, sys.dont_write_bytecode
+    sys.path, sys.dont_write_bytecode = [str(code.absolute()), *path], True
+    try:
+        yield
+    finally:
+        unload()
+        sys.modules.update(installed)
+        sys.path, sys.dont_write_bytecode = path, quiet

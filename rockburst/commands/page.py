@@ -78,7 +78,7 @@ def _explained(model: Model, rows: list[dict[str, Any]]) -> list[dict[str, Any]]
             "similar": similar_cases(model, row["inputs"]).to_dict("records"),
             # Rounded away from the row's own σθ, so that the other plan holds at the figure shown.
             "turns": [
-                (verb, rounding(stresses[index] * 10) / 10, GRADES[plans[index]])
+                (verb, rounding(stresses[index] * 10) / 10, plans[index])
                 for verb, rounding, (stresses, plans) in (
                     ("falls", np.floor, lower),
                     ("rises", np.ceil, higher),

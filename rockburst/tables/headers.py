@@ -11,15 +11,20 @@ from rockburst.errors import UserError
 MEGAPASCALS = {
     "MPa": 1.0,
     "N/mm2": 1.0,
+    "MN/m2": 1.0,
     "kPa": 1e-3,
     "kN/m2": 1e-3,
     "GPa": 1e3,
     "Pa": 1e-6,
+    "N/m2": 1e-6,
     "psi": 6.894757293168e-3,
     "ksi": 6.894757293168,
+    "psf": 4.788025898e-5,
+    "tsf": 0.09576051796,
     "bar": 0.1,
     "kgf/cm2": 0.0980665,
     "kg/cm2": 0.0980665,
+    "t/m2": 0.00980665,
 }
 STRESSES = ("sigma_theta", "sigma_c", "sigma_t", "sigma_1", "sigma_3")
 
@@ -27,6 +32,7 @@ STRESSES = ("sigma_theta", "sigma_c", "sigma_t", "sigma_1", "sigma_3")
 _THETA = "σθ(?:max)?|mts|(?:max|maximum)?(?:tangential|hoop)stress|(?:围岩|洞壁)?(?:最大)?切向应力"
 _C = "σci?|ucs|rc|(?:uniaxial|unconfined)?compressivestrength|(?:岩石)?(?:的)?(?:单轴)?抗压强度"
 _T = "σt|uts|bts|rt|(?:uniaxial|brazilian)?tensilestrength|(?:岩石)?(?:的)?(?:单轴)?抗拉强度"
+_OF_ROCK = "(?:of(?:the)?(?:surrounding|intact)?rock)?"
 NAMES = {
     "sigma_theta": _THETA,
     "sigma_c": _C,
@@ -58,6 +64,7 @@ class Meaning:
 
 
 def meaning(header: str, chosen: Mapping[str, Meaning]) -> Meaning | None:
+    header = header[:200]
     if choice := chosen.get(_key(header)):
         return Meaning(choice.name, choice.unit or unit_in(header), chosen=True)
     return _recognise(header)
@@ -79,6 +86,12 @@ def choices(columns: Mapping[str, str]) -> dict[str, Meaning]:
     return chosen
 
 
+def units_in(remark: str) -> list[str]:
+    """The units that a remark sets, as in "in psi" or "(kPa)". That of "30 GPa" sets nothing."""
+    found = re.findall(rf"(?:^|[^\d\sa-z]|[a-z]\s)\s*({_UNIT})(?![a-z])", _folded(remark))
+    return [_UNITS[unit] for unit in found]
+
+
 def unit_in(text: str) -> str | None:
     """The unit of stress that a text names as a word of its own."""
     found = re.search(rf"(?<![a-z])({_UNIT})(?![a-z])", _folded(text))
@@ -90,7 +103,7 @@ def _recognise(header: str) -> Meaning | None:
     key = _key(header)
     for name, pattern in NAMES.items():
         unit = f"(?:(?:/|in)?({_UNIT}))?" if name in STRESSES else "()"
-        if found := re.fullmatch(f"(?:{pattern}){{1,3}}{unit}", key):
+        if found := re.fullmatch(f"(?:{pattern}){{1,3}}{_OF_ROCK}{unit}", key):
             return Meaning(name, _UNITS.get(found[1]))
     return None
 

@@ -20,6 +20,7 @@ SPELLINGS = (
     ("strong", "intense", "high", "heavy", "severe", "violent", "h", "iv", "强烈", "强", "剧烈"),
 )
 _GRADE = {word: grade for grade, words in enumerate(SPELLINGS) for word in words}
+_FILLER = re.compile(r"[\s-]*(?:rock ?)?bursts?|岩爆|级|grade|level|class")
 _OPTION = "--grades 0-3 or --grades 1-4 (in a sweep, data.grades=0-3 or data.grades=1-4)"
 _STATION = re.compile(r"([a-z]*) ?(\d+) ?\+ ?(\d+)(?:[.,](\d+))?")
 
@@ -45,10 +46,10 @@ def chainages(cells: pd.Series) -> np.ndarray:
 def _grades(
     spellings: list[str], trusted: np.ndarray, scale: str | None, table: Table
 ) -> tuple[np.ndarray, np.ndarray]:
-    words = [re.sub(r"[\s-]*(rock ?bursts?|bursts?|岩爆|级)$", "", _folded(s)) for s in spellings]
+    words = [_FILLER.sub("", _folded(spelling)) for spelling in spellings]
     numbers, _ = parse(words)
     numbers -= _lowest(set(numbers[trusted].tolist()) & {0, 1, 2, 3, 4}, scale, table)
-    grades = np.array([_GRADE.get(word, np.nan) for word in words], float)
+    grades = np.array([_named(word) for word in words], float)
     grades = np.where(np.isin(numbers, range(len(GRADES))), numbers, grades)
     reasons = [
         f"grade: {quoted(spelling)} is not {', '.join(GRADES)} or a known spelling of one"
@@ -57,6 +58,13 @@ def _grades(
         for spelling, grade in zip(spellings, grades, strict=True)
     ]
     return grades, np.array(reasons, object)
+
+
+def _named(text: str) -> float:
+    """The grade on which all the words agree, as in "moderate (III)"."""
+    grades = {_GRADE.get(word) for word in re.split(r"[\s().]+", text) if word}
+    grade = grades.pop() if len(grades) == 1 else None
+    return np.nan if grade is None else grade
 
 
 def _lowest(numbers: set[float], scale: str | None, table: Table) -> int:
@@ -79,7 +87,7 @@ def _sites(table: Table) -> pd.Series | float:
     """Spellings that differ only in case or spacing are one site, or it would span two folds."""
     if (cells := table.column("site")) is None:
         return np.nan
-    keys = cells.map({cell: re.sub(r"[\s_-]", "", _folded(cell)) for cell in cells.unique()})
+    keys = cells.map({cell: re.sub(r"[\s_-]|\.$", "", _folded(cell)) for cell in cells.unique()})
     names = cells.groupby(keys).transform("first").str.normalize("NFKC")
     return names.mask(keys.isin(BLANKS))
 

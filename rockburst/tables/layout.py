@@ -7,17 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.numerals import BLANKS, quoted
+from rockburst.numerals import quoted
 from rockburst.tables.grid import HEAD, Score, read_grid
-from rockburst.tables.headers import (
-    MEGAPASCALS,
-    OPTION,
-    STRESSES,
-    Meaning,
-    choices,
-    meaning,
-    unit_in,
-)
+from rockburst.tables.headers import OPTION, STRESSES, Meaning, choices, meaning, unit_in
+from rockburst.tables.units import UNIT_HEADERS, common_unit, holds_units, row_units
 
 LABELS = ("grade", "site", "chainage")
 """The columns that are not measurements."""
@@ -30,7 +23,7 @@ class Layout:
     headers: dict[str, str]
     """The header of each quantity that the table has."""
     units: dict[str, str]
-    """The stated unit of each stress."""
+    """The unit of each stress."""
     ragged: pd.Series
     """By row number, why a line's cells cannot be matched to the headers."""
 
@@ -42,7 +35,7 @@ def read_layout(
     chosen = choices(columns)
 
     def score(row: Iterable[str]) -> int:
-        return len({found.name for cell in row if (found := meaning(cell[:200], chosen))})
+        return len({found.name for cell in row if (found := meaning(cell, chosen))})
 
     grid = read_grid(path, score, sheet)
     filled = grid.notna() & grid.ne("")
@@ -60,30 +53,37 @@ def read_layout(
         titles = {
             c: title or upper for (c, title), upper in zip(titles.items(), above, strict=True)
         }
-    meanings = {c: found for c, title in titles.items() if (found := meaning(title[:200], chosen))}
+    meanings = {c: found for c, title in titles.items() if (found := meaning(title, chosen))}
     for name in {m.name for m in chosen.values()} - {m.name for m in meanings.values() if m.chosen}:
         raise UserError(
             f"{path} lacks the header that {OPTION} gives for {name}. {seen(titles.values())}"
         )
     places = _places(path, titles, meanings, labels)
 
-    body = grid.loc[top + 1 :]
-    units = {
-        name: unit for name in STRESSES if name in places if (unit := meanings[places[name]].unit)
-    }
-    while len(body) and _continues_header(body.iloc[0].fillna(""), places):
-        units |= _stated_units(path, body.iloc[0].fillna(""), places, units)
+    measured = {name: column for name, column in places.items() if name not in LABELS}
+    stresses = {name: column for name, column in places.items() if name in STRESSES}
+    units = {name: unit for name, column in stresses.items() if (unit := meanings[column].unit)}
+    body, heading = grid.loc[top + 1 :], [head[top]]
+    while len(body) and holds_units(
+        (row := body.iloc[0].fillna(""))[[*measured.values()]].tolist()
+    ):
+        units |= row_units(path, row, measured, units)
+        heading.append(row.tolist())
         body = body.iloc[1:]
+    if "sigma_c" in places:
+        body = body.drop(_repeated_headings(path, body, places["sigma_c"], heading, score))
     if body.empty:
         raise UserError(f"{path} has no rows below its header. {seen(titles.values())}")
-    _refuse_second_table(path, body, places, head[top], score)
+    if stresses.keys() - units.keys():
+        units = _units_around(path, grid, top, titles, stresses) | units
 
     kept = [column for column in grid if titles[column] or filled.loc[top + 1 :, column].any()]
     headers = distinct([titles[column] or f"column_{column + 1}" for column in kept])
     beyond = grid.columns[grid.loc[top].isna()]
     ragged = pd.Series("", body.index, object)
-    measured = [column for name, column in places.items() if name not in LABELS]
-    ragged[body[measured].isna().any(axis=1)] = "the line has fewer cells than the header"
+    ragged[body[[*measured.values()]].isna().any(axis=1)] = (
+        "the line has fewer cells than the header"
+    )
     ragged[filled.loc[body.index, beyond].any(axis=1)] = (
         "the line has more cells than the header (a decimal comma or a separator outside quotes?)"
     )
@@ -134,39 +134,45 @@ def _places(
     return places
 
 
-def _continues_header(row: pd.Series, places: dict[str, int]) -> bool:
-    """Whether a row holds units or symbols, and no measurement."""
-    cells = [row[column] for name, column in places.items() if name not in LABELS]
-    if any(cell.lstrip("+-.")[:1].isdigit() for cell in cells):
-        return False
-    return any(unit_in(cell) or meaning(cell[:200], {}) for cell in cells)
-
-
-def _stated_units(
-    path: Path, row: pd.Series, places: dict[str, int], before: dict[str, str]
+def _units_around(
+    path: Path, grid: pd.DataFrame, top: int, titles: dict[int, str], stresses: dict[str, int]
 ) -> dict[str, str]:
-    units = {}
-    for name in (name for name in STRESSES if name in places):
-        cell = row[places[name]]
-        where = f"{path}, row {row.name}: {quoted(cell)}, under {name},"
-        if unit := unit_in(cell):
-            if MEGAPASCALS[before.get(name, unit)] != MEGAPASCALS[unit]:
-                raise UserError(f"{where} contradicts the unit {before[name]} above it.")
-            units[name] = unit
-        elif cell.casefold() not in BLANKS and meaning(cell[:200], {}) != Meaning(name):
-            raise UserError(f"{where} is not one of the units {', '.join(MEGAPASCALS)}.")
-    return units
+    """Units from outside the header: the row above it, a title, a footnote or a column of units."""
+    above = grid.reindex([top - 1]).fillna("").iloc[0]
+    upper = {name: above[column] for name, column in stresses.items()}
+    if sum(map(bool, above)) > 1 and all(map(unit_in, upper.values())):
+        return {name: str(unit_in(cell)) for name, cell in upper.items()}
+    lines = pd.concat([grid.loc[: top - 1], grid.loc[top + 1 :].tail(HEAD)]).fillna("")
+    remarks = [
+        " ".join(cells)
+        for row, cells in lines.T.to_dict("list").items()
+        if row < top - 1 or sum(map(bool, cells)) <= 2
+    ]
+    cells = [cell for column, cell in above.items() if column in stresses.values()]
+    if sum(map(bool, above)) == 1 and above.iloc[0]:
+        cells = []  # A title, which only happens to stand over the first column.
+    for column in (column for column in grid if titles[column].casefold() in UNIT_HEADERS):
+        given = [cell for cell in grid.loc[top + 1 :, column].dropna().unique()[:HEAD] if cell]
+        if all(map(unit_in, given)):  # Else they are units of rock.
+            cells += given
+    return dict.fromkeys(stresses, common_unit(path, remarks, cells))
 
 
-def _refuse_second_table(
-    path: Path, body: pd.DataFrame, places: dict[str, int], header: list[str], score: Score
-) -> None:
-    """Rows below another header may have other columns or units, and would be misread."""
-    if "sigma_c" not in places:
-        return
-    worded = body[body[places["sigma_c"]].str.contains(r"^[^0-9+\-.]")]
-    for row, cells in worded.drop_duplicates().head(1000).fillna("").T.to_dict("list").items():
-        if cells != header and score(cells) > 2:
+def _repeated_headings(
+    path: Path, body: pd.DataFrame, strength: int, heading: list[list[str]], score: Score
+) -> list[int]:
+    """The rows that only repeat the header, as at a page break.
+
+    Any other header is refused: the rows below it may have other columns or units.
+    """
+    worded, repeats = body[body[strength].str.contains(r"^[^0-9+\-.]")].fillna(""), []
+    for cells in heading:
+        repeats += worded.index[worded.eq(cells).all(axis=1)].tolist()
+    others = worded.drop(repeats).drop_duplicates().head(1000)
+    for row, cells in others.T.to_dict("list").items():
+        cell = others.at[row, strength]
+        if score(cells) > 2 or (unit_in(cell) and holds_units([cell])):
             raise UserError(
                 f"{path}, row {row}: a second table starts here. Give each a file or a sheet."
             )
+    return repeats

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.numerals import PLAIN, decimal_mark
+from rockburst.numerals import EITHER, PLAIN, decimal_mark, doubt
 from rockburst.schema import INPUTS
 from rockburst.tables.headers import MEGAPASCALS, OPTION
 from rockburst.tables.layout import LABELS, Layout, read_layout, seen
@@ -102,7 +102,8 @@ def read_table(
     problems[explained] += " (" + derived[explained] + ")"
     problems[layout.cells.index.get_indexer(layout.ragged.index)] = layout.ragged.to_numpy()
     summaries = layout.cells.iloc[:, 0].str.fullmatch(f"(?:{SUMMARY})[.:：]?", case=False)
-    problems[summaries.to_numpy(bool)] = "a summary of other rows, not a case"
+    if not summaries.all():
+        problems[summaries.to_numpy(bool)] = "a summary of other rows, not a case"
     return Table(
         path, layout.cells, layout.headers, units, numbers, unreadable, inputs, derived, problems
     )
@@ -116,7 +117,11 @@ def _available(name: str, headers: Collection[str]) -> bool:
 def _numbers(layout: Layout) -> tuple[dict[str, np.ndarray], Faults]:
     texts = {n: layout.cells[header] for n, header in layout.headers.items() if n not in LABELS}
     commas = any(cells.str.contains(",", regex=False).any() for cells in texts.values())
-    decimal = decimal_mark(pd.concat(texts.values()).drop_duplicates()) if commas else "."
+    # In these units a stress runs to thousands, so that even a point may group digits.
+    large = [name for name, unit in layout.units.items() if MEGAPASCALS[unit] < 0.01]
+    decimal: str | None = "."
+    if commas or large:
+        decimal = decimal_mark(pd.concat(texts.values()).drop_duplicates())
     numbers, unreadable = {}, {}
     for name, cells in texts.items():
         # Plain numbers are converted at once, and every other spelling only once.
@@ -130,6 +135,9 @@ def _numbers(layout: Layout) -> tuple[dict[str, np.ndarray], Faults]:
         bad = np.isin(kinds, list(reasons))
         pairs = zip(others[bad].tolist(), kinds[bad].tolist(), strict=True)
         unreadable[name] = {row: reasons[kind] for row, kind in pairs}
+        if name in large and not decimal:
+            for row in np.flatnonzero(cells.str.fullmatch(EITHER)).tolist():
+                numbers[name][row], unreadable[name][row] = np.nan, doubt(cells.iloc[row])
     return numbers, unreadable
 
 
