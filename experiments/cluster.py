@@ -10,6 +10,7 @@ import pickle
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -21,8 +22,6 @@ from hydra.plugins.launcher import Launcher
 from experiments.cache import Cache
 from experiments.workers import Outcomes, Task, describe, run_tasks
 from rockburst.errors import UserError
-
-Reported = list[str | None]
 
 
 @dataclass
@@ -38,59 +37,53 @@ class Cluster:
         jobs = min(jobs, len(tasks))
         if not jobs:
             return
-        Path(self.folder).mkdir(parents=True, exist_ok=True)
-        # A launcher stops waiting at the first job that fails, so each batch is launched alone.
-        with (
-            TemporaryDirectory(None, "batches-", self.folder, ignore_cleanup_errors=True) as folder,
-            ThreadPool(jobs) as threads,
-        ):
-            batches = [(tasks[job::jobs], cache, workers, Path(folder)) for job in range(jobs)]
-            ended = threads.starmap(self._see_through, batches, chunksize=1)
-        if not any(reported for reported, _ in ended):
-            raise UserError(f"No job got anything done: {ended[0][1]}.")
+        logs = Path(self.folder).absolute()
+        logs.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix="batches-", dir=logs, ignore_cleanup_errors=True) as folder:
+            batches = [Path(folder, f"{job}.pkl") for job in range(jobs)]
+            for job, batch in enumerate(batches):
+                batch.write_bytes(pickle.dumps((tasks[job::jobs], cache)))
+                _report(batch).touch()
+            # A launcher stops waiting at the first job that fails, so each is launched alone.
+            with ThreadPool(jobs) as threads:
+                troubles = threads.map(partial(self._see_through, workers), batches, chunksize=1)
+            reports = [_reported(batch) for batch in batches]
+        if not any(reports):
+            raise UserError(f"No job got anything done: {troubles[0]}")
         for index in range(len(tasks)):
-            reported, trouble = ended[index % jobs]
-            done = index // jobs < len(reported)
-            yield reported[index // jobs] if done else f"its job did not finish: {trouble}"
+            place, job = divmod(index, jobs)
+            lost = f"its job did not finish: {troubles[job]}"
+            yield reports[job][place] if place < len(reports[job]) else lost
 
-    def _see_through(
-        self, tasks: list[Task], cache: Cache, workers: int | None, folder: Path
-    ) -> tuple[Reported, str]:
-        """The outcomes, and why any are missing. A job that is cut short hands on the rest."""
-        reported: Reported = []
-        while len(reported) < len(tasks):
-            number = next(self._numbers)
-            batch = (folder / f"{number}.pkl").absolute()
-            batch.write_bytes(pickle.dumps((tasks[len(reported) :], cache)))
-            _report(batch).touch()
-            trouble = self._launch(batch, workers, number)
-            *lines, _unfinished = _report(batch).read_text().split("\n")
-            if not lines:
-                return reported, f"{trouble}; the logs are in {self.folder}"
-            reported += map(json.loads, lines)
-        return reported, ""
-
-    def _launch(self, batch: Path, workers: int | None, number: int) -> str:
+    def _see_through(self, workers: int | None, batch: Path) -> str | None:
+        """Launch a batch again for as long as it gets further, and say why if it does not end."""
         path = QuotedString(str(batch), Quote.single).with_quotes()
         overrides = [f"+cluster.batch={path}", f"workers={workers or 'null'}"]
-        try:
-            (job,) = self.launcher.launch([overrides], initial_job_idx=number)
-            _ = job.return_value  # raises what the job raised
-        except Exception as error:
-            return describe(error)
-        return "it ended early"
+        while True:
+            before = _reported(batch)
+            try:
+                (job,) = self.launcher.launch([overrides], initial_job_idx=next(self._numbers))
+                return job.return_value  # None, unless it raises what the job raised
+            except Exception as error:
+                if _reported(batch) == before:
+                    return f"{describe(error)} (the jobs' logs are in {self.folder})"
 
 
-def run_batch(batch: str, workers: int | None) -> None:
-    """Report each task as it ends. An interrupted sweep removes the batch, which ends the job."""
-    tasks, cache = pickle.loads(Path(batch).read_bytes())
+def run_batch(file: str, workers: int | None) -> None:
+    """Carry on with a batch. An interrupted sweep removes its folder, which ends the job."""
+    batch = Path(file)
+    tasks, cache = pickle.loads(batch.read_bytes())
     # Not every cluster confines a job to the cores that it was given.
     workers = workers or int(os.environ.get("SLURM_CPUS_ON_NODE", 0))
-    with closing(run_tasks(tasks, cache, workers)) as outcomes:
+    with closing(run_tasks(tasks[len(_reported(batch)) :], cache, workers)) as outcomes:
         for outcome in outcomes:
-            with _report(Path(batch)).open("a") as report:
+            with _report(batch).open("a") as report:
                 report.write(json.dumps(outcome) + "\n")
 
 
 def _report(batch: Path) -> Path:
     return batch.with_suffix(".jsonl")
+
+
+def _reported(batch: Path) -> list[str | None]:
+    return [json.loads(line) for line in _report(batch).read_text().splitlines()]

@@ -1,0 +1,106 @@
+"""What a careful user would write without this project.
+
+Each point is an imbalanced-learn pipeline, or scikit-learn's voting or stacking over several,
+with the sweep's parameters and folds. Two joblib workers fit them and log one run and one model
+each. Of the project it uses the points' settings, the ratios, and two thin wrappers of learners.
+"""
+
+import json
+import pickle
+import sys
+import time
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from imblearn.pipeline import Pipeline
+from joblib import Parallel, delayed
+from sklearn.ensemble import StackingClassifier, VotingClassifier
+from sklearn.metrics import accuracy_score, f1_score, precision_score, recall_score
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
+from rockburst.features import derive
+from rockburst.recipe import Learner, MemberRecipe, Recipe
+from rockburst.rows import Rows
+
+WORKERS = 2
+STOCK = {
+    "rf": "sklearn.ensemble.RandomForestClassifier",
+    "et": "sklearn.ensemble.ExtraTreesClassifier",
+}
+WEIGHTED = {"precision": precision_score, "recall": recall_score, "f1": f1_score}
+
+
+def steps(learner: Learner, seed: int) -> list[tuple[str, Any]]:
+    seeded = {learner.seed_param: seed} if learner.seed_param else {}
+    stock = replace(learner, target=STOCK.get(learner.name, learner.target))
+    scaler = [("scale", StandardScaler())] * learner.scale
+    return [*scaler, ("learner", stock.build(**seeded | learner.params))]
+
+
+def pipeline(member: MemberRecipe) -> Pipeline:
+    sampler = [("sample", member.sampler.build(random_state=member.seed))] if member.sampler else []
+    ratios = FunctionTransformer(derive, kw_args={"features": member.features})
+    return Pipeline([*sampler, ("ratios", ratios), *steps(member.learner, member.seed)])
+
+
+def fit(recipe: Recipe, rows: Rows, folds: np.ndarray) -> Any:
+    members = [(member.learner.name, pipeline(member)) for member in recipe.members]
+    inner, kind = PredefinedSplit(folds), recipe.fusion.target.rpartition(".")[2]
+    if recipe.meta:
+        meta = Pipeline(steps(recipe.meta, recipe.members[0].seed))
+        model = StackingClassifier(members, meta, cv=inner)
+    elif len(members) == 1:
+        model = members[0][1]
+    elif kind == "Vote":
+        seen = [cross_val_predict(each, rows.inputs, rows.grades, cv=inner) for _, each in members]
+        weights = [weight(rows.grades, np.ravel(s), folds, **recipe.fusion.params) for s in seen]
+        model = VotingClassifier(members, voting="soft", weights=weights)
+    else:
+        model = VotingClassifier(members, voting={"Equal": "soft", "Majority": "hard"}[kind])
+    return model.fit(rows.inputs, rows.grades)
+
+
+def weight(
+    truth: np.ndarray, grade: np.ndarray, folds: np.ndarray, score: str, by_fold: bool = False
+) -> float:
+    if by_fold:
+        return float(np.mean([np.mean((truth == grade)[folds == f]) for f in np.unique(folds)]))
+    if score == "accuracy":
+        return accuracy_score(truth, grade)
+    return WEIGHTED[score](truth, grade, average="weighted")
+
+
+def run(params: dict, recipe: Recipe, rows: Rows, folds: np.ndarray, pins: list[str]) -> dict:
+    import mlflow.sklearn
+
+    warnings.simplefilter("ignore")
+    start, grades = time.perf_counter(), np.empty(len(rows), int)
+    for held in folds == np.unique(folds)[:, None]:
+        grades[held] = np.ravel(fit(recipe, rows[~held], folds[~held]).predict(rows.inputs[held]))
+    accuracy = accuracy_score(rows.grades, grades)
+    with mlflow.start_run(experiment_id="0"):
+        mlflow.log_params(params)
+        mlflow.log_metrics({"accuracy": accuracy})
+        mlflow.sklearn.log_model(
+            fit(recipe, rows, folds),
+            name="model",
+            pip_requirements=pins,
+            serialization_format="cloudpickle",
+        )
+    return {"accuracy": accuracy, "seconds": time.perf_counter() - start}
+
+
+def main() -> None:
+    import mlflow
+
+    points = pickle.loads(Path(sys.argv[1]).read_bytes())
+    mlflow.MlflowClient().get_experiment("0")  # workers that create the store at once would crash
+    print(json.dumps(Parallel(WORKERS, batch_size=1)(delayed(run)(*point) for point in points)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,181 @@
+"""The team's server on real PostgreSQL and SeaweedFS."""
+
+import re
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import requests
+
+from experiments.aliases import Registered
+from experiments.store import Store
+from rockburst.errors import UserError
+from rockburst.serving import EXAMPLE
+from tests.conftest import SMALL
+from tests.deploy.conftest import ROOT
+
+NAME = "rockburst-demo"
+NO_PROMOTION = "+promotion.at_least.accuracy=1.1"
+
+
+def login(stack, service="sweep"):
+    given = stack.environment(service)
+    return {name: value for name, value in given.items() if re.match("MLFLOW_TRACK|XDG", name)}
+
+
+@pytest.fixture
+def store(stack, workspace, monkeypatch):
+    """The server, as its admin."""
+    for name, value in login(stack).items():
+        monkeypatch.setenv(name, value)
+    return Store.open()
+
+
+def add_user(*arguments):
+    command = [sys.executable, ROOT / "deploy" / "add_user.py", *arguments]
+    return dict(line.split("=") for line in subprocess.check_output(command, text=True).split())
+
+
+def answering_run(stack):
+    body = {"dataframe_records": EXAMPLE.to_dict("records")}
+    answer = requests.post(f"{stack.url(5001)}/invocations", json=body, timeout=60)
+    (model,) = {row["model"] for row in answer.json()["predictions"]}
+    return re.fullmatch(r"runs:/(\w+)/model", model)[1]
+
+
+def restart_scoring(stack):
+    stack.stop("scoring")
+    stack.up("scoring")
+
+
+def test_only_a_login_with_the_right_to_write_can_write(stack, store):
+    url, reader = f"{stack.url(5000)}/api/2.0", login(stack, "scoring")
+    reader = reader["MLFLOW_TRACKING_USERNAME"], reader["MLFLOW_TRACKING_PASSWORD"]
+    run = store.client.create_run(store.client.create_experiment("guarded")).info
+    store.client.create_registered_model("guarded")
+    files = run.artifact_uri.removeprefix("mlflow-artifacts:/")
+    writes = [
+        ("POST", "mlflow/runs/create", {"experiment_id": run.experiment_id}),
+        ("PUT", f"mlflow-artifacts/artifacts/{files}/file", {}),
+        (
+            "POST",
+            "mlflow/registered-models/alias",
+            {"name": "guarded", "alias": "a", "version": "1"},
+        ),
+    ]
+    for auth, refusal in ((None, 401), (reader, 403)):
+        for method, path, body in writes:
+            answer = requests.request(method, f"{url}/{path}", json=body, auth=auth, timeout=60)
+            assert answer.status_code == refusal
+    assert requests.put(f"{stack.url(8333)}/mlflow/file", b"", timeout=60).status_code == 403
+    store.client.delete_experiment(run.experiment_id)
+    store.client.delete_registered_model("guarded")
+
+
+def test_a_team_sweeps_promotes_serves_restarts_and_rolls_back(stack, store, workspace):
+    model = Registered(store, NAME)
+    stack.launch("scoring")
+    stack.wait("scoring", lambda: "Waiting for a champion" in stack.log("scoring"))
+    assert not stack.healthy("scoring")
+
+    assert stack.launch("sweep", *SMALL, "learner=nb").wait(300) == 0, stack.log("sweep")
+    stack.wait("scoring")
+    first = model.versions()["1"].run_id
+    assert answering_run(stack) == first
+
+    colleague = {**login(stack), **add_user("colleague", "--researcher")}
+    better = ("learner=lr", "promotion.confidence=0.5")
+    sweep = workspace.run("experiments.run", *SMALL, *better, env=colleague)
+    assert "the champion is now version 2" in sweep.stdout, sweep.stderr
+    assert answering_run(stack) == first  # until it is restarted
+
+    def everything():
+        runs = list(store.search("tags.comparison LIKE '%'"))
+        files = [store.read(run, "predictions.json") for run in runs]
+        return [run.to_dictionary() for run in runs], files, model.aliases()
+
+    before = everything()
+    stack.stop("scoring", "mlflow")
+    stack.stop("database", "artifacts")
+    stack.up("database", "artifacts", "mlflow", "scoring")
+    assert everything() == before
+    assert answering_run(stack) == model.versions()["2"].run_id != first
+
+    rollback = workspace.run("experiments.registry", "rollback", "--name", NAME, env=colleague)
+    assert rollback.returncode == 0, rollback.stderr
+    restart_scoring(stack)
+    assert answering_run(stack) == first
+    stack.stop("scoring")
+
+    table, engineer = ROOT / "examples" / "tunnel.csv", login(stack, "scoring")
+    predict = ["rockburst", "predict", table, "--model", f"models:/{NAME}@champion"]
+    graded = subprocess.run(predict, env=stack.environment("scoring"), capture_output=True)
+    assert f"{NAME} version 1".encode() in graded.stderr
+    refused = workspace.run("experiments.run", *SMALL, "learner=lda", env=engineer)
+    assert refused.returncode == 1 and "does not let this account" in refused.stderr
+
+
+def test_a_wrong_password_is_named_and_not_shown(stack, workspace, monkeypatch):
+    for name in ("USERNAME", "PASSWORD"):
+        monkeypatch.setenv(f"MLFLOW_TRACKING_{name}", "")
+    database = stack.environment("mlflow")["MLFLOW_BACKEND_STORE_URI"]
+    for uri, words in (
+        (stack.url(5000).replace("://", "://admin:hunter/2@x@"), "refused the user name or"),
+        (database.replace("@", ":hunter/2@x@"), "password authentication failed"),
+    ):
+        sweep = workspace.run("experiments.run", *SMALL, env={"MLFLOW_TRACKING_URI": uri})
+        (line,) = sweep.stderr.splitlines()
+        assert sweep.returncode == 1 and words in line
+        assert "hunter" not in sweep.stdout + line and "new fits" not in sweep.stdout
+
+
+def test_a_password_in_the_uri_is_written_nowhere(stack, store, workspace, tmp_path):
+    password = login(stack)["MLFLOW_TRACKING_PASSWORD"]
+    env = {
+        "MLFLOW_TRACKING_URI": stack.url(5000).replace("://", f"://admin:{password}@"),
+        "MLFLOW_TRACKING_PASSWORD": "",
+        "ROCKBURST_CACHE": str(workspace.folder / "cache"),
+    }
+    launcher = ("hydra/launcher=submitit_local", "cluster.jobs=1", "hydra.output_subdir=.hydra")
+    commands = [
+        workspace.run(
+            "experiments.run", *SMALL, "learner=lr", "registry.name=a", *launcher, env=env
+        ),
+        workspace.run("experiments.report", "--output", "report.html", env=env),
+    ]
+    assert [command.returncode for command in commands] == [0, 0], commands
+    assert list(workspace.folder.rglob("hydra.yaml"))
+
+    address = ("-h", "127.0.0.1", "-p", stack.ports["5432"], "-U", "mlflow")
+    written = [subprocess.check_output(["pg_dump", *address], env=stack.environment("mlflow"))]
+    written += [(command.stdout + command.stderr).encode() for command in commands]
+    for folder in (workspace.folder, stack.folder / "artifacts"):
+        written += [path.read_bytes() for path in folder.rglob("*") if path.is_file()]
+    written.append(stack.log("mlflow").encode())
+    assert not any(password.encode() in content for content in written)
+
+
+def test_a_server_that_dies_in_a_sweep_costs_no_fit(stack, store, workspace, tmp_path):
+    env = {**login(stack), "ROCKBURST_CACHE": str(tmp_path), "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}
+    grid = ("experiments.run", *SMALL, "data.seed=7", "learner=lr", "seed=range(6)", NO_PROMOTION)
+    created = stack.log("mlflow").count("log-batch")
+    sweep = workspace.start(*grid, env=env)
+    while stack.log("mlflow").count("log-batch") < created + 2 and sweep.poll() is None:
+        time.sleep(0.01)
+    stack.stop("mlflow", how=signal.SIGKILL)
+    error = sweep.communicate(timeout=120)[1]
+    assert sweep.returncode == 1
+    assert "stopped answering" in error and "The same command carries on" in error, error
+    fitted = {path: path.stat().st_ino for path in tmp_path.glob("*/*.fit")}
+
+    with pytest.raises(UserError, match="does not answer"):
+        Store.open()
+    stack.up("mlflow")
+    assert workspace.run(*grid, env=env).returncode == 0
+    assert fitted and all(path.stat().st_ino == inode for path, inode in fitted.items())
+    parent, *_ = store.search("tags.recorded = 'true'")
+    children = store.search(f"tags.mlflow.parentRunId = '{parent.info.run_id}'")
+    assert [run.info.status for run in children] == ["FINISHED"] * 6
+    assert not list(store.search("attributes.status = 'RUNNING'"))
