@@ -1,0 +1,44 @@
+"""The sections that describe the cases, as the papers describe theirs."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from experiments.report import charts
+from experiments.report.charts import Section
+from experiments.report.findings import Findings
+from rockburst.features import derive
+from rockburst.schema import FEATURES, GRADES, INPUTS
+
+
+def sections(findings: Findings) -> Iterator[Section]:
+    rows = findings.store.read_table(findings.winner.run, "cases.json")
+    values = pd.DataFrame(derive(rows[list(INPUTS)].to_numpy(float)), columns=list(FEATURES))
+    yield Section(
+        "Descriptive statistics",
+        f"All {len(rows):,} rows of {findings.dataset}, as the paper's protocol takes them. "
+        f"{rows['repeat'].sum():,} repeat an earlier row, and the other protocols drop those. "
+        "Stresses are in MPa.",
+        table=values.describe().drop("count").rename_axis("").reset_index(),
+    )
+
+    (shares,) = charts.panels(width=5, height=1.8)
+    counts = rows["grade"].value_counts().reindex(range(len(GRADES)), fill_value=0)
+    names = [f"{grade} ({count:,})" for grade, count in zip(GRADES, counts, strict=True)]
+    charts.bars(shares, (counts / len(rows)).set_axis(names), "")
+    yield Section("Grade shares", "Before any oversampling.", charts.svg(shares))
+
+    panels = charts.panels(3, height=5.5, nrows=2)
+    for panel, (name, column) in zip(panels, values.items(), strict=True):
+        for level, own in column.groupby(rows["grade"]):
+            colour = charts.GRADE_COLOURS[level]
+            panel.violinplot(own, [level], widths=0.8, showextrema=False, facecolor=(colour, 0.6))
+            panel.boxplot(own, positions=[level], medianprops={"c": "k"}, flierprops={"ms": 2})
+        panel.set_xticks(range(len(GRADES)), GRADES)
+        panel.set_title(str(name))
+    yield Section("Box and violin plots", "Each feature, by grade.", charts.svg(panels[0]))
+
+    (correlations,) = charts.panels(width=7.5, height=3.8)
+    table = values.assign(grade=rows["grade"]).corr()
+    charts.heatmap(correlations, table, ".2f", cmap="RdBu_r", vmin=-1, vmax=1)
+    yield Section("Correlation map", "Pearson's, with grades as 0 to 3.", charts.svg(correlations))
