@@ -66,7 +66,7 @@ def main() -> None:
         train = folds[(folds["repeat"] == repeat) & (folds["fold"] != fold)].reset_index()
         for peer in (autogluon, flaml):
             answer = pd.DataFrame(peer(train, test), test.index, PROBABILITIES)
-            tables.append(test[["repeat", "case"]].join(answer).assign(model=peer.__name__))
+            tables.append(test[["repeat", "fold", "case"]].join(answer).assign(model=peer.__name__))
         print(f"Assignment {repeat}, fold {fold}: done", flush=True)
     pd.concat(tables).to_csv(folder / "peers.csv", index=False)
 

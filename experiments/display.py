@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import pandas as pd
 from rich import box
 from rich.panel import Panel
 from rich.progress import Progress, TimeElapsedColumn
@@ -12,15 +13,18 @@ from rich.table import Column, Table
 from experiments.aliases import Registered
 from experiments.command import console
 from experiments.grid import Grid
-from experiments.ranking import Bootstrap
+from experiments.ranking import Bootstrap, rung
 from experiments.record import Record
 from experiments.schedule import Schedule
 from experiments.store import Store
 
 TOP = 10
-PROTOCOLS = {
+WIDE = 140
+"""A narrower terminal gets fewer columns, and each interval under its score."""
+CAPTIONS = {
     "site": "tested at new sites",
     "rock": "tested on new rocks, which overstates the score at a new site",
+    "clean": "LEAKY: split at random, so a rock can be on both sides. For comparison only",
     "paper": "LEAKY: oversampled, then split at random. For comparison only",
 }
 
@@ -67,45 +71,57 @@ def closing(store: Store, grid: Grid, record: Record, boards: list[Bootstrap]) -
 
 
 def leaderboard(board: Bootstrap, top: int | None) -> None:
-    scores = board.table()
-    first = scores.iloc[0]
-    console.print(f"\n{first['data']}, {PROTOCOLS[first['protocol']]}", style="bold")
-    headers = [
-        "RPS",
-        "behind the leader",
-        "accuracy",
-        "QWK",
-        "strong\nplanned for",
-        "range\ncoverage",
-    ]
+    console.print(f"\n{caption(board)}", style="bold")
+    cells = rows(board, top)
+    if console.width < WIDE:
+        cells = cells.drop(columns=["QWK", "range coverage"]).replace(r" \[", "\n[", regex=True)
     table = Table(
-        "#",
-        Column("learner/sampler/fusion/features", overflow="fold"),
-        *(Column(header, overflow="fold") for header in headers),
+        *(Column(header, overflow="fold") for header in cells),
         box=box.SIMPLE_HEAD,
         pad_edge=False,
         collapse_padding=True,
     )
-    for row in scores.iloc[:top].to_dict("records"):
-        name = row["model"] + f" ({row['paper_name']})" * bool(row["paper_name"])
-        table.add_row(
-            str(row["rank"]),
-            name + f" ×{row['seeds']} seeds" * (row["seeds"] > 1),
-            _interval(row, "rps", ".3f"),
-            _interval(row, "rps_gap", "+.3f") if row["rank"] > 1 else "",
-            _interval(row, "accuracy", ".2f"),
-            f"{row['qwk']:.2f}",
-            f"{row['plan_strong_recall']:.0%}".replace("nan%", ""),
-            f"{row['range_coverage']:.0%}",
-        )
-    console.print(table)
-    console.print("Lower RPS is better. Brackets are 95% intervals, from a bootstrap over sites.")
-    if len(scores) > 1 and first["protocol"] != "paper":
+    for row in cells.itertuples(index=False):
+        table.add_row(*row)
+    console.print(table, *footnotes(board), sep="\n")
+
+
+def caption(board: Bootstrap) -> str:
+    run = board.entries[0].run
+    return f"{run.data.tags['dataset']}, {CAPTIONS[rung(run)]}"
+
+
+def rows(board: Bootstrap, top: int | None) -> pd.DataFrame:
+    """The leaderboard as text."""
+    return pd.DataFrame(
+        {
+            "#": str(row["rank"]),
+            "learner/sampler/fusion/features": row["model"]
+            + f" ({row['paper_name']})" * bool(row["paper_name"])
+            + f" ×{row['seeds']} seeds" * (row["seeds"] > 1),
+            "RPS": _interval(row, "rps", ".3f"),
+            "behind the leader": _interval(row, "rps_gap", "+.3f") if row["rank"] > 1 else "",
+            "accuracy": _interval(row, "accuracy", ".2f"),
+            "QWK": f"{row['qwk']:.2f}",
+            "strong caught": f"{row['plan_strong_recall']:.0%}".replace("nan%", ""),
+            "range coverage": f"{row['range_coverage']:.0%}",
+        }
+        for row in board.table().iloc[:top].to_dict("records")
+    )
+
+
+def footnotes(board: Bootstrap) -> list[str]:
+    notes = [
+        "Lower RPS is better. Brackets are 95% intervals, from a bootstrap over sites.",
+        "Strong caught is the share of strong bursts for which plan_for is strong.",
+    ]
+    if len(board.entries) > 1 and board.entries[0].run.data.params["protocol"] != "paper":
         corrected = board.corrected(board.entries)
-        console.print(
-            f"Corrected for choosing the best of {len(scores):,}: RPS {corrected['rps']:.3f}, "
-            f"accuracy {corrected['accuracy']:.2f}."
+        notes.append(
+            f"Corrected for choosing the best of {len(board.entries):,}: "
+            f"RPS {corrected['rps']:.3f}, accuracy {corrected['accuracy']:.2f}."
         )
+    return notes
 
 
 def _interval(row: dict, score: str, spec: str) -> str:

@@ -21,6 +21,7 @@ MAX_POINTS = 100_000
 AXES = ("data", "sampler", "learner", "fusion", "features", "tuning", "protocol")
 GROUPS = (*AXES, "caution", "promotion")
 WHOLE_SWEEP = ("experiment", "promotion", "workers", "cache_gb", "registry", "cluster")
+NAMED_BY_TAGS = {"sampler", "learner", "fusion", "features"}
 Choices = dict[str, list[Any]]
 
 
@@ -74,16 +75,19 @@ def _expand(preset: Config, given: Choices) -> Iterator[tuple[Config, dict[str, 
     """Each point's settings and tags. The command line replaces a grid's values, key by key."""
     grids = []
     for grid in preset.get("grids", [{}]):
-        own = _listed({key: value for key, value in grid.items() if key != "tags"})
-        grids.append((_listed(preset.get("common", {})) | own | given, own, grid.get("tags", {})))
+        own = _listed(preset.get("common", {}) | grid)
+        (tags,) = own.pop("tags", [{}])
+        grids.append((own | given, own, {key: str(value) for key, value in tags.items()}))
     size = sum(prod(map(len, choices.values())) for choices, _, _ in grids)
     if size > MAX_POINTS:
         raise UserError(f"This sweep has {size:,} points, and the limit is {MAX_POINTS:,}.")
     for choices, own, tags in grids:
         for values in product(*choices.values()):
             chosen = dict(zip(choices, values, strict=True))
+            if repeats := preset.get("repeats", {}).get(chosen.get("protocol")):
+                chosen.setdefault("protocol.repeats", repeats)
             # Tags name a grid's model, which is another one if the command line replaced it.
-            same = all(chosen[axis] in own[axis] for axis in own.keys() & set(AXES))
+            same = all(chosen[axis] in own[axis] for axis in own.keys() & NAMED_BY_TAGS)
             yield chosen, tags if same else {}
 
 

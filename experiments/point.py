@@ -46,7 +46,7 @@ class Point:
         unusual = [
             f"{k}={self.params[k]}" for k in ("protocol", "seed") if self.params[k] != USUAL[k]
         ]
-        return " ".join([self.model_name, *unusual])
+        return " ".join([self.model_name, *unusual, *["clean"] * self.protocol.clean])
 
     @cached_property
     def recipe_key(self) -> str:
@@ -68,7 +68,7 @@ class Point:
 
     def evaluation(self) -> Evaluation:
         cases, member = self.dataset.cases, self.recipe.members[0]
-        sampling = (member.sampler, member.seed) if self.protocol.leaky else ()
+        sampling = (member.sampler, member.seed) if self.protocol.samples_first else ()
         evaluation = Evaluation(self.recipe, _assign(cases, self.protocol, *sampling))
         evaluation.check()
         return evaluation
@@ -140,7 +140,7 @@ def _tuning(file: Config, tuning: Config) -> Tuning | None:
 @lru_cache
 def _folds(cases: Cases, protocol: Protocol) -> str:
     protocols.check(cases, protocol)
-    folds = [] if protocol.leaky else [each.folds for each in _assign(cases, protocol)]
+    folds = [] if protocol.samples_first else [each.folds for each in _assign(cases, protocol)]
     return digest(protocol, folds)
 
 

@@ -49,8 +49,14 @@ def comparable(runs: list[Run]) -> list[list[Entry]]:
         sorted((Entry(list(seeds.values())) for seeds in recipes.values()), key=_merit)
         for recipes in groups.values()
     ]
-    order = ("site", "rock", "paper")
-    return sorted(ranked, key=lambda entries: order.index(entries[0].run.data.params["protocol"]))
+    order = ("site", "rock", "clean", "paper")
+    return sorted(ranked, key=lambda entries: order.index(rung(entries[0].run)))
+
+
+def rung(run: Run) -> str:
+    """How the run was tested: its protocol, or `clean` for the papers' with two leaks closed."""
+    params = run.data.params
+    return "clean" if params["protocol.clean"] == "True" else params["protocol"]
 
 
 def _merit(entry: Entry) -> tuple[float, int, str]:

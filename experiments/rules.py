@@ -42,6 +42,7 @@ RULES: dict[str, Rule] = {
     "protocol.folds": _whole(3, 20),
     "protocol.repeats": _whole(1, 1000),
     "protocol.seed": SEED,
+    "protocol.clean": (lambda v: type(v) is bool, "true or false"),
     "tuning.paper": _one_of(None, "ensembles", "shallow"),
     "tuning.search": _one_of(None, "random", "tpe"),
     "tuning.space": _one_of(None, "ensembles", "shallow"),

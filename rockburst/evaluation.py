@@ -89,7 +89,10 @@ class Evaluation:
             self._test(assignment, run, head).assign(repeat=repeat)
             for repeat, assignment in enumerate(self.assignments)
         ]
-        repeats = [score_predictions(table) for table in tables]
+        repeats = [
+            score_predictions(table) | {"frequency_rps": float(table["frequency_rps"].mean())}
+            for table in tables
+        ]
         trained = head.fusion.predict_proba(np.stack([fitted.trained for fitted in final]))
         truth = first.rows.grades[~first.mask(first.unused)]
         grid = head.answer(np.stack([fitted.grid for fitted in final]))
@@ -197,8 +200,7 @@ def score_predictions(table: pd.DataFrame) -> dict[str, float]:
     """The metrics of one fold assignment, with its folds pooled."""
     truth = table["truth"].to_numpy()
     scores = forecast_scores(truth, table[list(PROBABILITIES)].to_numpy())
-    scores["frequency_rps"] = float(table["frequency_rps"].mean())
-    cautious = table[list(GRADED[1:])].to_numpy().T
+    cautious = table.reindex(columns=GRADED[1:], fill_value=-1).to_numpy().T
     return scores | caution_scores(truth, *cautious) if cautious.min() >= 0 else scores
 
 

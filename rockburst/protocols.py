@@ -82,13 +82,14 @@ def assign(
 ) -> list[Assignment]:
     """One assignment per repeat. Only the papers' protocol uses the sampler and its seed."""
     seeds = [[protocol.seed, repeat] for repeat in range(protocol.repeats)]
-    if protocol.leaky:
+    if protocol.samples_first:
         return [
             _as_the_papers(cases.rows, protocol.folds, fold_seed, sampler, seed + repeat)
             for repeat, fold_seed in enumerate(seeds)
         ]
     table = cases.distinct
-    rows = _rows(table, pd.factorize(table[protocol.name])[0])
+    groups = table.index if protocol.leaky else table[protocol.name]
+    rows = _rows(table, pd.factorize(groups)[0])
     sites, real = table["site"].to_numpy(), np.ones(len(table), bool)
     return [
         Assignment(rows, deal(rows.groups, protocol.folds, fold_seed), sites, real)

@@ -59,10 +59,16 @@ class Protocol:
     folds: int = 5
     repeats: int = 3
     seed: int = 0
+    clean: bool = False
+    """Under `paper`, drop repeats and oversample after the split. Rocks still leak."""
 
     @property
     def leaky(self) -> bool:
         return self.name == "paper"
+
+    @property
+    def samples_first(self) -> bool:
+        return self.leaky and not self.clean
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,6 @@ def load(folder: Path) -> Model:
             folder / "cases.csv",
             dtype={"site": str, "source": str},
             keep_default_na=False,
-            float_precision="round_trip",
         ),
         card=card,
     )

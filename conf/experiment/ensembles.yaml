@@ -123,5 +123,5 @@ grids:
   - {learner: [[rf, lightgbm]], fusion: stack_lr, features: *subsets, tags: {paper_name: Stacking 26}}
   - {learner: all12, fusion: vote_f1, features: *subsets, tags: {paper_name: Voting 15}}
   # The two rungs between the paper's split and a new site.
-  - {learner: [rf, knn], protocol: paper, protocol.clean: true, protocol.repeats: 3}
+  - {learner: [rf, knn], protocol: paper, protocol.clean: true, protocol.repeats: 1}
   - {learner: [rf, knn], protocol: rock}

@@ -24,5 +24,5 @@ grids:
   - learner: [dt, svm, knn, gp, nb, qda, gb, xgboost, rf, et, lightgbm]
     sampler: [none, kmeans_smote]
   # The two rungs between the paper's split and a new site.
-  - {learner: rf, protocol: paper, protocol.clean: true, protocol.repeats: 3}
+  - {learner: rf, protocol: paper, protocol.clean: true, protocol.repeats: 1}
   - {learner: rf, protocol: rock}

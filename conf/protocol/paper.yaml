@@ -1,3 +1,4 @@
 # Leaky, as in the papers: oversample, then one 80/20 split per repeat.
 defaults: [site, _self_]
 name: paper
+clean: false  # true drops repeats and oversamples inside k random folds; rocks still leak

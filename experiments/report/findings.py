@@ -7,7 +7,7 @@ from typing import Self
 import pandas as pd
 
 from experiments.point import MODEL_AXES
-from experiments.ranking import Bootstrap, Entry, comparable
+from experiments.ranking import Bootstrap, Entry, comparable, rung
 from experiments.record import Record
 from experiments.store import Store
 
@@ -49,7 +49,7 @@ class Findings:
             | {
                 "model": entry.name,
                 "board": number,
-                "rung": rung(entry),
+                "rung": rung(entry.run),
                 "paper_name": entry.run.data.tags.get("paper_name", ""),
                 "published": float(entry.run.data.tags.get("paper_accuracy", "nan")),
                 "entry": entry,
@@ -77,11 +77,6 @@ class Findings:
     def stored(self, entry: Entry, name: str) -> pd.DataFrame:
         """One of the tables that each run logs, for all of an entry's seeds."""
         return pd.concat([self.store.read_table(run, f"{name}.json") for run in entry.runs])
-
-
-def rung(entry: Entry) -> str:
-    params = entry.run.data.params
-    return "clean" if params["protocol.clean"] == "True" else params["protocol"]
 
 
 def prefixed(table: pd.DataFrame, prefix: str) -> pd.DataFrame:

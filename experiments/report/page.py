@@ -15,7 +15,7 @@ from experiments.report.findings import Findings
 
 def render(parent: Run, record: Record, datasets: list[Findings]) -> str:
     paper = record.preset.get("paper")
-    chapters = {}
+    chapters: dict[str, list[charts.Section]] = {}
     with charts.style():
         for number, findings in enumerate(datasets, start=1):
             parts = {"Results": results.sections(findings)}

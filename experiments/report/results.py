@@ -76,9 +76,9 @@ def _winner(findings: Findings) -> Iterator[Section]:
     for level, (grade, name) in enumerate(zip(GRADES, PROBABILITIES, strict=True)):
         pairs = predictions.assign(came=predictions["truth"] == level)[[name, "came"]]
         bins = pairs.groupby(np.minimum(pairs[name] * BINS, BINS - 1).astype(int))
-        colour, means = charts.GRADE_COLOURS[level], bins.mean().T.to_numpy()
-        calibration.plot(*means, c=colour, label=grade)
-        calibration.scatter(*means, s=200 * np.sqrt(bins.size() / len(pairs)), c=colour)
+        colour, (stated, came) = charts.GRADE_COLOURS[level], bins.mean().T.to_numpy()
+        calibration.plot(stated, came, c=colour, label=grade)
+        calibration.scatter(stated, came, s=200 * np.sqrt(bins.size() / len(pairs)), c=colour)
     calibration.axline((0, 0), (1, 1), c="k", lw=0.6)
     calibration.set(title="Calibration", xlabel="stated probability", ylabel="share that came true")
     calibration.legend()
