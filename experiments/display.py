@@ -19,7 +19,8 @@ from experiments.schedule import Schedule
 from experiments.store import Store
 
 TOP = 10
-WIDE = 140
+NAME = "learner/sampler/fusion/features"
+WIDE = 130
 """A narrower terminal gets fewer columns, and each interval under its score."""
 CAPTIONS = {
     "site": "tested at new sites",
@@ -76,7 +77,7 @@ def leaderboard(board: Bootstrap, top: int | None) -> None:
     if console.width < WIDE:
         cells = cells.drop(columns=["QWK", "range coverage"]).replace(r" \[", "\n[", regex=True)
     table = Table(
-        *(Column(header, overflow="fold") for header in cells),
+        *(Column(h.replace(" ", "\n", 1), overflow="fold", no_wrap=h != NAME) for h in cells),
         box=box.SIMPLE_HEAD,
         pad_edge=False,
         collapse_padding=True,
@@ -96,7 +97,7 @@ def rows(board: Bootstrap, top: int | None) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "#": str(row["rank"]),
-            "learner/sampler/fusion/features": row["model"]
+            NAME: row["model"]
             + f" ({row['paper_name']})" * bool(row["paper_name"])
             + f" ×{row['seeds']} seeds" * (row["seeds"] > 1),
             "RPS": _interval(row, "rps", ".3f"),

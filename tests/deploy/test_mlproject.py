@@ -21,7 +21,7 @@ def mlflow_run(workspace):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
     def run(*arguments):
-        env = {"PATH": path, "MLFLOW_TRACKING_URI": ""}
+        env = {"PATH": path, "MLFLOW_TRACKING_URI": "", "MLFLOW_LOGGING_LEVEL": "INFO"}
         done = workspace.run("mlflow", "run", ".", "--env-manager", "local", *arguments, env=env)
         assert done.returncode == 0, done.stderr
         return re.search(r"Run \(ID '(\w+)'\) succeeded", done.stderr)[1]
