@@ -1,7 +1,6 @@
 """Logging one point as one child run."""
 
 import json
-import time
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 
@@ -107,7 +106,7 @@ class Tracker:
         sites = _site_scores(result.predictions)
         notes = [RunTag("adapted", "; ".join(result.notes)[:5000])] if result.notes else []
         params = _params(point.params | _settings(point, result))
-        client.log_batch(run_id, _metrics(result, sites), params, notes)
+        client.log_batch(run_id, _metrics(result, sites, run.info.start_time), params, notes)
         client.log_inputs(run_id, [_dataset(point.dataset.cases)])
         self.uploader.put(run.info.artifact_uri, _files(point, result, sites))
 
@@ -148,8 +147,8 @@ def _settings(point: Point, result: Result) -> dict:
     }
 
 
-def _metrics(result: Result, sites: pd.DataFrame) -> list[Metric]:
-    now = int(time.time() * 1000)
+def _metrics(result: Result, sites: pd.DataFrame, now: int) -> list[Metric]:
+    """With the run's own time, so that MLflow drops what an interrupted sweep already logged."""
     values = {
         **result.metrics,
         **{f"weight.{name}": value for name, value in result.weights.items()},

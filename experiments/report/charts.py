@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 
 GRADE_COLOURS = ("#7fb0cc", "#e6bf3c", "#ee8232", "#a31528")
 COLOURS = {"published": "#1d2630", "reproduced": "#e07b24", "at a new site": "#1f6fb2"}
+MARKERS = dict(zip(COLOURS, "osD", strict=True))
 OTHER_COLOURS = ("#2a9d6f", "#8e5bb5", "#a31528", "#7d8894", "#c9a400", "#17becf")
 ROW_INCHES = 0.21
 STYLE: dict[Any, Any] = {
@@ -66,10 +67,10 @@ def svg(axes: Axes) -> bytes:
 
 def dots(axes: Axes, table: pd.DataFrame, label: str, legend: bool = True) -> Axes:
     """A line of the picture for each row, and a colour for each column."""
-    others, markers = cycle(OTHER_COLOURS), cycle("osD^v<>")
+    others = cycle(zip(OTHER_COLOURS, "^v<>PX", strict=True))
     for name, values in table.items():
-        colour = COLOURS.get(str(name)) or next(others)
-        axes.plot(values.to_numpy(float), places(table), next(markers), c=colour, ms=5, label=name)
+        colour, marker = (COLOURS[name], MARKERS[name]) if name in COLOURS else next(others)
+        axes.plot(values.to_numpy(float), places(table), marker, c=colour, ms=5, label=name)
     axes.set_yticks(places(table), [_short(name) for name in table.index])
     axes.set(xlabel=label, ylim=(len(table) - 0.4, -0.6))
     axes.grid()
