@@ -45,12 +45,24 @@ def simulated():
     return assemble("simulated", simulated_rows(160, seed=0))
 
 
-@pytest.fixture(scope="session")
-def chromium():
-    path = shutil.which("chromium") or shutil.which("google-chrome")
-    if not path:
+@pytest.fixture
+def browse():
+    """Open a file in Chromium. The page may load nothing else, and raise no error."""
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("Chromium is not on PATH")
-    return path
+    with sync_playwright() as playwright:
+        page, events = playwright.chromium.launch(executable_path=program).new_page(), []
+
+        def open_file(path):
+            page.goto(path.absolute().as_uri())
+            return page
+
+        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or events.append(r.url))
+        page.on("console", lambda message: events.append(message.text))
+        yield open_file
+        assert events == []
 
 
 @pytest.fixture(scope="session")
@@ -115,3 +127,24 @@ def new_workspace(tmp_path_factory):
 def workspace(new_workspace, monkeypatch):
     """An empty workspace, which is also this process's folder and store during the test."""
     return new_workspace().enter(monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def champion(new_workspace):
+    """The folder of a champion trained on simulated cases."""
+    from mlflow.artifacts import download_artifacts
+
+    with pytest.MonkeyPatch.context() as patch:
+        workspace = new_workspace().enter(patch)
+        workspace.sweep("learner=[ordinal_logit,monotone_forest]", "fusion=vote_equal")
+        folder = str(workspace.folder / "champion")
+        return download_artifacts("models:/rockburst-demo@champion", dst_path=folder)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="table.csv"):
+        (tmp_path / name).write_bytes(text.encode())
+        return tmp_path / name
+
+    return write
