@@ -1,31 +1,23 @@
-"""How long an engineer waits for an answer: `python -m benchmarks.predicting`.
+"""How long an engineer waits for an answer.
 
 Each time is the wall time of a new process, or the median of requests to a running server.
 """
 
-import json
-import os
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from statistics import median
-from tempfile import TemporaryDirectory
 
 import numpy as np
-import psutil
+import requests
 
+from benchmarks.processes import BIN, medians, python, run, served, sweep
+from benchmarks.timing import Timing
 from rockburst.cases.simulated import simulated_rows
 from rockburst.schema import INPUTS
 
 ROWS = 1_000_000
 HELP_SECONDS = 0.3
-BIN = Path(sys.executable).parent
+REQUEST = {"dataframe_records": [dict(zip(INPUTS, [62.0, 130.0, 7.5, 4.8], strict=True))]}
 # By name: the sweep that makes the model, and the libraries that it needs.
 MODELS = {
     "champion": ("experiment=best", "mlflow.pyfunc, sklearn.ensemble, lightgbm"),
@@ -64,38 +56,33 @@ DOWNLOAD = (
 )
 
 
-def measure(folder: Path) -> list[tuple[str, float, float]]:
-    """(work, our seconds, reference seconds). The reference of `--help` is its limit."""
-    folder = folder.absolute()
-    folder.mkdir(parents=True, exist_ok=True)
-    run, python = partial(_run, folder), sys.executable
+def measure(folder: Path) -> Iterator[Timing]:
     _write_files(folder)
-    run(python, "-c", BARE_MODEL)
-    (seconds,) = _medians(5, partial(run, BIN / "rockburst", "--help"))
-    results = [("rockburst --help", seconds, HELP_SECONDS)]
-    for name, (sweep, libraries) in MODELS.items():
+    python(folder, "-c", BARE_MODEL)
+    (seconds,) = medians(5, partial(run, folder, BIN / "rockburst", "--help"))
+    yield Timing("rockburst --help", seconds, "its limit", HELP_SECONDS)
+    for name, (grid, libraries) in MODELS.items():
         uri = f"models:/{name}@champion"
-        run(python, "-m", "experiments.run", "-m", sweep, f"registry.name={name}")
-        run(python, "-c", DOWNLOAD, uri, name)
-        predict = partial(run, BIN / "rockburst", "predict", "--model", uri)
+        sweep(folder, grid, f"registry.name={name}")
+        python(folder, "-c", DOWNLOAD, uri, name)
+        predict = partial(run, folder, BIN / "rockburst", "predict", "--model", uri)
 
-        ours, bare = _medians(
-            5, partial(predict, "one.csv"), partial(run, python, "-c", f"import {libraries}")
-        )
-        results.append((f"predict one row, {name}", ours, bare))
+        importing = partial(python, folder, "-c", f"import {libraries}")
+        ours, bare = medians(5, partial(predict, "one.csv"), importing)
+        yield Timing(f"Predict one row, {name}", ours, "importing its libraries", bare)
 
-        peaks: list[int] = []
-        ours, bare = _medians(
-            1,
-            lambda: peaks.append(predict("many.csv", "--output", "graded.csv")),  # noqa: B023
-            partial(run, python, "-c", BARE_FILE, name),
-        )
-        results.append((f"predict {ROWS:,} rows, {name}, in {peaks[0] / 1e9:.2f} GB", ours, bare))
+        many = predict("many.csv", "--output", "graded.csv")
+        bare = python(folder, "-c", BARE_FILE, name).seconds
+        work, memory = f"Predict {ROWS:,} rows, {name}", f"Memory: {many.peak_gb:.2f} GB."
+        yield Timing(work, many.seconds, "reading, predict_proba and writing", bare, memory)
 
-        with _served(folder, name) as request, _served(folder, "bare") as bare_request:
-            ours, bare = _medians(300, request, bare_request)
-        results.append((f"serve one row, {name}", ours, bare))
-    return results
+        with served(folder, name) as url, served(folder, "bare") as bare_url:
+            ours, bare = medians(300, partial(_post, url), partial(_post, bare_url))
+        yield Timing(f"Serve one row, {name}", ours, "a bare logistic pipeline", bare)
+
+
+def _post(url: str) -> None:
+    requests.post(url, json=REQUEST, timeout=60).raise_for_status()
 
 
 def _write_files(folder: Path) -> None:
@@ -105,70 +92,3 @@ def _write_files(folder: Path) -> None:
     table = (cases * rng.uniform(0.9, 1.1, cases.shape)).round(2).reset_index(drop=True)
     table.to_csv(folder / "many.csv", index_label="chainage")
     table[:1].to_csv(folder / "one.csv", index_label="chainage")
-
-
-def _medians(repeats: int, *works: Callable[[], object]) -> list[float]:
-    """The works take turns, so that a busy moment slows them alike."""
-    seconds: list[list[float]] = [[] for _ in works]
-    for _ in range(repeats):
-        for work, times in zip(works, seconds, strict=True):
-            start = time.perf_counter()
-            work()
-            times.append(time.perf_counter() - start)
-    return [median(times) for times in seconds]
-
-
-def _start(folder: Path, *command: str | Path) -> subprocess.Popen:
-    env = os.environ | {
-        "MLFLOW_TRACKING_URI": f"sqlite:///{folder / 'mlflow.db'}",
-        "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
-    }
-    with (folder / "log.txt").open("a") as log:
-        return subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log)
-
-
-def _run(folder: Path, *command: str | Path) -> int:
-    """The command's peak memory, in bytes."""
-    process = _start(folder, *command)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        raise RuntimeError(f"{command} failed:\n{(folder / 'log.txt').read_text()[-2000:]}")
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
-@contextmanager
-def _served(folder: Path, model: str) -> Iterator[Callable[[], object]]:
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        port = listener.getsockname()[1]
-    row = dict(zip(INPUTS, [62.0, 130.0, 7.5, 4.8], strict=True))
-    request = urllib.request.Request(
-        f"http://127.0.0.1:{port}/invocations",
-        json.dumps({"dataframe_records": [row]}).encode(),
-        {"Content-Type": "application/json"},
-    )
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    options = ["-m", model, "-p", str(port), "--env-manager", "local"]
-    server = _start(folder, BIN / "mlflow", "models", "serve", *options)
-    try:
-        deadline = time.monotonic() + 120
-        while True:
-            try:
-                opener.open(request).read()
-                break
-            except OSError:
-                if server.poll() is not None or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.2)
-        yield lambda: opener.open(request).read()
-    finally:
-        if server.poll() is None:
-            for process in [*psutil.Process(server.pid).children(recursive=True), server]:
-                process.kill()
-        server.wait()
-
-
-if __name__ == "__main__":
-    with TemporaryDirectory() as temporary:
-        for work, ours, reference in measure(Path(temporary)):
-            print(f"{work:<50} {ours:9.4f} s {reference:9.4f} s {ours / reference:6.2f}×")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,21 +23,19 @@ ROOT = Path(__file__).parents[1]
 class Done:
     seconds: float
     peak_gb: float
-    """Of the command's largest process, or of a worker."""
+    """Of the command or its largest worker, sampled four times a second."""
     output: str
 
 
 def run(folder: Path, *command: str | Path) -> Done:
     start, peak = time.perf_counter(), 0
     process = _start(folder, *command)
-    while True:
-        try:
-            process.wait(0.2)
-            break
-        except psutil.TimeoutExpired:
-            peak = max(peak, _largest(process))
-    seconds, output = time.perf_counter() - start, (folder / "log.txt").read_text()
-    if process.returncode:
+    with ThreadPoolExecutor(1) as thread:
+        ended = thread.submit(lambda: (process.wait(), time.perf_counter() - start))
+        while wait([ended], timeout=0.25).not_done:
+            peak = max(peak, _largest(process.pid))
+    (code, seconds), output = ended.result(), (folder / "log.txt").read_text()
+    if code:
         raise RuntimeError(f"{command} failed:\n{output[-2000:]}")
     return Done(seconds, peak / 1e9, output)
 
@@ -77,7 +76,7 @@ def served(folder: Path, model: str) -> Iterator[str]:
         yield f"http://127.0.0.1:{port}/invocations"
     finally:
         if server.poll() is None:
-            for process in [*server.children(recursive=True), server]:
+            for process in _family(server.pid):
                 process.kill()
         server.wait()
 
@@ -89,14 +88,18 @@ def _answers(url: str) -> bool:
         return False
 
 
-def _largest(process: psutil.Process) -> int:
+def _family(pid: int) -> list[psutil.Process]:
+    return [*psutil.Process(pid).children(recursive=True), psutil.Process(pid)]
+
+
+def _largest(pid: int) -> int:
     try:
-        return max(each.memory_info().rss for each in [process, *process.children(recursive=True)])
+        return max(process.memory_info().rss for process in _family(pid))
     except psutil.NoSuchProcess:
         return 0
 
 
-def _start(folder: Path, *command: str | Path) -> psutil.Popen:
+def _start(folder: Path, *command: str | Path) -> subprocess.Popen:
     folder.mkdir(parents=True, exist_ok=True)
     env = os.environ | {
         "MLFLOW_TRACKING_URI": f"sqlite:///{folder / 'mlflow.db'}",
@@ -105,4 +108,4 @@ def _start(folder: Path, *command: str | Path) -> psutil.Popen:
         "PYTHONPATH": str(ROOT),
     }
     with (folder / "log.txt").open("w") as log:
-        return psutil.Popen(command, cwd=folder, env=env, stdout=log, stderr=subprocess.STDOUT)
+        return subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=subprocess.STDOUT)

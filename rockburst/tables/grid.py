@@ -5,7 +5,7 @@ import datetime
 import io
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +52,8 @@ def _grid(path: Path, rows: Iterator[list[str]]) -> pd.DataFrame:
         height, width = height + len(batch), max(width, *map(len, batch))
         _limit(path, width, MAX_COLUMNS, "columns")
         _limit(path, height * width, MAX_CELLS, "cells")
-        parts.append(pd.DataFrame(batch, dtype="str"))
+        columns = dict(enumerate(zip_longest(*batch)))
+        parts.append(pd.DataFrame(columns, range(len(batch)), dtype="str"))
     if not width:
         raise UserError(f"{path} is empty.")
     grid = pd.concat(parts).astype("str").set_axis(pd.RangeIndex(1, height + 1))

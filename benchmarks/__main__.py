@@ -1,0 +1,28 @@
+"""`python -m benchmarks [PART…]`: our time beside a reference from the same run."""
+
+import argparse
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks import predicting, scale, sweeps
+
+PARTS = {
+    "study": sweeps.study,
+    "pools": sweeps.pools,
+    "singles": sweeps.singles,
+    "search": sweeps.search,
+    "points": scale.points,
+    "cases": scale.cases,
+    "predicting": predicting.measure,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parts = parser.parse_args().parts or list(PARTS)
+    if unknown := set(parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    for part in parts:
+        with TemporaryDirectory() as folder:
+            for timing in PARTS[part](Path(folder)):
+                print(timing, flush=True)
