@@ -72,5 +72,5 @@ def _champion(grid: Grid, cases: Cases) -> tuple[str, Model]:
     if not eligible:
         raise RuntimeError("In one outer fold, no run is eligible.")
     name = min(eligible, key=lambda name: eligible[name].result.metrics["rps"])
-    members = [member and unpack(member) for member in eligible[name].members]
+    members = [unpack(member) if member else None for member in eligible[name].members]
     return name, Model(members, unpack(eligible[name].result.head), cases.distinct, card={})

@@ -1,5 +1,7 @@
 """What every command shares: its console, and how it ends on an error."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -22,6 +24,7 @@ console = Console(
 def command(main: Callable[[], None]) -> Callable[[], None]:
     @wraps(main)
     def run() -> None:
+        atexit.register(gc.freeze)  # or the last search for cycles takes half a second
         try:
             with explained():
                 main()

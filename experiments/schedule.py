@@ -10,7 +10,7 @@ from experiments.cache import Cache
 from experiments.catalogue import Config
 from experiments.cluster import Cluster
 from experiments.point import Point
-from experiments.workers import Outcomes, Task, run_tasks
+from experiments.workers import Outcomes, Task, run_tasks, warm_up
 from rockburst.errors import Inapplicable
 from rockburst.evaluation import Evaluation, Result
 from rockburst.fits import Fit, Job, Search
@@ -116,6 +116,12 @@ class Schedule:
             return reason
         finals = zip(evaluation.finals, result.used, strict=True)
         return Computed(result, [run(fit)[1] if used else None for fit, used in finals])
+
+
+def prepare(points: list[Point]) -> None:
+    """Start the workers early, unless the sweep seems to have been run to its end before."""
+    if Schedule(points[-1:], Cache.open()).tasks:
+        warm_up(target for point in points for target in point.recipe.targets)
 
 
 def _failure(evaluation: Evaluation, failures: dict[str, str]) -> Failed | None:

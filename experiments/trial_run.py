@@ -1,10 +1,12 @@
 """A script: load a model as a user would, and compare its answers with those on standard input."""
 
+import gc
 import json
 import os
 import sys
 
 if __name__ == "__main__":
+    gc.disable()
     import mlflow.pyfunc
     import numpy as np
     import pandas as pd

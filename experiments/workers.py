@@ -3,7 +3,7 @@
 import multiprocessing
 import os
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +14,7 @@ from experiments.cache import Cache
 from rockburst.errors import Inapplicable
 from rockburst.fits import Job
 
+PRELOADED = ("rockburst", "sklearn", "imblearn", "lightgbm", "xgboost", "catboost")
 Task = Sequence[Job]
 Outcomes = Generator[str | None]
 """For each task in turn, why it failed, or None."""
@@ -43,11 +44,23 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())[:500]}"
 
 
-def _context() -> Any:
-    """Where it can, one clean process imports scikit-learn, and the workers are its copies."""
+def warm_up(targets: Iterable[str]) -> None:
+    """Let the workers' libraries be imported while this process is busy with its own."""
+    modules = {target.rpartition(".")[0] for target in targets}
+    # Not a user's own module, whose errors must fail its points alone.
+    context = _context(*sorted(m for m in modules if m.partition(".")[0] in PRELOADED))
+    if context.get_start_method() == "forkserver":
+        from multiprocessing import forkserver
+
+        forkserver.ensure_running()
+
+
+def _context(*modules: str) -> Any:
+    """Where it can, one clean process imports the libraries, and the workers are its copies."""
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return multiprocessing.get_context("spawn")
-    multiprocessing.set_forkserver_preload([__name__, "rockburst.members.importance"])
+    always = [__name__, "hydra", "rockburst.members.importance"]
+    multiprocessing.set_forkserver_preload([*always, *modules])
     return multiprocessing.get_context("forkserver")
 
 
