@@ -33,7 +33,7 @@ class Dataset:
         if repeats := len(cases.rows) - len(distinct):
             text += f", besides {repeats:,} repeats"
         if clashes := len(conflicts(distinct).drop_duplicates(list(INPUTS))):
-            text += f"; {clashes:,} sets of inputs occur with more than one grade"
+            text += f"; {clashes:,} set(s) of inputs occur with more than one grade"
         return text + "."
 
 

@@ -89,7 +89,7 @@ def _headline(findings: Findings) -> Iterator[Section]:
     yield Section(
         "The paper's other scores",
         "Precision, recall and F1 are weighted by grade.",
-        table=pd.DataFrame({"recipe": models.index, **others}).rename_axis("model").reset_index(),
+        table=pd.DataFrame(others).rename_axis("model").reset_index(),
     )
 
 
