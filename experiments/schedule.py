@@ -11,6 +11,7 @@ from experiments.catalogue import Config
 from experiments.cluster import Cluster
 from experiments.point import Point
 from experiments.workers import Outcomes, Task, run_tasks, warm_up
+from rockburst.blend import Blend
 from rockburst.errors import Inapplicable
 from rockburst.evaluation import Evaluation, Result
 from rockburst.fits import Fit, Job, Search
@@ -59,8 +60,9 @@ class Schedule:
                 self._queue(evaluation.fits())
                 lagging.append((len(self.tasks) + LAG, evaluation))
             while lagging and lagging[0][0] <= len(self.tasks):
-                self.tasks.append([lagging.popleft()[1]])
-        self.tasks += [[evaluation] for _, evaluation in lagging]
+                self._queue_scoring(lagging.popleft()[1])
+        for _, evaluation in lagging:
+            self._queue_scoring(evaluation)
 
     @property
     def fits(self) -> int:
@@ -91,7 +93,11 @@ class Schedule:
             same = list(group)
             self.tasks += [same[i : i + FITS_PER_TASK] for i in range(0, len(same), FITS_PER_TASK)]
 
-    def _is_new(self, job: Fit | Search) -> bool:
+    def _queue_scoring(self, evaluation: Evaluation) -> None:
+        self.tasks += [[part] for part in evaluation.parts() if self._is_new(part)]
+        self.tasks.append([evaluation])
+
+    def _is_new(self, job: Job) -> bool:
         seen = job.key in self._queued
         self._queued.add(job.key)
         return not seen and job not in self.cache
@@ -104,7 +110,7 @@ class Schedule:
             yield self.tasks, run_tasks(self.tasks, self.cache, workers)
             return
         # A cluster starts jobs in any order, so each kind of job waits for the kind it needs.
-        for kind in (Search, Fit, Evaluation):
+        for kind in (Search, Fit, Blend | Evaluation):
             tasks = [task for task in self.tasks if isinstance(task[0], kind)]
             yield tasks, cluster.run_tasks(tasks, self.cache, workers, settings["cluster"]["jobs"])
 
@@ -114,7 +120,7 @@ class Schedule:
             result = run(evaluation)
         except Inapplicable as reason:
             return reason
-        finals = zip(evaluation.finals, result.used, strict=True)
+        finals = zip(evaluation.served.members(), result.used, strict=True)
         return Computed(result, [run(fit)[1] if used else None for fit, used in finals])
 
 

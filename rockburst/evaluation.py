@@ -1,25 +1,24 @@
 """Scoring a recipe on held-out folds, and fitting the head of the model that is served."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rockburst.caution import calibrate, check_level
+from rockburst.blend import Blend
+from rockburst.caution import check_level
 from rockburst.digest import digest
 from rockburst.errors import Inapplicable
 from rockburst.fits import Fit, Fitted, Run, pack
-from rockburst.fusion import Fusion, OutOfFold
 from rockburst.head import GRADED, Head
 from rockburst.protocols import Assignment
-from rockburst.recipe import MemberRecipe, Recipe
+from rockburst.recipe import Recipe
 from rockburst.reversals import GRID, reversal_scores
 from rockburst.schema import GRADES, INPUTS, PROBABILITIES
 from rockburst.scores import caution_scores, forecast_scores, rps
 
-Folds = frozenset[int]
 CHECKED = slice(None, None, 37)
 
 
@@ -49,24 +48,33 @@ class Evaluation:
 
     @cached_property
     def key(self) -> str:
-        folds = [(a.content(frozenset()), a.folds, a.real) for a in self.assignments]
+        folds = [assignment.key for assignment in self.assignments]
         return digest("evaluation", self.recipe, folds, self.assignments[0].sites.tolist())
 
     @cached_property
-    def finals(self) -> list[Fit]:
-        """The fits of the served members."""
-        return self._fits(self.assignments[0], self.assignments[0].unused)
+    def served(self) -> Blend:
+        return Blend(self.recipe, self.assignments[0], self.assignments[0].unused, first=True)
+
+    @cached_property
+    def tests(self) -> list[list[Blend]]:
+        """For each assignment, the blends that each lack one of its test folds."""
+        return [
+            [Blend(self.recipe, each, frozenset([test]), first=not repeat) for test in each.tests]
+            for repeat, each in enumerate(self.assignments)
+        ]
 
     def fits(self) -> list[Fit]:
         """Every fit that the evaluation will ask for."""
-        fits = list(self.finals)
-        for assignment in self.assignments:
-            parts = {frozenset([test]) for test in assignment.tests}
-            if self._nested(assignment):
-                parts |= {part | {other} for part in parts for other in assignment.fold_ids}
-            for without in sorted(parts, key=sorted):
-                fits += self._fits(assignment, without)
-        return fits
+        blends = [blend for blends in self.tests for blend in blends]
+        fits = [*self.served.members(), *(fit for blend in blends for fit in blend.fits())]
+        return list(
+            {(fit.recipe.learner.name, fit.assignment, fit.without): fit for fit in fits}.values()
+        )
+
+    def parts(self) -> list[Blend]:
+        """The tests that are worth a job of their own, because each fits a meta-model."""
+        blends = [blend for blends in self.tests for blend in blends if self.recipe.meta]
+        return [blend for blend in blends if not self._is_served(blend)]
 
     def check(self) -> None:
         """Say at once if the recipe cannot take these rows."""
@@ -77,17 +85,21 @@ class Evaluation:
                     f"{learner.name} takes up to {learner.max_cases:,} cases, "
                     f"not {len(first.rows):,}"
                 )
-        for assignment in filter(self._cautious, self.assignments):
-            fewest = min(np.sum(assignment.real & (assignment.folds != t)) for t in first.tests)
-            check_level(self.recipe.caution["level"], int(fewest))
+        trained = [
+            np.sum(blend.assignment.real & ~blend.assignment.mask(blend.without))
+            for blends in self.tests
+            for blend in blends
+            if blend.cautious
+        ]
+        check_level(self.recipe.caution["level"], int(min(trained)))
 
     def __call__(self, run: Run) -> Result:
         first, names = self.assignments[0], [m.learner.name for m in self.recipe.members]
-        final: list[Fitted] = [run(fit)[0] for fit in self.finals]
-        head = self._head(first, first.unused, run)
+        final: list[Fitted] = [run(fit)[0] for fit in self.served.members()]
+        head = self.served.head(run)
         tables = [
-            self._test(assignment, run, head).assign(repeat=repeat)
-            for repeat, assignment in enumerate(self.assignments)
+            self._test(blends, run, head).assign(repeat=repeat)
+            for repeat, blends in enumerate(self.tests)
         ]
         repeats = [
             score_predictions(table) | {"frequency_rps": float(table["frequency_rps"].mean())}
@@ -123,77 +135,38 @@ class Evaluation:
             },
         )
 
-    def _test(self, assignment: Assignment, run: Run, served: Head) -> pd.DataFrame:
+    def _test(self, blends: list[Blend], run: Run, served: Head) -> pd.DataFrame:
         """One row per tested case: what it is, and what a model that never saw it says."""
+        assignment = blends[0].assignment
         rows, size = assignment.rows, len(assignment.rows)
-        probabilities, frequencies = np.zeros((2, size, len(GRADES)))
-        graded = {name: np.full(size, -1) for name in GRADED}
-        for test in assignment.tests:
-            without, held = frozenset([test]), assignment.folds == test
-            members = self._members(assignment, without, run)
+        frequencies = np.zeros((size, len(GRADES)))
+        answers = {name: np.zeros(size) for name in PROBABILITIES}
+        answers |= {name: np.full(size, -1) for name in GRADED}
+        for blend in blends:
+            held = assignment.mask(blend.without)
             frequencies[held] = np.bincount(rows.grades[~held], minlength=4) / np.sum(~held)
-            if not self._cautious(assignment):
-                fusion, _ = self._fusion(assignment, without, run)
-                probabilities[held] = fusion.predict_proba(members)
-                graded["grade"][held] = probabilities[held].argmax(axis=1)
-                continue
-            head = served if assignment.leaky else self._head(assignment, without, run)
-            answer = head.answer(members)
-            probabilities[held] = answer.probabilities
-            for name in GRADED:
-                graded[name][held] = getattr(answer, name)
+            if self._is_served(blend):
+                given = blend.answers(served, run)
+            else:
+                given = run(blend) if self.recipe.meta else blend(run)
+            for name, values in given.items():
+                answers[name][held] = values
         columns = {
             "fold": assignment.folds,
             "site": assignment.sites,
             "real": assignment.real,
             **dict(zip(INPUTS, rows.inputs.T, strict=True)),
             "truth": rows.grades,
-            **dict(zip(PROBABILITIES, probabilities.T, strict=True)),
-            **graded,
-            "rps": rps(rows.grades, probabilities),
+            **answers,
+            "rps": rps(rows.grades, np.column_stack([answers[name] for name in PROBABILITIES])),
             "frequency_rps": rps(rows.grades, frequencies),
         }
         tested = assignment.mask(frozenset(assignment.tests))
         return pd.DataFrame({name: values[tested] for name, values in columns.items()})
 
-    def _head(self, assignment: Assignment, without: Folds, run: Run) -> Head:
-        fusion, held = self._fusion(assignment, without, run)
-        real = assignment.real[~assignment.mask(without)]
-        basis = fusion.basis(held.probabilities[:, real])
-        return Head(fusion, calibrate(basis, held.grades[real], **self.recipe.caution))
-
-    def _fusion(self, assignment: Assignment, without: Folds, run: Run) -> tuple[Fusion, OutOfFold]:
-        """The fusion fitted on the other folds, each predicted by members that lack it too."""
-        train = ~assignment.mask(without)
-        probabilities = np.zeros((len(self.recipe.members), len(train), len(GRADES)))
-        for fold in set(assignment.fold_ids) - without if self._nested(assignment) else ():
-            own = assignment.folds[assignment.mask(without | {fold})] == fold
-            members = self._members(assignment, without | {fold}, run)
-            probabilities[:, assignment.folds == fold] = members[:, own]
-        rows = assignment.rows[train]
-        held = OutOfFold(probabilities[:, train], rows.grades, rows.groups, assignment.folds[train])
-        return self._new_fusion().fit(held), held
-
-    def _new_fusion(self) -> Fusion:
-        if self.recipe.meta:
-            return self.recipe.fusion.build(meta=self.recipe.meta, seed=self.recipe.members[0].seed)
-        return self.recipe.fusion.build()
-
-    def _members(self, assignment: Assignment, without: Folds, run: Run) -> np.ndarray:
-        return np.stack([run(fit)[0].held_out for fit in self._fits(assignment, without)])
-
-    def _fits(self, assignment: Assignment, without: Folds) -> list[Fit]:
-        final = assignment is self.assignments[0] and without == assignment.unused
-        return [_fit(assignment, member, without, final) for member in self.recipe.members]
-
-    def _cautious(self, assignment: Assignment) -> bool:
-        """The papers' further splits only show the spread of their scores, and skip caution."""
-        return not assignment.leaky or assignment is self.assignments[0]
-
-    def _nested(self, assignment: Assignment) -> bool:
-        """Whether anything reads the members' inner predictions."""
-        several = len(self.recipe.members) > 1 or self.recipe.meta is not None
-        return self._cautious(assignment) or (several and self._new_fusion().learns)
+    def _is_served(self, blend: Blend) -> bool:
+        """Under the papers' protocol, the model that is tested first is the one served."""
+        return blend.first and blend.without == self.served.without
 
 
 def score_predictions(table: pd.DataFrame) -> dict[str, float]:
@@ -202,10 +175,3 @@ def score_predictions(table: pd.DataFrame) -> dict[str, float]:
     scores = forecast_scores(truth, table[list(PROBABILITIES)].to_numpy())
     cautious = table.reindex(columns=GRADED[1:], fill_value=-1).to_numpy().T
     return scores | caution_scores(truth, *cautious) if cautious.min() >= 0 else scores
-
-
-def _fit(assignment: Assignment, member: MemberRecipe, without: Folds, final: bool) -> Fit:
-    sampled_already = assignment.leaky
-    return Fit(
-        replace(member, sampler=None) if sampled_already else member, assignment, without, final
-    )

@@ -32,6 +32,10 @@ class Assignment:
     notes: tuple[str, ...] = ()
 
     @cached_property
+    def key(self) -> str:
+        return digest(self.rows, self.folds, self.real, self.leaky)
+
+    @cached_property
     def fold_ids(self) -> tuple[int, ...]:
         return tuple(np.unique(self.folds).tolist())
 
