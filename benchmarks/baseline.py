@@ -30,6 +30,8 @@ WORKERS = 2
 STOCK = {
     "rf": "sklearn.ensemble.RandomForestClassifier",
     "et": "sklearn.ensemble.ExtraTreesClassifier",
+    "xgboost": "xgboost.XGBClassifier",
+    "lightgbm": "lightgbm.LGBMClassifier",
 }
 WEIGHTED = {"precision": precision_score, "recall": recall_score, "f1": f1_score}
 
