@@ -19,7 +19,10 @@ class MonotoneTrees(Ordinal):
 
     def _exceeds(self, X: np.ndarray) -> np.ndarray:
         columns = self._columns(X)
-        return np.column_stack([model.predict(columns) for model in self.models_]).clip(0, 1)
+        return np.column_stack([self._ask(model, columns) for model in self.models_]).clip(0, 1)
+
+    def _ask(self, model: Any, columns: np.ndarray) -> np.ndarray:
+        return model.predict(columns)
 
     def _columns(self, X: np.ndarray) -> np.ndarray:
         """Logarithms, with each stress times Wet: one split can then follow their trade-off."""
@@ -62,6 +65,11 @@ class MonotoneForest(MonotoneTrees):
             monotonic_cst=rising,
             random_state=np.random.RandomState([self.random_state, grade]),
         ).fit(X, above, weights)
+
+    def _ask(self, model: Any, columns: np.ndarray) -> np.ndarray:
+        """As `model.predict`, whose checks for each tree cost ten times a single row's answer."""
+        inputs = np.ascontiguousarray(columns, np.float32)
+        return sum(tree.tree_.predict(inputs)[:, 0] for tree in model) / len(model)
 
 
 class MonotoneBoosting(MonotoneTrees):
