@@ -87,5 +87,8 @@ def _least_cost(probabilities: np.ndarray, cost: float) -> np.ndarray:
 
 def _cost_to_catch(strong: np.ndarray, catch: float) -> float:
     """The lowest cost that plans for this share of the strong bursts, or for most of them."""
+    needed = _needed(catch, len(strong))
+    if needed > len(strong):  # too few to show that any lower cost is enough
+        return float(COSTS[-1])
     caught = np.array([np.sum(_least_cost(strong, cost) == STRONG) for cost in COSTS])
-    return float(COSTS[np.argmax(caught >= min(_needed(catch, len(strong)), caught.max()))])
+    return float(COSTS[np.argmax(caught >= min(needed, caught.max()))])

@@ -81,9 +81,12 @@ def test_a_given_cost_is_kept():
     assert calibrate(*forecasts(100, 0), **DEFAULTS | {"cost": 4}).cost == 4
 
 
-def test_cases_without_a_strong_burst_get_the_lowest_cost():
+@pytest.mark.parametrize("strong", [0, 8])
+def test_too_few_strong_bursts_to_choose_from_get_the_highest_cost(strong):
     probabilities, truth = forecasts(100, 0)
-    assert calibrate(probabilities, truth.clip(0, 2), **DEFAULTS).cost == COSTS[0]
+    truth = np.where(np.arange(100) < strong, STRONG, np.minimum(truth, 2))
+    probabilities[:strong] = [0, 0, 0, 1]
+    assert calibrate(probabilities, truth, **DEFAULTS).cost == pytest.approx(60)
 
 
 def test_a_rule_that_is_often_one_grade_off_gets_its_neighbours_as_range():
