@@ -55,10 +55,10 @@ def closing(store: Store, grid: Grid, record: Record, boards: list[Bootstrap]) -
             names[reason].append(name)
         for reason, affected in names.items():
             more = f" and {len(affected) - TOP} more" if len(affected) > TOP else ""
-            console.print(f"{title} {', '.join(affected[:TOP])}{more}: {reason}")
+            console.print(f"{title} {', '.join(affected[:TOP])}{more}: {reason}", soft_wrap=True)
     console.print()
     for line in record.promotion:
-        console.print(line)
+        console.print(line, soft_wrap=True)
     _notices(record.notices)
     commands = ["mlflow ui", "python -m experiments.leaderboard", "python -m experiments.report"]
     name = grid.settings["registry"]["name"] or grid.points[0].dataset.model_name

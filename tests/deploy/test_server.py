@@ -141,7 +141,7 @@ def test_a_password_in_the_uri_is_written_nowhere(stack, store, workspace, tmp_p
     launcher = ("hydra/launcher=submitit_local", "cluster.jobs=1", "hydra.output_subdir=.hydra")
     commands = [
         workspace.run(
-            "experiments.run", *SMALL, "learner=lr", "registry.name=a", *launcher, env=env
+            "experiments.run", *SMALL, "learner=qda", "registry.name=a", *launcher, env=env
         ),
         workspace.run("experiments.report", "--output", "report.html", env=env),
     ]

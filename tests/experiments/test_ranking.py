@@ -16,7 +16,7 @@ def run(recipe, by_site, seed=0, protocol="site"):
         info=SimpleNamespace(status="FINISHED", start_time=0, run_id=f"{recipe}{seed}"),
         data=SimpleNamespace(
             tags=tags,
-            params={"seed": str(seed), "protocol": protocol},
+            params={"seed": str(seed), "protocol": protocol, "protocol.clean": "False"},
             metrics={"rps": np.mean(by_site), "accuracy": 1 - np.mean(by_site)},
         ),
     )
