@@ -69,7 +69,8 @@ class MonotoneForest(MonotoneTrees):
     def _ask(self, model: Any, columns: np.ndarray) -> np.ndarray:
         """As `model.predict`, whose checks for each tree cost ten times a single row's answer."""
         inputs = np.ascontiguousarray(columns, np.float32)
-        return sum(tree.tree_.predict(inputs)[:, 0] for tree in model) / len(model)
+        answers = (tree.tree_.predict(inputs)[:, 0] for tree in model)
+        return sum(answers, np.zeros(len(inputs))) / len(model)
 
 
 class MonotoneBoosting(MonotoneTrees):
