@@ -1,16 +1,15 @@
 """The report as one file. It has no script and loads nothing."""
 
 from base64 import b64encode
-from importlib.resources import files
 from typing import Any
 
-import jinja2
 import pandas as pd
 from mlflow.entities import Run
 
 from experiments.record import Record
 from experiments.report import cases, charts, results, study
 from experiments.report.findings import Findings
+from rockburst.pages import template
 
 
 def render(parent: Run, record: Record, datasets: list[Findings]) -> str:
@@ -27,12 +26,8 @@ def render(parent: Run, record: Record, datasets: list[Findings]) -> str:
                 }
             suffix = f": {findings.dataset} ({number})" * (len(datasets) > 1)
             chapters |= {title + suffix: list(sections) for title, sections in parts.items()}
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= {"cell": _cell, "base64": lambda svg: b64encode(svg).decode()}
-    template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
-    return template.render(parent=parent.info, record=record, paper=paper, chapters=chapters)
+    page = template(__package__, cell=_cell, base64=lambda svg: b64encode(svg).decode())
+    return page.render(parent=parent.info, record=record, paper=paper, chapters=chapters)
 
 
 def _cell(value: Any) -> str:

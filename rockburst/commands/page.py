@@ -1,10 +1,8 @@
 """One HTML page to hand to a colleague. It has no script and loads nothing."""
 
 from dataclasses import dataclass
-from importlib.resources import files
 from typing import Any
 
-import jinja2
 import numpy as np
 import pandas as pd
 
@@ -13,6 +11,7 @@ from rockburst.commands.terminal import figure, grade_range
 from rockburst.criteria import CRITERIA
 from rockburst.explanation import similar_cases, turning_points
 from rockburst.model import Model
+from rockburst.pages import template
 from rockburst.schema import GRADES, INPUTS, PROBABILITIES
 from rockburst.tables.labels import chainages
 from rockburst.tables.reader import Table
@@ -48,11 +47,7 @@ def render(table: Table, answers: pd.DataFrame, fetched: Fetched) -> str:
     ]
     urgent = [row for row in rows if row["plan_for"] in ATTENTION]
     urgent.sort(key=lambda row: (ATTENTION.index(row["plan_for"]), -row["p_strong"]))
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= {"figure": figure, "percent": "{:.0%}".format}
-    return environment.from_string((files(__package__) / "page.html").read_text("utf-8")).render(
+    return template(__package__, figure=figure, percent="{:.0%}".format).render(
         table=table,
         fetched=fetched,
         card=fetched.model.card,
