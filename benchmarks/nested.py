@@ -12,10 +12,9 @@ from experiments.schedule import Computed, Failed, Schedule
 from rockburst.cases.table import Cases
 from rockburst.evaluation import score_predictions
 from rockburst.fits import unpack
-from rockburst.head import GRADED
 from rockburst.model import Model
 from rockburst.protocols import assign
-from rockburst.schema import INPUTS, PROBABILITIES
+from rockburst.schema import INPUTS
 
 BEST = ("data=published", "experiment=best")
 SHOWN = (
@@ -34,11 +33,7 @@ class Fold:
     def answers(self, blanked: tuple[str, ...] = ()) -> pd.DataFrame:
         """The cases with the champion's answers, when these inputs are withheld."""
         inputs = np.where(np.isin(INPUTS, blanked), np.nan, self.cases[list(INPUTS)])
-        answer = self.champion.answer(inputs)
-        return self.cases.assign(
-            **dict(zip(PROBABILITIES, answer.probabilities.T, strict=True)),
-            **{name: getattr(answer, name) for name in GRADED},
-        )
+        return self.cases.assign(**self.champion.answer(inputs).columns())
 
 
 def outer_folds(arguments: list[str]) -> list[Fold]:

@@ -9,10 +9,10 @@ from rockburst.caution import calibrate
 from rockburst.digest import digest
 from rockburst.fits import Fit, Run
 from rockburst.fusion import Fusion, OutOfFold
-from rockburst.head import GRADED, Head
+from rockburst.head import Head, by_grade
 from rockburst.protocols import Assignment
 from rockburst.recipe import Recipe
-from rockburst.schema import GRADES, PROBABILITIES
+from rockburst.schema import GRADES
 
 Folds = frozenset[int]
 Columns = dict[str, np.ndarray]
@@ -58,11 +58,10 @@ class Blend:
         if self.cautious:
             return self.answers(self.head(run), run)
         probabilities = self._fusion(run)[0].predict_proba(self._held_out(run))
-        return _named(probabilities) | {"grade": probabilities.argmax(axis=1)}
+        return by_grade(probabilities) | {"grade": probabilities.argmax(axis=1)}
 
     def answers(self, head: Head, run: Run) -> Columns:
-        answer = head.answer(self._held_out(run))
-        return _named(answer.probabilities) | {name: getattr(answer, name) for name in GRADED}
+        return head.answer(self._held_out(run)).columns()
 
     def head(self, run: Run) -> Head:
         fusion, held = self._fusion(run)
@@ -94,7 +93,3 @@ class Blend:
         several = len(self.recipe.members) > 1 or self.recipe.meta is not None
         read = self.cautious or (several and self._new_fusion().learns)
         return [fold for fold in self.assignment.fold_ids if read and fold not in self.without]
-
-
-def _named(probabilities: np.ndarray) -> Columns:
-    return dict(zip(PROBABILITIES, probabilities.T, strict=True))

@@ -6,6 +6,7 @@ import numpy as np
 
 from rockburst.caution import Caution
 from rockburst.fusion import Fusion
+from rockburst.schema import PROBABILITIES
 
 GRADED = ("grade", "plan_for", "grade_low", "grade_high")
 
@@ -17,6 +18,13 @@ class Answer:
     plan_for: np.ndarray
     grade_low: np.ndarray
     grade_high: np.ndarray
+
+    def columns(self) -> dict[str, np.ndarray]:
+        return by_grade(self.probabilities) | {name: getattr(self, name) for name in GRADED}
+
+
+def by_grade(probabilities: np.ndarray) -> dict[str, np.ndarray]:
+    return dict(zip(PROBABILITIES, probabilities.T, strict=True))
 
 
 @dataclass(frozen=True)

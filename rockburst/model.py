@@ -12,7 +12,7 @@ from rockburst import missing
 from rockburst.criteria import CRITERIA
 from rockburst.errors import UserError
 from rockburst.features import derive
-from rockburst.head import GRADED, Answer, Head
+from rockburst.head import GRADED, Answer, Head, by_grade
 from rockburst.schema import FEATURES, GRADES, INPUTS, PROBABILITIES
 from rockburst.validation import OPTIONAL, Faults, find_problems, listing, parse
 
@@ -63,7 +63,7 @@ class Model:
         """`COLUMNS` for rows that have passed validation."""
         answer, features = self.answer(inputs), derive(inputs)
         columns: dict[str, Any] = {name: _NAMES[getattr(answer, name)] for name in GRADED}
-        columns |= dict(zip(PROBABILITIES, answer.probabilities.T, strict=True))
+        columns |= by_grade(answer.probabilities)
         for name, criterion in CRITERIA.items():
             values = features[:, FEATURES.index(criterion.feature)]
             columns[name] = _NAMES[np.where(np.isnan(values), -1, criterion.grade(values))]
