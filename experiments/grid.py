@@ -18,8 +18,10 @@ from experiments.point import Point, make_point
 from rockburst.errors import UserError
 
 MAX_POINTS = 100_000
-AXES = ("data", "sampler", "learner", "fusion", "features", "tuning", "protocol")
-GROUPS = (*AXES, "caution", "promotion")
+GROUPS = (
+    *("data", "sampler", "learner", "fusion", "features", "tuning", "protocol"),
+    *("caution", "promotion"),
+)
 WHOLE_SWEEP = ("experiment", "promotion", "workers", "cache_gb", "registry", "cluster")
 NAMED_BY_TAGS = {"sampler", "learner", "fusion", "features"}
 Choices = dict[str, list[Any]]
