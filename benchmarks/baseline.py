@@ -22,9 +22,9 @@ from sklearn.metrics import accuracy_score, f1_score, precision_score, recall_sc
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
+from rockburst.cases.rows import Rows
 from rockburst.features import derive
 from rockburst.recipe import Learner, MemberRecipe, Recipe
-from rockburst.rows import Rows
 
 WORKERS = 2
 STOCK = {

@@ -8,8 +8,8 @@ from unittest.mock import patch
 
 from joblib import cpu_count
 
-from experiments.cache import Cache
-from experiments.grid import read_grid
+from experiments.config.grid import read_grid
+from experiments.execution.cache import Cache
 from rockburst.members import member
 
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from experiments.cache import Cache
-from experiments.eligibility import objection
-from experiments.grid import Grid, read_grid
-from experiments.schedule import Computed, Failed, Schedule
+from experiments.config.grid import Grid, read_grid
+from experiments.execution.cache import Cache
+from experiments.execution.schedule import Computed, Failed, Schedule
+from experiments.selection.eligibility import objection
 from rockburst.cases.table import Cases
-from rockburst.evaluation import score_predictions
-from rockburst.fits import unpack
-from rockburst.model import Model
-from rockburst.protocols import assign
+from rockburst.evaluation.fits import unpack
+from rockburst.evaluation.protocols import assign
+from rockburst.evaluation.scoring import score_predictions
+from rockburst.model.fitted import Model
 from rockburst.schema import INPUTS
 
 BEST = ("data=published", "experiment=best")

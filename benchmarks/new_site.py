@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.nested import mean_scores, outer_folds
-from experiments.ranking import DRAWS, INTERVAL
+from experiments.selection.ranking import DRAWS, INTERVAL
+from rockburst.evaluation.scores import forecast_scores
 from rockburst.features import derive
 from rockburst.schema import FEATURES, INPUTS, PROBABILITIES
-from rockburst.scores import forecast_scores
 
 COMPARED = ["accuracy", "qwk", "rps"]
 

@@ -14,9 +14,9 @@ from benchmarks.baseline import WORKERS
 from benchmarks.floor import floor
 from benchmarks.processes import medians, python, sweep
 from benchmarks.timing import Timing
-from experiments.grid import read_grid
-from experiments.provenance import requirements
-from rockburst.rows import deal
+from experiments.config.grid import read_grid
+from experiments.execution.provenance import requirements
+from rockburst.cases.rows import deal
 
 COMMON = ["data=published", "protocol=site", "protocol.repeats=1", f"workers={WORKERS}"]
 VOTES = "vote_equal,vote_accuracy,vote_f1,vote_cv_mean"

@@ -4,9 +4,9 @@ import os
 import sys
 import time
 
-from experiments.aliases import Registered
 from experiments.command import command
-from experiments.store import Store
+from experiments.selection.aliases import Registered
+from experiments.tracking.store import Store
 
 POLL_SECONDS = 2
 

@@ -10,13 +10,13 @@ from rich.panel import Panel
 from rich.progress import Progress, TimeElapsedColumn
 from rich.table import Column, Table
 
-from experiments.aliases import Registered
 from experiments.command import console
-from experiments.grid import Grid
-from experiments.ranking import Bootstrap, rung
-from experiments.record import Record
-from experiments.schedule import Schedule
-from experiments.store import Store
+from experiments.config.grid import Grid
+from experiments.execution.schedule import Schedule
+from experiments.selection.aliases import Registered
+from experiments.selection.ranking import Bootstrap, rung
+from experiments.tracking.record import Record
+from experiments.tracking.store import Store
 
 TOP = 10
 NAME = "learner/sampler/fusion/features"

@@ -7,9 +7,9 @@ import pandas as pd
 
 from experiments import display
 from experiments.command import command
-from experiments.ranking import Bootstrap, comparable
-from experiments.record import find_sweep
-from experiments.store import Store
+from experiments.selection.ranking import Bootstrap, comparable
+from experiments.tracking.record import find_sweep
+from experiments.tracking.store import Store
 from rockburst.errors import UserError
 
 

@@ -4,11 +4,11 @@ import argparse
 
 from mlflow.entities import Run
 
-from experiments.aliases import Registered
-from experiments.catalogue import default_loader, option
 from experiments.command import command, console
-from experiments.eligibility import fault, objection
-from experiments.store import Store
+from experiments.config.options import default_loader, option
+from experiments.selection.aliases import Registered
+from experiments.selection.eligibility import fault, objection
+from experiments.tracking.store import Store
 from rockburst.errors import UserError
 
 SCORES = ("rps", "accuracy", "qwk", "plan_strong_recall", "corrected_rps", "corrected_accuracy")

@@ -9,8 +9,8 @@ import hydra
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig
 
-from experiments.catalogue import register_stacks, unknown_choice
 from experiments.command import command
+from experiments.config.options import register_stacks, unknown_choice
 from rockburst.errors import UserError
 
 CHOOSES_POINTS = re.compile(r"(experiment|sampler|learner|fusion|features|tuning)=|[^=]+=[^\[{]*,")
@@ -19,7 +19,7 @@ CHOOSES_POINTS = re.compile(r"(experiment|sampler|learner|fusion|features|tuning
 @hydra.main(config_path="../conf", config_name="config", version_base="1.3")
 def job(config: DictConfig) -> None:
     """What a launcher runs: one batch of the sweeper's work."""
-    from experiments.cluster import run_batch
+    from experiments.execution.cluster import run_batch
 
     run_batch(config.cluster.batch, config.workers)
 

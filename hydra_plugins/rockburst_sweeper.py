@@ -18,15 +18,15 @@ class RockburstSweeper(Sweeper):
 
     def sweep(self, arguments: list[str]) -> None:
         # Hydra imports every plugin in every application, so the heavy imports wait until here.
-        from experiments.cluster import Cluster
-        from experiments.grid import read_grid
-        from experiments.schedule import prepare
+        from experiments.config.grid import read_grid
+        from experiments.execution.cluster import Cluster
+        from experiments.execution.schedule import prepare
 
         assert self.config and self.hydra_context and self.launcher
         local = self.config.hydra.runtime.choices["hydra/launcher"] == "basic"
         grid = read_grid(arguments, self.hydra_context.config_loader)
         if local:
             prepare(grid.points)
-        from experiments.sweep import sweep
+        from experiments.execution.runner import sweep
 
         sweep(grid, None if local else Cluster(self.launcher, self.config.hydra.sweep.dir))

@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 
+from rockburst.cases.rows import Rows
 from rockburst.errors import Inapplicable
+from rockburst.evaluation.scores import grade_scores, rps
 from rockburst.recipe import Learner
-from rockburst.rows import Rows
 from rockburst.schema import GRADES
-from rockburst.scores import grade_scores, rps
 
 
 @dataclass(frozen=True, eq=False)

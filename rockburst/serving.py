@@ -9,7 +9,7 @@ from mlflow.models import ModelSignature
 from mlflow.types.schema import AnyType, ColSpec, Schema
 
 from rockburst.errors import UserError
-from rockburst.model import COLUMNS, Model
+from rockburst.model.fitted import COLUMNS, Model
 from rockburst.schema import INPUTS, PROBABILITIES
 from rockburst.storage import load
 

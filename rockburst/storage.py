@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.fits import unpack
-from rockburst.model import Model
+from rockburst.evaluation.fits import unpack
+from rockburst.model.fitted import Model
 
 FORMAT = 1
 

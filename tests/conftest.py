@@ -10,7 +10,7 @@ import platformdirs
 import pytest
 
 import experiments  # noqa: F401  (telemetry off and one thread per fit, before anything else)
-from rockburst.cases.catalogue import ZHOU
+from rockburst.cases.downloads import ZHOU
 from rockburst.cases.published import published_rows
 from rockburst.cases.simulated import simulated_rows
 from rockburst.cases.table import assemble
@@ -87,7 +87,7 @@ class Workspace:
 
     @property
     def store(self):
-        from experiments.store import Store
+        from experiments.tracking.store import Store
 
         return Store.open()
 
@@ -98,8 +98,8 @@ class Workspace:
 
     def sweep(self, *arguments, base=SMALL):
         """Sweep in this process, which is quick, and return the sweep's record."""
-        from experiments.grid import read_grid
-        from experiments.sweep import sweep
+        from experiments.config.grid import read_grid
+        from experiments.execution.runner import sweep
 
         with pytest.MonkeyPatch.context() as patch:
             self.enter(patch)

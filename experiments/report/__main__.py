@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from experiments.artifacts import Uploader
 from experiments.command import command, console
-from experiments.record import find_sweep
 from experiments.report.findings import Findings
 from experiments.report.page import render
-from experiments.store import Store
+from experiments.tracking.artifacts import Uploader
+from experiments.tracking.record import find_sweep
+from experiments.tracking.store import Store
 from rockburst.tables.writers import atomic
 
 FILE = "report.html"

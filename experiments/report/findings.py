@@ -6,10 +6,10 @@ from typing import Self
 
 import pandas as pd
 
-from experiments.point import MODEL_AXES
-from experiments.ranking import Bootstrap, Entry, comparable, rung
-from experiments.record import Record
-from experiments.store import Store
+from experiments.config.point import MODEL_AXES
+from experiments.selection.ranking import Bootstrap, Entry, comparable, rung
+from experiments.tracking.record import Record
+from experiments.tracking.store import Store
 
 RUNGS = {
     "paper": "oversampled, then split at random",

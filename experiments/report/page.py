@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 from mlflow.entities import Run
 
-from experiments.record import Record
 from experiments.report import cases, charts, results, study
 from experiments.report.findings import Findings
-from rockburst.pages import template
+from experiments.tracking.record import Record
+from rockburst.app.templates import template
 
 
 def render(parent: Run, record: Record, datasets: list[Findings]) -> str:

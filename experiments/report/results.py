@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from experiments import display
-from experiments.point import MODEL_AXES
-from experiments.ranking import Bootstrap
+from experiments.config.point import MODEL_AXES
 from experiments.report import charts
 from experiments.report.charts import Section
 from experiments.report.findings import Findings, prefixed
+from experiments.selection.ranking import Bootstrap
 from rockburst.schema import GRADES, PROBABILITIES
 
 TOP = 100

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from experiments.catalogue import Config
+from experiments.config.options import Config
 from experiments.report import charts
 from experiments.report.charts import Section
 from experiments.report.findings import RUNGS, Findings, prefixed
-from experiments.store import model_of
-from rockburst.commands.fetch import fetch
+from experiments.tracking.store import model_of
+from rockburst.loading import fetch
 from rockburst.schema import INPUTS
 
 Twins = dict[str, pd.DataFrame]

@@ -12,7 +12,7 @@ from rockburst.tables.headers import OPTION
 from rockburst.tables.labels import graded
 from rockburst.tables.layout import seen
 from rockburst.tables.reader import read_table
-from rockburst.validation import listing, row_list
+from rockburst.task.validation import listing, row_list
 
 
 def file_rows(

@@ -4,7 +4,7 @@ import docx
 import numpy as np
 import pandas as pd
 
-from rockburst.cases.catalogue import DONG, RBF_AR, SHALLOW, ZHOU, Publication, fetch
+from rockburst.cases.downloads import DONG, RBF_AR, SHALLOW, ZHOU, Publication, fetch
 from rockburst.cases.groups import rocks
 from rockburst.cases.table import CASE
 from rockburst.schema import GRADES, INPUTS

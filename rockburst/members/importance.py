@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from rockburst.cases.rows import Rows
+from rockburst.evaluation.scores import rps
 from rockburst.features import derive
 from rockburst.members.member import Member
-from rockburst.rows import Rows
-from rockburst.scores import rps
 
 SAMPLE = 1000
 

@@ -10,7 +10,7 @@ from sklearn.gaussian_process.kernels import RBF
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rockburst.rows import deal
+from rockburst.cases.rows import deal
 
 CALIBRATION_FOLDS = 3
 

@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.preprocessing import StandardScaler
 
+from rockburst.cases.rows import Rows
 from rockburst.features import derive
 from rockburst.members.samplers import oversample
 from rockburst.recipe import Learner, MemberRecipe
-from rockburst.rows import Rows
 from rockburst.schema import GRADES
 
 

@@ -5,9 +5,9 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from rockburst.criteria import CRITERIA
 from rockburst.errors import Inapplicable
 from rockburst.schema import FEATURES, GRADES
+from rockburst.task.criteria import CRITERIA
 
 
 class Rule(ClassifierMixin, BaseEstimator):

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
+from rockburst.cases.rows import Rows
 from rockburst.errors import Inapplicable
 from rockburst.recipe import Component
-from rockburst.rows import Rows
 
 
 def oversample(rows: Rows, sampler: Component | None, seed: int) -> tuple[Rows, list[str]]:

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import optuna
 
+from rockburst.cases.rows import Rows, deal
+from rockburst.evaluation.scores import LOWER_IS_BETTER, forecast_scores
 from rockburst.members.member import fit_member
 from rockburst.recipe import MemberRecipe, Tuning
-from rockburst.rows import Rows, deal
 from rockburst.schema import GRADES
-from rockburst.scores import LOWER_IS_BETTER, forecast_scores
 
 SEARCHES = {"random": optuna.samplers.RandomSampler, "tpe": optuna.samplers.TPESampler}
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.numerals import BLANKS, decimal_mark, number, quoted
 from rockburst.schema import GRADES
 from rockburst.tables.reader import Table, joined
-from rockburst.validation import parse
+from rockburst.task.numerals import BLANKS, decimal_mark, number, quoted
+from rockburst.task.validation import parse
 
 SCALES = {"0-3": 0, "1-4": 1}
 SPELLINGS = (

@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.numerals import quoted
-from rockburst.tables.grid import HEAD, Score, read_grid
+from rockburst.tables.cells import HEAD, Score, read_grid
 from rockburst.tables.headers import OPTION, STRESSES, Meaning, choices, meaning, unit_in
 from rockburst.tables.units import UNIT_HEADERS, common_unit, holds_units, row_units
+from rockburst.task.numerals import quoted
 
 LABELS = ("grade", "site", "chainage")
 """The columns that are not measurements."""

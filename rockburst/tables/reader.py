@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.numerals import EITHER, PLAIN, decimal_mark, doubt
 from rockburst.schema import INPUTS
 from rockburst.tables.headers import MEGAPASCALS, OPTION
 from rockburst.tables.layout import LABELS, Layout, read_layout, seen
-from rockburst.validation import OPTIONAL, Faults, find_problems, parse
+from rockburst.task.numerals import EITHER, PLAIN, decimal_mark, doubt
+from rockburst.task.validation import OPTIONAL, Faults, find_problems, parse
 
 DERIVATIONS = (
     ("sigma_theta", ("stress_ratio", "sigma_c"), lambda ratio, sigma_c: ratio * sigma_c),

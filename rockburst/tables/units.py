@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.numerals import BLANKS, quoted
 from rockburst.tables.headers import MEGAPASCALS, STRESSES, Meaning, meaning, unit_in, units_in
+from rockburst.task.numerals import BLANKS, quoted
 
 ABOUT_UNITS = re.compile("stress|strength|unit|应力|强度|单位", re.IGNORECASE)
 UNIT_HEADERS = ("unit", "units", "单位")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments.record import find_sweep
+from experiments.tracking.record import find_sweep
 from tests.conftest import SMALL
 from tests.deploy.conftest import ROOT
 

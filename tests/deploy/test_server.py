@@ -9,8 +9,8 @@ import time
 import pytest
 import requests
 
-from experiments.aliases import Registered
-from experiments.store import Store
+from experiments.selection.aliases import Registered
+from experiments.tracking.store import Store
 from rockburst.errors import UserError
 from rockburst.serving import EXAMPLE
 from tests.conftest import SMALL

@@ -9,7 +9,7 @@ import mlflow.pyfunc
 import pandas as pd
 import pytest
 
-from rockburst.cli import main
+from rockburst.app.cli import main
 from rockburst.errors import UserError
 from rockburst.storage import FORMAT, load
 from tests.formats.make import DATA, HERE, MODEL, PREDICT, ROOT

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks import baseline
-from experiments.grid import read_grid
-from rockburst.fits import uncached
+from experiments.config.grid import read_grid
+from rockburst.evaluation.fits import uncached
 from rockburst.schema import PROBABILITIES
 from tests.conftest import SMALL
 

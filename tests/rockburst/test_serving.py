@@ -14,8 +14,8 @@ import requests
 from mlflow.exceptions import MlflowException
 
 from benchmarks.processes import served
-from rockburst.cli import main
-from rockburst.model import COLUMNS
+from rockburst.app.cli import main
+from rockburst.model.fitted import COLUMNS
 
 ROWS = [
     {"sigma_theta": 62, "sigma_c": 130, "sigma_t": 7, "wet": 5},

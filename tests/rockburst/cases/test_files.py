@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from experiments.grid import read_grid
+from experiments.config.grid import read_grid
 from rockburst.cases.files import file_rows
 from rockburst.cases.table import CASE
 from rockburst.errors import UserError

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-from experiments.catalogue import default_loader, option
-from experiments.grid import read_grid
-from rockburst.fits import pack, unpack
+from experiments.config.grid import read_grid
+from experiments.config.options import default_loader, option
+from rockburst.evaluation.fits import pack, unpack
 from rockburst.members.kernels import CalibratedSVC, RbfGaussianProcess
 from rockburst.members.member import fit_member
 from rockburst.members.tuning import search

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-from experiments.grid import read_grid
+from experiments.config.grid import read_grid
+from rockburst.cases.rows import Rows
+from rockburst.evaluation.scores import rps
 from rockburst.members.member import fit_classifier, fit_member
-from rockburst.rows import Rows
-from rockburst.scores import rps
 
 POINTS = read_grid(["data=simulated", "learner=ordinal", "features=m1,m2,m3,m4,m5,m6,raw"]).points
 ROWS = POINTS[0].evaluation().assignments[0].rows

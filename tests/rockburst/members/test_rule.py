@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from experiments.grid import read_grid
+from experiments.config.grid import read_grid
+from rockburst.cases.rows import Rows
 from rockburst.errors import Inapplicable
 from rockburst.members.member import fit_classifier, fit_member
-from rockburst.rows import Rows
 
 # The training rows lack three grades, which a rule must still give.
 ROWS = Rows(np.array([[50.0, 100, 5, 4]] * 3), np.ones(3, int), np.arange(3))

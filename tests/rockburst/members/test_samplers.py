@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from experiments.grid import read_grid
+from experiments.config.grid import read_grid
+from rockburst.cases.rows import Rows
 from rockburst.members.samplers import oversample
-from rockburst.rows import Rows
 
 SAMPLERS = ["random_over", "smote", "borderline_smote", "kmeans_smote"]
 

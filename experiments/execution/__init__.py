@@ -1,0 +1,1 @@
+"""Computing a sweep: the schedule, the workers, a cluster and the cache."""

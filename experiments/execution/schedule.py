@@ -1,0 +1,142 @@
+"""Computing points: each distinct fit once, and each point as soon as its fits are done."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby
+
+from experiments.config.options import Config
+from experiments.config.point import Point
+from experiments.execution.cache import Cache
+from experiments.execution.cluster import Cluster
+from experiments.execution.workers import Outcomes, Task, run_tasks, warm_up
+from rockburst.errors import Inapplicable
+from rockburst.evaluation.ensemble import Blend
+from rockburst.evaluation.fits import Fit, Job, Search
+from rockburst.evaluation.scoring import Evaluation, Result
+
+# Enough to hide the cost of a message to a worker, and few enough to keep the cores even.
+FITS_PER_TASK = 4
+# A point's evaluation is queued this many tasks after its fits, so that it need not wait for them.
+LAG = 8
+
+
+@dataclass(frozen=True)
+class Computed:
+    result: Result
+    members: list[bytes | None]
+    """The packed members that the served model needs."""
+
+
+@dataclass(frozen=True)
+class Failed:
+    reason: str
+
+
+Outcome = Computed | Inapplicable | Failed
+
+
+class Schedule:
+    def __init__(self, points: list[Point], cache: Cache) -> None:
+        self.cache = cache
+        self.tasks: list[Task] = []
+        self._known: list[tuple[Point, Evaluation | Inapplicable]] = []
+        self._waiting: dict[str, list[Point]] = {}
+        self._queued: set[str] = set()
+        lagging: deque[tuple[int, Evaluation]] = deque()
+        for point in points:
+            try:
+                evaluation = point.evaluation()
+            except Inapplicable as reason:
+                self._known.append((point, reason))
+                continue
+            if evaluation.key in self._waiting:
+                self._waiting[evaluation.key].append(point)
+            elif evaluation in cache:
+                self._known.append((point, evaluation))
+            else:
+                self._waiting[evaluation.key] = [point]
+                self._queue(evaluation.fits())
+                lagging.append((len(self.tasks) + LAG, evaluation))
+            while lagging and lagging[0][0] <= len(self.tasks):
+                self._queue_scoring(lagging.popleft()[1])
+        for _, evaluation in lagging:
+            self._queue_scoring(evaluation)
+
+    @property
+    def fits(self) -> int:
+        return sum(isinstance(job, Fit) for task in self.tasks for job in task)
+
+    def run(
+        self, settings: Config, cluster: Cluster | None, tick: Callable[[], None] = lambda: None
+    ) -> Generator[tuple[Point, Outcome]]:
+        """Each point with its outcome. `tick` is called once for each task."""
+        failures: dict[str, str] = {}
+        for tasks, outcomes in self._stages(settings, cluster):
+            with closing(outcomes):
+                for task, failure in zip(tasks, outcomes, strict=True):
+                    tick()
+                    if failure:
+                        failures |= {job.key: failure for job in task}
+                    if isinstance(evaluation := task[0], Evaluation):
+                        outcome = _failure(evaluation, failures) or self._collect(evaluation)
+                        yield from ((point, outcome) for point in self._waiting[evaluation.key])
+        for point, known in self._known:
+            yield point, known if isinstance(known, Inapplicable) else self._collect(known)
+
+    def _queue(self, fits: list[Fit]) -> None:
+        fits = [fit for fit in fits if self._is_new(fit)]
+        self.tasks += [[fit.search] for fit in fits if fit.search and self._is_new(fit.search)]
+        fits.sort(key=_learner)
+        for _, group in groupby(fits, _learner):
+            same = list(group)
+            self.tasks += [same[i : i + FITS_PER_TASK] for i in range(0, len(same), FITS_PER_TASK)]
+
+    def _queue_scoring(self, evaluation: Evaluation) -> None:
+        self.tasks += [[part] for part in evaluation.parts() if self._is_new(part)]
+        self.tasks.append([evaluation])
+
+    def _is_new(self, job: Job) -> bool:
+        seen = job.key in self._queued
+        self._queued.add(job.key)
+        return not seen and job not in self.cache
+
+    def _stages(
+        self, settings: Config, cluster: Cluster | None
+    ) -> Iterator[tuple[list[Task], Outcomes]]:
+        workers = settings["workers"]
+        if not cluster:
+            yield self.tasks, run_tasks(self.tasks, self.cache, workers)
+            return
+        # A cluster starts jobs in any order, so each kind of job waits for the kind it needs.
+        for kind in (Search, Fit, Blend | Evaluation):
+            tasks = [task for task in self.tasks if isinstance(task[0], kind)]
+            yield tasks, cluster.run_tasks(tasks, self.cache, workers, settings["cluster"]["jobs"])
+
+    def _collect(self, evaluation: Evaluation) -> Computed | Inapplicable:
+        run = self.cache.runner()
+        try:
+            result = run(evaluation)
+        except Inapplicable as reason:
+            return reason
+        finals = zip(evaluation.served.members(), result.used, strict=True)
+        return Computed(result, [run(fit)[1] if used else None for fit, used in finals])
+
+
+def prepare(points: list[Point]) -> None:
+    """Start the workers early, unless the sweep seems to have been run to its end before."""
+    if Schedule(points[-1:], Cache.open()).tasks:
+        warm_up(target for point in points for target in point.recipe.targets)
+
+
+def _failure(evaluation: Evaluation, failures: dict[str, str]) -> Failed | None:
+    if not failures:
+        return None
+    fits = evaluation.fits()
+    jobs: list[Job] = [*(fit.search for fit in fits if fit.search), *fits, evaluation]
+    return next((Failed(failures[job.key]) for job in jobs if job.key in failures), None)
+
+
+def _learner(fit: Fit) -> str:
+    return fit.recipe.learner.name

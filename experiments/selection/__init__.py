@@ -1,0 +1,1 @@
+"""Choosing among runs: ranking, eligibility and promotion."""

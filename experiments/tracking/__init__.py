@@ -1,0 +1,1 @@
+"""The MLflow store, and the runs and models that a sweep logs to it."""

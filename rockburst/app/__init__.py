@@ -1,0 +1,1 @@
+"""What an engineer uses: the command, the page and the web form."""

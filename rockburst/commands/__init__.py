@@ -1,1 +1,0 @@
-"""What the `rockburst` command does."""

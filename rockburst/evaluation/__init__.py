@@ -1,0 +1,1 @@
+"""Testing a recipe: splits, fits on each split, and scores."""

@@ -1,0 +1,1 @@
+"""The fitted model: from measurements to probabilities, a plan and a range."""

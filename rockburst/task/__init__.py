@@ -1,0 +1,1 @@
+"""What a table means: its inputs, grades, derived features and criteria."""
