@@ -16,6 +16,8 @@ def digest(*parts: Any) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.shape, value.dtype.str, _hash(value.tobytes())
+    if isinstance(getattr(value, "key", None), str):  # it has hashed itself already
+        return value.key
     if is_dataclass(value):
         return {name: getattr(value, name) for name in value.__dataclass_fields__}
     raise TypeError(f"cannot hash a {type(value).__name__}")

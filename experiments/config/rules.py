@@ -51,8 +51,7 @@ RULES: dict[str, Rule] = {
     "tuning.metric": _one_of(*TUNABLE),
     "fusion.steps": _whole(1, 10_000),
     "caution.level": _above(0, 1),
-    "caution.catch": _above(0, 1),
-    "caution.cost": _optional(_above(1)),
+    "caution.risk": _above(0, 1),
     "promotion.confidence": _above(0, 1),
 }
 

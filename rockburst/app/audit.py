@@ -99,7 +99,7 @@ def _sites(cases: pd.DataFrame) -> Iterator[str]:
         return
     merged = assemble("", cases).rows
     if cases["site"].isna().all():
-        yield f"No site is named. The cases have {merged['rock'].nunique():,} different rocks."
+        yield f"No site is named. The cases have {merged['rock_group'].nunique():,} different rocks."
         yield "A sweep can keep rocks apart, but cannot tell how a model does at a new site."
         return
     sizes = merged["site"].value_counts()

@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 
 from rockburst.cases.downloads import DONG, RBF_AR, SHALLOW, ZHOU, Publication, fetch
-from rockburst.cases.groups import rocks
 from rockburst.cases.table import CASE
 from rockburst.schema import GRADES, INPUTS
 
@@ -15,6 +14,11 @@ ZHOU_BLOCKS = (
     *(164, 165, 166, 168, 191, 192, 194, 196, 197, 201, 202, 217, 226, 230, 231, 232, 235),
     *(241, 243, 246),
 )
+# Each run of rows in Table 2 of Dong et al.: the number of their reference, and how many rows.
+DONG_BLOCKS = (
+    *((14, 3), (13, 3), (2, 10), (7, 3), (8, 6), (9, 6)),
+    *((10, 2), (11, 3), (2, 4), (9, 3), (12, 3)),
+)
 
 
 def published_rows() -> pd.DataFrame:
@@ -23,8 +27,8 @@ def published_rows() -> pd.DataFrame:
     zhou = _csv(ZHOU, [f"zhou-{block:02}" for block in zhou_blocks])
     # The first 21 rows retell the projects of Zhou's first block with rescaled strengths.
     rbf_ar = _csv(RBF_AR, ["zhou-01"] * 21 + ["shallow-41"] * 5)
-    rows = pd.concat([zhou, _csv(DONG, None), rbf_ar, shallow_rows()], ignore_index=True)
-    return _with_uncited_site(rows)
+    dong = _csv(DONG, [f"dong-{source:02}" for source, rows in DONG_BLOCKS for _ in range(rows)])
+    return pd.concat([zhou, dong, rbf_ar, shallow_rows()], ignore_index=True)
 
 
 def shallow_rows() -> pd.DataFrame:
@@ -41,15 +45,8 @@ def shallow_rows() -> pd.DataFrame:
     )
 
 
-def _csv(publication: Publication, sites: list[str] | None) -> pd.DataFrame:
+def _csv(publication: Publication, sites: list[str]) -> pd.DataFrame:
     table = pd.read_csv(fetch(publication))[["σθ", "σc", "σt", "Wet", "MR"]]
     name = publication.file.removesuffix(".csv")
-    source = [f"{name}: {site}" for site in sites] if sites else name
+    source = [f"{name}: {site}" for site in sites]
     return table.set_axis(CASE, axis=1).assign(source=source, site=sites, cited=True)
-
-
-def _with_uncited_site(rows: pd.DataFrame) -> pd.DataFrame:
-    """Dong et al. cite no source per row. Their rocks that no cited case has form one site."""
-    rock = pd.Series(rocks(rows))
-    cited = rock[rows["site"].notna() & ~rows.duplicated(CASE)]
-    return rows.assign(site=rows["site"].mask(~rock.isin(cited), "dong2013"))

@@ -9,6 +9,8 @@ import pandas as pd
 from rockburst.cases import groups
 from rockburst.digest import digest
 from rockburst.schema import INPUTS
+from rockburst.task.definition import Task
+from rockburst.task.loading import shipped_task
 
 CASE = [*INPUTS, "grade"]
 
@@ -16,8 +18,9 @@ CASE = [*INPUTS, "grade"]
 @dataclass(frozen=True, eq=False)
 class Cases:
     name: str
+    task: Task
     rows: pd.DataFrame
-    """Every row as given: the inputs, `grade` (0 to 3), `source`, `rock`, `site`, `repeat`."""
+    """Every row as given: the inputs, `grade` (0 to 3), `source`, `rock_group`, `site`, `repeat`."""
     has_sites: bool
 
     @cached_property
@@ -36,15 +39,19 @@ def assemble(name: str, table: pd.DataFrame) -> Cases:
     """
     table = table.reset_index(drop=True).reindex(columns=[*CASE, "source", "site", "cited"])
     table = table.astype({**dict.fromkeys(INPUTS, float), "grade": int, "site": object})
-    rows = table[[*CASE, "source"]].assign(rock=groups.rocks(table), repeat=table.duplicated(CASE))
+    rows = table[[*CASE, "source"]].assign(
+        rock_group=groups.rocks(table), repeat=table.duplicated(CASE)
+    )
     kept = ~rows["repeat"]
     loose = table["site"].isna() | table["cited"].eq(True)
     rows["site"] = pd.Series(
-        groups.sites(table["site"][kept], rows["rock"][kept].to_numpy(), np.array(loose[kept])),
+        groups.sites(
+            table["site"][kept], rows["rock_group"][kept].to_numpy(), np.array(loose[kept])
+        ),
         index=rows.index[kept],
     )
     rows["site"] = rows.groupby(CASE)["site"].transform("first").astype(str)
-    return Cases(name, rows, has_sites=bool(table["site"].notna().any()))
+    return Cases(name, shipped_task(), rows, has_sites=bool(table["site"].notna().any()))
 
 
 def conflicts(table: pd.DataFrame) -> pd.DataFrame:

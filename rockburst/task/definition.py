@@ -1,0 +1,181 @@
+"""A `Task` says what a table means. No other module knows the names of inputs or grades.
+
+Numeric code sees a table as an array with one column for each of the task's inputs. A missing
+value is NaN, and a category is its position among the input's `categories`.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from rockburst.digest import digest
+from rockburst.task import formulas
+from rockburst.task.criteria import Criterion
+
+UNKNOWN_CATEGORY = -1
+"""The number of a category that is not among the task's."""
+
+
+@dataclass(frozen=True)
+class Grade:
+    name: str
+    spellings: tuple[str, ...] = ()
+    meaning: str = ""
+    """What it looks like on site."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Anything that a learner may see: a measured input, or a feature derived from inputs."""
+
+    name: str
+    symbol: str = ""
+    title: str = ""
+    unit: str = ""
+    headers: tuple[str, ...] = ()
+    """Other headers that mean it."""
+    log: bool = False
+    """It is above zero and acts in ratios, so it is taken in logarithms."""
+    rising: bool = False
+    """More of it is never safer."""
+    role: Literal["stress", "energy", "minor"] | None = None
+    """Tells the ordinal learners what loads the rock, what it stores, and what matters little."""
+    usual: tuple[float, float] | None = None
+    """A value outside these bounds is possible, but worth a second look."""
+
+    @property
+    def label(self) -> str:
+        """What a page calls it."""
+        return self.symbol or self.title or self.name
+
+
+@dataclass(frozen=True)
+class Input(Quantity):
+    kind: Literal["number", "category"] | None = None
+    """None until a table of cases has shown which it is."""
+    limits: tuple[float, float] | None = None
+    """A value outside these bounds is refused."""
+    optional: bool = False
+    below: str | None = None
+    """Another input that this one must be less than."""
+    categories: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Derived(Quantity):
+    formula: str = ""
+
+
+@dataclass(frozen=True)
+class Probes:
+    """Realistic rows on which a model is checked for calling more load safer."""
+
+    values: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """Every combination of these values of inputs or derived features is one row."""
+    inputs: dict[str, str] = field(default_factory=dict)
+    """Formulas for the inputs that follow from those values."""
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    name: str
+    grades: tuple[Grade, ...]
+    """From the mildest to the worst."""
+    inputs: tuple[Input, ...]
+    derived: tuple[Derived, ...] = ()
+    subsets: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Named choices of features."""
+    target: str | None = None
+    """The header of the grades, if it is not one of the usual ones."""
+    rock: tuple[str, ...] = ()
+    """The inputs that are properties of the rock. Cases that agree in them share a rock."""
+    criteria: tuple[Criterion, ...] = ()
+    baseline: str | None = None
+    """The criterion that is quoted beside a model's record."""
+    probes: Probes = field(default_factory=Probes)
+    stresses: bool = False
+    """Whether the stress at the wall may be worked out from depth or in-situ stresses."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Task) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __getitem__(self, name: str) -> Quantity:
+        return self.quantities[name]
+
+    @cached_property
+    def key(self) -> str:
+        return digest(asdict(self))
+
+    @cached_property
+    def quantities(self) -> dict[str, Quantity]:
+        return {quantity.name: quantity for quantity in (*self.inputs, *self.derived)}
+
+    @cached_property
+    def grade_names(self) -> tuple[str, ...]:
+        return tuple(grade.name for grade in self.grades)
+
+    @cached_property
+    def input_names(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.inputs)
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        """The inputs, then the derived features."""
+        return tuple(self.quantities)
+
+    @cached_property
+    def probability_names(self) -> tuple[str, ...]:
+        return tuple(f"p_{name}" for name in self.grade_names)
+
+    def is_category(self, name: str) -> bool:
+        return getattr(self[name], "kind", None) == "category"
+
+    def features(self, inputs: np.ndarray, names: Sequence[str] | None = None) -> np.ndarray:
+        """The named features, or all of them, from an array of inputs."""
+        names = self.feature_names if names is None else names
+        columns = dict(zip(self.input_names, inputs.T, strict=True))
+        for feature in self.derived:
+            columns[feature.name] = formulas.evaluate(feature.formula, columns)
+        return np.column_stack([columns[name] for name in names])
+
+    def sources(self, features: Iterable[str]) -> tuple[str, ...]:
+        """The inputs that these features are made of."""
+        names = set(features)
+        for feature in reversed(self.derived):
+            if feature.name in names:
+                names |= formulas.names_in(feature.formula)
+        return tuple(name for name in self.input_names if name in names)
+
+    def requiring(self, names: Iterable[str]) -> Self:
+        """This task, with every input that is not among these made optional."""
+        needed = set(names)
+        inputs = [
+            each if each.name in needed else replace(each, optional=True) for each in self.inputs
+        ]
+        return replace(self, inputs=tuple(inputs))
+
+    def encode(self, table: pd.DataFrame) -> np.ndarray:
+        """The array of inputs, from a table of numbers and of categories' names."""
+        columns = []
+        for each in self.inputs:
+            cells = table[each.name]
+            if each.kind == "category":
+                positions = pd.Index(each.categories, dtype=object).get_indexer(cells.astype(str))
+                cells = pd.Series(positions, cells.index).mask(cells.isna())
+            columns.append(cells.to_numpy(float, na_value=np.nan))
+        return np.column_stack(columns)
+
+    def decode(self, inputs: np.ndarray) -> pd.DataFrame:
+        """The inverse of `encode`. An unknown category becomes a missing one."""
+        table = pd.DataFrame(inputs, columns=list(self.input_names))
+        for each in self.inputs:
+            if each.kind == "category":
+                table[each.name] = table[each.name].map(dict(enumerate(each.categories)))
+        return table

@@ -1,0 +1,70 @@
+"""Derived features as arithmetic. A formula is parsed and walked, and never run as code."""
+
+import ast
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from rockburst.errors import UserError
+
+OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+    ast.USub: np.negative,
+}
+FUNCTIONS = {"abs": np.abs, "exp": np.exp, "log": np.log, "sqrt": np.sqrt}
+MAX_LENGTH = 300
+
+
+def evaluate(formula: str, columns: Mapping[str, np.ndarray]) -> np.ndarray:
+    """The formula's value in each row, or NaN where it has none, as after a division by zero."""
+
+    def value(node: ast.expr) -> Any:
+        match node:
+            case ast.Name(name) if name in columns:
+                return columns[name]
+            case ast.Name(name):
+                raise UserError(
+                    f"The formula {formula!r} names {name}, which is none of {', '.join(columns)}."
+                )
+            case ast.Constant(int() | float() as number):
+                return float(number)
+            case ast.UnaryOp(operator, operand) if type(operator) in OPERATORS:
+                return OPERATORS[type(operator)](value(operand))
+            case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
+                return OPERATORS[type(operator)](value(left), value(right))
+            case ast.Call(ast.Name(name), [argument], []) if name in FUNCTIONS:
+                return FUNCTIONS[name](value(argument))
+        raise _not_arithmetic(formula)
+
+    with np.errstate(all="ignore"):
+        values = value(_parse(formula))
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def names_in(formula: str) -> set[str]:
+    """The quantities that a formula reads."""
+    names = {node.id for node in ast.walk(_parse(formula)) if isinstance(node, ast.Name)}
+    return names - FUNCTIONS.keys()
+
+
+@cache
+def _parse(formula: str) -> ast.expr:
+    if len(formula) > MAX_LENGTH:
+        raise UserError(f"A formula may have {MAX_LENGTH} characters, not {len(formula):,}.")
+    try:
+        return ast.parse(formula.strip().replace("−", "-").replace("^", "**"), mode="eval").body
+    except SyntaxError:
+        raise _not_arithmetic(formula) from None
+
+
+def _not_arithmetic(formula: str) -> UserError:
+    return UserError(
+        f"The formula {formula!r} is not arithmetic. It may hold names, numbers, brackets, "
+        f"+ - * / ^ and {', '.join(FUNCTIONS)}."
+    )

@@ -1,0 +1,127 @@
+"""A `Task` from plain values, as a YAML file, a command line or a stored model gives them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+from pydantic import TypeAdapter, ValidationError
+
+from rockburst.errors import UserError
+from rockburst.task.definition import Task
+
+MAX_GRADES = 10
+MAX_INPUTS = 200
+RESERVED = (
+    *("grade", "site", "source", "repeat", "rock_group"),
+    *("fold", "real", "truth", "rps", "plan_for", "grade_low", "grade_high"),
+)
+"""The columns that stand beside the inputs in tables of cases and of predictions."""
+
+
+def make_task(values: Mapping[str, Any]) -> Task:
+    """Check the values, and expand their short forms.
+
+    Grades, inputs, derived features and criteria may each be a list, or a mapping by name. An
+    entry of a list may be a bare name, a derived feature a bare formula, and `extra` adds inputs.
+    """
+    full = dict(values)
+    extra = [{"optional": True} | each for each in _entries(full.pop("extra", None))]
+    for section in ("grades", "inputs", "derived", "criteria"):
+        full[section] = _entries(full.get(section))
+    full["inputs"] += extra
+    if full.get("target") is not None:
+        full["target"] = str(full["target"])
+    try:
+        task = _schema().validate_python(full, extra="forbid")
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(f"task.{'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+    _check(task)
+    return task
+
+
+@cache
+def shipped_task(name: str = "design") -> Task:
+    """One of the tasks in `conf/task/`."""
+    return make_task(shipped("task", name))
+
+
+def shipped(group: str, name: str) -> Any:
+    """The content of one of the YAML files that are installed beside this package."""
+    folder = Path(__file__).parents[2] / "conf" / group
+    files = {file.stem: file for file in sorted(folder.glob("*.yaml"))}
+    if name not in files:
+        raise UserError(f"There is no {group} {name!r}. Choose from {', '.join(files)}.")
+    return yaml.safe_load(files[name].read_text("utf-8"))
+
+
+@cache
+def _schema() -> TypeAdapter[Task]:
+    return TypeAdapter(Task)
+
+
+def _entries(section: Any) -> list[dict[str, Any]]:
+    if isinstance(section, Mapping):
+        return [
+            {"name": str(name), **(each if isinstance(each, Mapping) else _formula(each))}
+            for name, each in section.items()
+        ]
+    listed = section if isinstance(section, list | tuple) else [section] * (section is not None)
+    return [dict(each) if isinstance(each, Mapping) else {"name": str(each)} for each in listed]
+
+
+def _formula(text: Any) -> dict[str, Any]:
+    return {} if text is None else {"formula": text}
+
+
+def _check(task: Task) -> None:
+    if not 2 <= len(task.grades) <= MAX_GRADES:
+        raise UserError(
+            f"task.grades must list 2 to {MAX_GRADES} grades from the mildest, "
+            f"not {len(task.grades)}."
+        )
+    if not 1 <= len(task.inputs) <= MAX_INPUTS:
+        raise UserError(f"task.inputs must list 1 to {MAX_INPUTS} headers, not {len(task.inputs)}.")
+    names = [quantity.name for quantity in (*task.inputs, *task.derived)]
+    for kind, listed in (("grade", task.grade_names), ("feature", names)):
+        for name, count in Counter(name.casefold() for name in listed).items():
+            if count > 1:
+                raise UserError(f"The task has the {kind} {name} twice.")
+    if task.target in names:
+        raise UserError(f"task.target, {task.target}, cannot be an input too.")
+    for name in set(names) & {*RESERVED, *task.probability_names}:
+        raise UserError(
+            f"No input can be called {name}, which names a column of the results. Call it "
+            f"something else, such as {name}_value, and give its header with data.columns."
+        )
+    _check_names("rock", task.rock, task.input_names)
+    _check_names("inputs", [each.below for each in task.inputs if each.below], task.input_names)
+    _check_names("criteria", [criterion.feature for criterion in task.criteria], names)
+    _check_names("probes", [*task.probes.values, *task.probes.inputs], names)
+    _check_names("baseline", filter(None, [task.baseline]), [each.name for each in task.criteria])
+    for subset, features in task.subsets.items():
+        _check_names(f"subsets.{subset}", features, names)
+    for criterion in task.criteria:
+        steps = np.sign(np.diff(criterion.cuts))
+        if len(criterion.cuts) != len(task.grades) - 1 or abs(steps.sum()) != len(steps):
+            raise UserError(
+                f"The criterion {criterion.name} needs {len(task.grades) - 1} cuts, one between "
+                "each two grades, which all rise or all fall."
+            )
+    task.features(np.ones((1, len(task.inputs))), task.input_names)  # refuses a wrong formula
+    for feature in task.derived:
+        if not (sources := task.sources([feature.name])):
+            raise UserError(f"The formula of {feature.name} names no input.")
+        for name in filter(task.is_category, sources):
+            raise UserError(f"The formula of {feature.name} cannot use the category {name}.")
+
+
+def _check_names(where: str, given: Iterable[str], known: Iterable[str]) -> None:
+    known = list(known)
+    for name in given:
+        if name not in known:
+            raise UserError(f"task.{where} names {name}, which is none of {', '.join(known)}.")
