@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import socket
@@ -5,15 +6,15 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import platformdirs
 import pytest
 
-import experiments  # noqa: F401  (telemetry off and one thread per fit, before anything else)
-from rockburst.cases.downloads import ZHOU
-from rockburst.cases.published import published_rows
-from rockburst.cases.simulated import simulated_rows
-from rockburst.cases.table import assemble
+import experiments  # noqa: F401  (turns MLflow's telemetry off, before anything imports it)
+
+# The libraries read these when they are imported, so the fixtures import them later.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 # Simulated cases on which one run takes a moment.
 SMALL = ("data=simulated", "data.rows=160", "protocol.repeats=1", "protocol.folds=3")
@@ -35,6 +36,10 @@ def _isolated(tmp_path_factory):
 @pytest.fixture(scope="session")
 def published(_isolated):
     """The published cases."""
+    from rockburst.cases.downloads import ZHOU
+    from rockburst.cases.published import published_rows
+    from rockburst.cases.table import assemble
+
     if not Path(os.environ["ROCKBURST_DATA"], ZHOU.file).exists():
         pytest.skip("the published files are not at hand: set ROCKBURST_DATA to their folder")
     return assemble("published", published_rows())
@@ -42,6 +47,9 @@ def published(_isolated):
 
 @pytest.fixture(scope="session")
 def simulated():
+    from rockburst.cases.simulated import simulated_rows
+    from rockburst.cases.table import assemble
+
     return assemble("simulated", simulated_rows(160, seed=0))
 
 
@@ -75,11 +83,41 @@ def free_port():
     return find
 
 
+class Preloaded:
+    """The process of `preloaded.py`, which starts when the first command needs it."""
+
+    def __init__(self):
+        self.env, self.process = dict(os.environ), None
+
+    def suits(self, env):
+        """Whether a fork can stand for a new process. Python reads its variables as it starts."""
+        names = [name for name in {*env, *self.env} if name.startswith(("PYTHON", "LC_", "LANG"))]
+        return hasattr(os, "fork") and all(env.get(name) == self.env.get(name) for name in names)
+
+    def run(self, module, arguments, folder, env):
+        if not self.process:
+            command = [sys.executable, Path(__file__).with_name("preloaded.py")]
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            self.process = subprocess.Popen(command, env=self.env, text=True, **pipes)
+        with TemporaryDirectory() as scratch:
+            outputs = {name: str(Path(scratch, name)) for name in ("stdout", "stderr")}
+            request = {"module": module, "arguments": arguments, "folder": folder, "env": env}
+            print(json.dumps(request | outputs), file=self.process.stdin, flush=True)
+            status = int(self.process.stdout.readline())
+            texts = [Path(file).read_text("utf-8") for file in outputs.values()]
+        return subprocess.CompletedProcess([module, *arguments], status, *texts)
+
+    def close(self):
+        if self.process:
+            self.process.communicate()
+
+
 @dataclass
 class Workspace:
     """A folder with a real store of its own."""
 
     folder: Path
+    preloaded: Preloaded | None = None
 
     @property
     def uri(self):
@@ -106,21 +144,31 @@ class Workspace:
             return sweep(read_grid([*base, *arguments]))
 
     def start(self, module, *arguments, env=None, **options):
-        """Start `python -m module` here, as a user would."""
+        """Start `python -m module` here in a new process, as a user would."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
-        env = {**os.environ, "MLFLOW_TRACKING_URI": self.uri, **(env or {})}
         command = [sys.executable, "-m", module, *map(str, arguments)]
-        return subprocess.Popen(command, cwd=self.folder, env=env, **options)
+        return subprocess.Popen(command, cwd=self.folder, env=self._env(env), **options)
 
     def run(self, module, *arguments, env=None):
+        """Run `python -m module` here to its end, without paying for the libraries' imports."""
+        if self.preloaded and self.preloaded.suits(full := self._env(env)):
+            return self.preloaded.run(module, [*map(str, arguments)], str(self.folder), full)
         process = self.start(module, *arguments, env=env)
         out, err = process.communicate(timeout=600)
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
+    def _env(self, changes):
+        """This process's variables with these changes, in which None removes one."""
+        env = {**os.environ, "MLFLOW_TRACKING_URI": self.uri, **(changes or {})}
+        return {name: str(value) for name, value in env.items() if value is not None}
+
 
 @pytest.fixture(scope="session")
-def new_workspace(tmp_path_factory):
-    return lambda: Workspace(tmp_path_factory.mktemp("workspace"))
+def new_workspace(tmp_path_factory, _isolated):
+    """Makes a workspace: in a new folder, or in a given one."""
+    preloaded = Preloaded()
+    yield lambda folder=None: Workspace(folder or tmp_path_factory.mktemp("workspace"), preloaded)
+    preloaded.close()
 
 
 @pytest.fixture
