@@ -26,6 +26,8 @@ class Grade:
     spellings: tuple[str, ...] = ()
     meaning: str = ""
     """What it looks like on site."""
+    beyond: tuple[str, ...] = ()
+    """For the worst grade: spellings of a still worse one, which other scales have."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,9 @@ class Quantity:
     title: str = ""
     unit: str = ""
     headers: tuple[str, ...] = ()
-    """Other headers that mean it."""
+    """Other headers that mean it. Case, spaces and brackets do not count."""
+    vague_headers: tuple[str, ...] = ()
+    """Headers that mean it for some writers and something else for others."""
     log: bool = False
     """It is above zero and acts in ratios, so it is taken in logarithms."""
     rising: bool = False

@@ -10,12 +10,50 @@ import pandas as pd
 
 BLANKS = frozenset(
     {"", "-", "--", "–", "—", "/", "?", "na", "n/a", "n.a.", "nan", "null", "nd", "n.d."}
-    | {"not measured", "未测"}
+    | {"n.a", "n.d", "n.b.", "n.m.", "n.t.", "k.a.", "tbd", "tbc", "unknown", "no data", "\\"}
+    | {"not measured", "not tested", "not available", "not determined", "---", "——", "<na>"}
+    | {"未测", "未测试", "未测定", "未知", "缺", "缺测", "缺失", "暂无", "无数据"}
 )
 PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 EITHER = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 """A number whose one mark could set off decimals or thousands."""
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+_RANGE = re.compile(r"(.*?[\d.])\s*(?:[-–—~〜至到…]|\.{2,3}|to|bis)\s*([+-]?\.?\d.*)")
+_DEVIATION = re.compile(r"(.*?[\d.])\s*(?:±|\+/?-)\s*(\.?\d.*?)\s*(%?)")
+_LONGEST = 80
+
+
+def estimate(cell: Any, decimal: str | None = ".") -> tuple[float, float, float]:
+    """A cell as its value, half its range and its deviation. A `ValueError` says why it is none.
+
+    >>> estimate("110-140"), estimate("125 ± 15"), estimate("125")
+    ((125.0, 15.0, 0.0), (125.0, 0.0, 15.0), (125.0, 0.0, 0.0))
+    """
+    text = _tidy(cell) if isinstance(cell, str) and len(cell) <= _LONGEST else ""
+    try:
+        if found := _DEVIATION.fullmatch(text):
+            mean, deviation = number(found[1], decimal), number(found[2], decimal)
+            return mean, 0.0, abs(mean) * deviation / 100 if found[3] else deviation
+        if not (found := _RANGE.fullmatch(text)):
+            return number(cell, decimal), 0.0, 0.0
+        low, high = number(found[1], decimal), number(found[2], decimal)
+    except NotANumber:
+        raise NotANumber(cell) from None
+    if low > high:
+        raise ValueError(f"{quoted(cell)} is a range that starts above its end")
+    return (low + high) / 2, (high - low) / 2, 0.0
+
+
+class NotANumber(ValueError):
+    def __init__(self, cell: Any) -> None:
+        super().__init__(f"{quoted(cell)} is not a number")
+
+
+def is_blank(cell: Any) -> bool:
+    """Whether a cell is empty, or says that nothing was measured."""
+    if isinstance(cell, str):
+        return _tidy(cell[:_LONGEST]).casefold() in BLANKS
+    return pd.isna(cell) is True
 
 
 def number(cell: Any, decimal: str | None = ".") -> float:
@@ -40,7 +78,7 @@ def number(cell: Any, decimal: str | None = ".") -> float:
         return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
     if re.fullmatch(PLAIN, text := text.replace(",", ".")):
         return float(text)
-    raise ValueError(f"{quoted(cell)} is not a number")
+    raise NotANumber(cell)
 
 
 def doubt(text: str) -> str:
@@ -50,6 +88,9 @@ def doubt(text: str) -> str:
 
 def decimal_mark(cells: pd.Series) -> str | None:
     """The one decimal mark that these cells show beyond doubt."""
+    if (uncertain := cells.str.contains(r"[0-9]\s*[-–—~～〜至±]")).any():
+        ends = cells[uncertain].str.split(r"\s*[-–—~～〜至±]\s*", regex=True).explode()
+        cells = pd.concat([cells[~uncertain], ends.astype("str")])
     clear = cells[~cells.str.fullmatch(EITHER)]
     marks = [
         mark

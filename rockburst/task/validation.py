@@ -1,81 +1,170 @@
-"""Which inputs no rock can have. The command and the served model refuse them in these words."""
+"""Which rows a task cannot take. Files, data frames and requests are refused in the same words."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from rockburst.schema import INPUTS
-from rockburst.task.numerals import number
-
-OPTIONAL = ("sigma_t", "wet")
-LIMITS = {
-    "sigma_theta": (0.1, 1000),
-    "sigma_c": (1, 1000),
-    "sigma_t": (0.01, 100),
-    "wet": (0.01, 100),
-}
-LISTED = 20
-
-Faults = dict[str, dict[int, str]]
-"""What is wrong, by input and then by the row's position."""
+from rockburst.errors import UserError
+from rockburst.task.columns import Column, read_categories, read_numbers, settled
+from rockburst.task.definition import Input, Task
+from rockburst.task.grades import read_grades
+from rockburst.task.measurements import Measurements
+from rockburst.task.numerals import quoted
+from rockburst.task.remarks import listing, no_remarks
+from rockburst.task.spelling import key, resembles, spellings
 
 
-def parse(cells: Iterable[Any], decimal: str | None = None) -> tuple[np.ndarray, dict[int, str]]:
-    """The cells' values, and why some have none."""
-    values, reasons = [], {}
-    for position, cell in enumerate(cells):
-        try:
-            values.append(number(cell, decimal))
-        except ValueError as error:
-            values.append(np.nan)
-            reasons[position] = str(error)
-    return np.array(values, float), reasons
+def measure(task: Task, frame: pd.DataFrame) -> Measurements:
+    """The task's inputs in a data frame, or a `UserError` that lists the rows at fault.
+
+    A cell may be a number, a range, a mean with its deviation, or blank. A column is found by its
+    input's name, symbol or another of its headers, in any case. Other columns are passed over,
+    unless one looks like an input that would otherwise count as missing.
+
+    >>> from rockburst.task.loading import shipped_task
+    >>> rows = pd.DataFrame({"sigma_theta": [60], "UCS": ["110-140"], "Wet": [4]})
+    >>> measure(shipped_task(), rows).values.tolist()
+    [[60.0, 125.0, nan, 4.0]]
+    """
+    places, lookalikes = _places(task, tuple(map(str, frame.columns)))
+    columns = {
+        each.name: read_column(each, frame.iloc[:, places[each.name]])
+        if each.name in places
+        else Column.blank(len(frame))
+        for each in task.inputs
+    }
+    for name, place in lookalikes:
+        if (np.isnan(columns[name].values) & frame.iloc[:, place].notna().to_numpy()).any():
+            raise UserError(
+                f"The column {quoted(frame.columns[place])} looks like {name}, which is missing. "
+                f"Call it {name}{task[name].unit and f' and give it in {task[name].unit}'}, "
+                "or leave it out."
+            )
+    if not places:
+        raise UserError(f"The input has none of the columns {', '.join(task.input_names)}.")
+    _refuse("Some rows cannot be graded", find_problems(task, columns))
+    return stacked(task, columns)
+
+
+def settle(task: Task, frame: pd.DataFrame) -> Task:
+    """The task, with the kind and categories of each open input as these cases show them."""
+    places, _ = _places(task, tuple(map(str, frame.columns)))
+    inputs = [
+        settled(each, frame.iloc[:, places[each.name]]) if each.name in places else each
+        for each in task.inputs
+    ]
+    return replace(task, inputs=tuple(inputs))
+
+
+def observed_grades(task: Task, cells: Iterable[Any], scale: str | None = None) -> np.ndarray:
+    """Each cell's grade, counted from 0, or NaN where it is blank. `scale` is as for `--grades`."""
+    grades = read_grades(task, pd.Series(list(cells), dtype=object), scale)
+    _refuse("Some grades cannot be read", grades.problems)
+    return grades.values
+
+
+def read_column(each: Input, cells: pd.Series, decimal: str | None = None) -> Column:
+    if each.kind == "category":
+        return read_categories(cells, each.categories)
+    return read_numbers(cells, decimal)
+
+
+def stacked(task: Task, columns: Mapping[str, Column]) -> Measurements:
+    inputs = [columns[name] for name in task.input_names]
+    values = np.column_stack([column.values for column in inputs])
+    if not any(column.uncertain for column in inputs):
+        return Measurements.exact(values)
+    half_ranges = np.column_stack([column.half_ranges for column in inputs])
+    return Measurements(values, half_ranges, np.column_stack([c.deviations for c in inputs]))
 
 
 def find_problems(
-    inputs: np.ndarray, known: Faults, labels: Mapping[str, str] | None = None
+    task: Task, columns: Mapping[str, Column], labels: Mapping[str, str] | None = None
 ) -> np.ndarray:
-    """For each row, the columns at fault and why, or "". `known` faults are not judged again."""
-    problems = np.full(len(inputs), "", object)
-    sigma_c = inputs[:, INPUTS.index("sigma_c")]
-    for name, values in zip(INPUTS, inputs.T, strict=True):
-        low, high = LIMITS[name]
-        wrong = (values < low) | (values > high)
-        if name not in OPTIONAL:
-            wrong |= np.isnan(values)
-        reasons = {row: _impossible(name, values[row]) for row in np.flatnonzero(wrong).tolist()}
-        if name == "sigma_t":
-            swapped = (values >= sigma_c) & (sigma_c > 0) & (values <= LIMITS["sigma_c"][1])
-            for row in np.flatnonzero(swapped).tolist():
-                reasons[row] = f"{values[row]:g} MPa is not below sigma_c ({sigma_c[row]:g} MPa)"
-        label = (labels or {}).get(name, name)
-        for row, reason in (reasons | known.get(name, {})).items():
+    """For each row, the inputs at fault and why, or "". `labels` replace the inputs' names."""
+    problems = no_remarks(len(columns[task.input_names[0]].values))
+    for each in task.inputs:
+        column = columns[each.name]
+        reasons = impossible(each, column)
+        if each.below:
+            values, bound = column.values, columns[each.below].values
+            for row in np.flatnonzero((values >= bound) & (bound > 0)).tolist():
+                if row not in reasons or values[row] < 10 * bound[row]:  # else a wrong unit
+                    reasons[row] = (
+                        f"{_amount(each, values[row])} is not below {each.below} "
+                        f"({_amount(each, bound[row])})"
+                    )
+        if not each.optional:
+            missing = np.flatnonzero(np.isnan(column.values)).tolist()
+            reasons |= dict.fromkeys(missing, "missing, and no grade can be given without it")
+        label = (labels or {}).get(each.name, each.name)
+        for row, reason in (reasons | column.faults).items():
             problems[row] += f"{'; ' if problems[row] else ''}{label}: {reason}"
     return problems
 
 
-def listing(rows: np.ndarray, problems: np.ndarray) -> str:
-    """One line for each of the first rows that have a problem."""
-    bad = np.flatnonzero(problems != "")
-    lines = [f"  row {rows[position]}, {problems[position]}" for position in bad[:LISTED]]
-    if len(bad) > LISTED:
-        lines.append(f"  and {len(bad) - LISTED:,} more")
-    return "\n".join(lines)
+def impossible(each: Input, column: Column) -> dict[int, str]:
+    """Why a value, or an end of its range, cannot be, by the row's position."""
+    low, high = each.limits or (-1e30, 1e30)  # Learners that work in 32 bits overflow soon after.
+    reasons = {}
+    ends = [column.values]
+    if column.uncertain:
+        ends = [(column.values + side * column.half_ranges).round(9) for side in (1, -1)]
+        for row in np.flatnonzero(column.deviations > high - low).tolist():
+            reasons[row] = f"the deviation {column.deviations[row]:g} is too large"
+    for values in ends:
+        for row in np.flatnonzero((values < low) | (values > high) | (each.log & (values <= 0))):
+            reasons[int(row)] = _outside(each, values[row], low, high)
+    return reasons
 
 
-def row_list(rows: np.ndarray) -> str:
-    more = f" and {len(rows) - LISTED:,} more" if len(rows) > LISTED else ""
-    return f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:LISTED]))}{more}"
-
-
-def _impossible(name: str, value: float) -> str:
-    low, high = LIMITS[name]
-    if np.isnan(value):
-        return "missing, and no grade can be given without it"
-    if value <= 0:
+def _outside(each: Input, value: float, low: float, high: float) -> str:
+    if value <= 0 and (each.log or low > 0):
         return f"{value:g} is not above zero"
-    if name == "wet" or np.isinf(value):
-        return f"{value:g} is outside {low:g} to {high:g}"
+    text = f"{_amount(each, value)} is outside {low:g} to {_amount(each, high)}"
+    if each.unit != "MPa" or np.isinf(value) or value < 0:
+        return text
     unit = "GPa" if value < low else "Pa" if value > 1000 * high else "kPa or psi"
-    return f"{value:,.10g} MPa is outside {low:g} to {high:,} MPa, and looks like {unit}"
+    return f"{text}, and looks like {unit}"
+
+
+def _amount(each: Input, value: float) -> str:
+    return f"{value:,.10g} {each.unit}".strip()
+
+
+@lru_cache(maxsize=64)
+def _places(task: Task, headers: tuple[str, ...]) -> tuple[dict[str, int], list[tuple[str, int]]]:
+    """The position of each input's column, and those of other columns that resemble an input."""
+    places, keys = {}, [key(header) for header in headers]
+    exact = [header in task.quantities for header in headers]
+    for each in task.inputs:
+        found = [
+            place
+            for place, header in enumerate(headers)
+            if header == each.name or (not exact[place] and keys[place] == key(each.name))
+        ]
+        if not found:
+            others = {key(text) for text in spellings(each)} | {key(each.name + each.unit)}
+            found = [p for p, text in enumerate(keys) if text in others and not exact[p]]
+        if len(found) > 1:
+            rivals = " and ".join(quoted(headers[place]) for place in found)
+            raise UserError(f"The columns {rivals} both mean {each.name}. Keep one.")
+        if found:
+            places[each.name] = found[0]
+    lookalikes = [
+        (each.name, place)
+        for place, header in enumerate(headers)
+        if place not in places.values() and not exact[place] and "/σ" not in keys[place]
+        for each in task.inputs
+        if resembles(header, (*spellings(each), *each.vague_headers))
+    ]
+    return places, lookalikes
+
+
+def _refuse(what: str, problems: np.ndarray) -> None:
+    if problems.any():
+        raise UserError(f"{what}:\n{listing(np.arange(len(problems)) + 1, problems)}")

@@ -1,0 +1,31 @@
+"""Lists of headers."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from rockburst.task.numerals import quoted
+
+SHOWN = 30
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names, with a number on each repeat."""
+    taken: dict[str, None] = {}
+    counts: Counter[str] = Counter()
+    for name in names:
+        candidate = name
+        while candidate in taken:
+            counts[name] += 1
+            candidate = f"{name}_{counts[name] + 1}"
+        taken[candidate] = None
+    return list(taken)
+
+
+def listed(headers: Iterable[str]) -> str:
+    shown = [quoted(header) for header in headers if header]
+    more = f" and {len(shown) - SHOWN:,} more" if len(shown) > SHOWN else ""
+    return ", ".join(shown[:SHOWN]) + more
+
+
+def seen(headers: Iterable[str]) -> str:
+    return f"Its headers are {listed(headers)}."

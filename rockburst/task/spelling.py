@@ -1,0 +1,67 @@
+"""Whether a header spells a name, or only comes close to it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from rockburst.task.definition import Quantity
+
+LONGEST = 200
+"""Only this much of a header is looked at."""
+_LOOKALIKES = str.maketrans("ϭбơϴѳɵ", "σσσθθθ")
+
+
+def folded(text: str) -> str:
+    """A text without differences of case and of the width of its characters."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def key(header: str) -> str:
+    """A header without what varies between writers: case, spaces, brackets, Greek or its name."""
+    return "".join(words(header))
+
+
+def words(header: str) -> list[str]:
+    """The parts of a header. Each Chinese or Greek character is a part of its own."""
+    text = folded(header[:LONGEST]).translate(_LOOKALIKES)
+    text = text.replace("sigma", "σ").replace("theta", "θ")
+    return re.findall(r"[a-zà-ÿа-я]+|\d+|[/%<>+]|[^\W_]", text)
+
+
+def spellings(quantity: Quantity) -> tuple[str, ...]:
+    """Every header that means this quantity beyond doubt."""
+    vague = set(map(key, quantity.vague_headers))
+    usual = (quantity.symbol, quantity.title, *quantity.headers)
+    return (quantity.name, *(each for each in usual if key(each) and key(each) not in vague))
+
+
+def resembles(header: str, names: Iterable[str]) -> bool:
+    """Whether a header holds one of these names among its words, or is a slip of the pen for it."""
+    parts = words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header[:LONGEST]))
+    runs = {
+        "".join(parts[start:end])
+        for start in range(len(parts))
+        for end in range(start + 1, min(start + 12, len(parts)) + 1)
+    }
+    stem = _letters(re.split(r"[(\[/（]", header[:LONGEST])[0])
+    return any(key(name) in runs or _slip(stem, _letters(name)) for name in names)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", folded(text))
+
+
+def _slip(typed: str, name: str) -> bool:
+    """Whether one letter is dropped, added, changed or swapped with the next."""
+    if len(name) < 3 or abs(len(typed) - len(name)) > 1 or not name.isascii():
+        return False
+    at = next((i for i, (a, b) in enumerate(zip(typed, name, strict=False)) if a != b), None)
+    if at is None:
+        return True
+    swapped = typed == name[:at] + name[at : at + 2][::-1] + name[at + 2 :]
+    dropped = typed[at:] == name[at + 1 :]
+    added = typed[at + 1 :] == name[at:]
+    # Another last letter is another subscript, and in a short name it makes another word.
+    changed = typed[at + 1 :] == name[at + 1 :] and at < len(name) - 1
+    doubled = added and at > 0 and typed[at] == typed[at - 1]
+    return swapped or dropped or doubled or (len(name) > 4 and (added or changed))
