@@ -17,6 +17,7 @@ from rockburst.recipe import Protocol
 from rockburst.schema import FEATURES, GRADES, INPUTS
 from rockburst.tables.labels import graded
 from rockburst.tables.reader import Table
+from rockburst.task.loading import shipped_task
 from rockburst.task.validation import LISTED, listing, row_list
 
 USUAL = {
@@ -77,12 +78,11 @@ def _repeats(rows: pd.DataFrame) -> Iterator[str]:
 
 
 def _conflicts(cases: pd.DataFrame) -> Iterator[str]:
-    sets = conflicts(cases).groupby(list(INPUTS), sort=False)
     yield from _first(
         [
             "same inputs: "
             + ", ".join(f"row {row} {GRADES[cases.at[row, 'grade']]}" for row in index)
-            for index in _indexes(sets)
+            for index in conflicts(shipped_task(), cases)
         ]
     )
 
@@ -97,7 +97,7 @@ def _balance(cases: pd.DataFrame) -> Iterator[str]:
 def _sites(cases: pd.DataFrame) -> Iterator[str]:
     if cases.empty:
         return
-    merged = assemble("", cases).rows
+    merged = assemble("", shipped_task(), cases).rows
     if cases["site"].isna().all():
         yield f"No site is named. The cases have {merged['rock_group'].nunique():,} different rocks."
         yield "A sweep can keep rocks apart, but cannot tell how a model does at a new site."
@@ -139,7 +139,7 @@ def _overlap(rows: pd.DataFrame) -> Iterator[str]:
     other = inputs & ~case & (rows["grade"] != UNGRADED).to_numpy()
     yield from _finding("a published case", rows.index[inputs & ~other])
     yield from _finding("a published case's inputs, with another grade", rows.index[other])
-    yield from _finding("a published rock, within 2%", rows.index[shared(rocks(both)) & ~inputs])
+    yield from _finding("a published rock, within 2%", rows.index[shared(rocks(shipped_task(), both[list(INPUTS)].to_numpy())) & ~inputs])
 
 
 def _finding(text: str, rows: pd.Index | np.ndarray) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The four public files: whose they are, where they live and how to get them."""
+"""The public files: whose they are, where they live and how to get them."""
 
 import hashlib
 import logging
@@ -14,6 +14,9 @@ from rockburst.errors import UserError
 HOST = "https://raw.githubusercontent.com"
 TIMEOUT = 4
 _TABLES = "lamauamal/RockBurst/67069286a213663b923f896a30c63796ad163a85/static/data"
+_RAW = (
+    "aliirshad3098/RockBurst_Prediction_In_Tunnel/f512009816c650b91bc312e8e0b64783af0a9c2a/Data/Raw"
+)
 
 
 class Unavailable(UserError):
@@ -49,9 +52,14 @@ RBF_AR = Publication(
 # machine learning"
 SHALLOW = Publication(
     "shallow69.docx",
-    "aliirshad3098/RockBurst_Prediction_In_Tunnel/f512009816c650b91bc312e8e0b64783af0a9c2a"
-    "/Data/Raw/附表S1.docx",
+    f"{_RAW}/附表S1.docx",
     "f902d0b4e9a02b88744c50109a73ac10c96d80439b15a815c41578c4bd5e2748",
+)
+# Jinping II's monitored cases, as used by Liang et al. (2020), doi:10.1007/s11069-020-04255-7
+MICROSEISMIC = Publication(
+    "microseismic91.xlsx",
+    f"{_RAW}/Rockburst_in_tunnel.xlsx",
+    "f1c96478f7381051eeb35209260b9a69ae59e73b3bbb2efba72ca164e5d392a6",
 )
 
 

@@ -1,12 +1,14 @@
 """The published tables as cases, each with the source that it was cited from."""
 
-import docx
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
-from rockburst.cases.downloads import DONG, RBF_AR, SHALLOW, ZHOU, Publication, fetch
-from rockburst.cases.table import CASE
-from rockburst.schema import GRADES, INPUTS
+from rockburst.cases.downloads import DONG, MICROSEISMIC, RBF_AR, SHALLOW, ZHOU, Publication, fetch
+from rockburst.errors import UserError
+from rockburst.task.definition import Task
+from rockburst.task.loading import shipped_task
 
 # The last row of each run of rows that Zhou et al. cite from one source.
 ZHOU_BLOCKS = (
@@ -21,7 +23,39 @@ DONG_BLOCKS = (
 )
 
 
-def published_rows() -> pd.DataFrame:
+def published_rows(task: Task | None = None, added: Collection[str] = ()) -> pd.DataFrame:
+    """The published rows that have the task's inputs, but for the `added` ones. By default, design."""
+    kind = published_kind(task or shipped_task())
+    check_fits(task or shipped_task(), kind, "The published cases", added)
+    return design_rows() if kind == "design" else microseismic_rows()
+
+
+def published_kind(task: Task) -> str:
+    """The shipped task whose published cases come nearest to serving this one."""
+    monitored = set(shipped_task("microseismic").input_names) <= set(task.input_names)
+    return "microseismic" if monitored else "design"
+
+
+def check_fits(task: Task, kind: str, what: str, added: Collection[str] = ()) -> None:
+    """Refuse a task that the cases of the shipped task `kind` cannot serve."""
+    theirs = shipped_task(kind)
+    inputs = {(each.name, each.unit) for each in task.inputs}
+    own = "Give your own cases with data=file data.path=FILE"
+    if task.grade_names != theirs.grade_names or any(
+        (each.name, each.unit) not in inputs for each in theirs.inputs
+    ):
+        raise UserError(
+            f"{what} cannot serve the task {task.name}: the inputs there are "
+            f"{', '.join(theirs.input_names)}, and the grades {', '.join(theirs.grade_names)}. {own}."
+        )
+    if lacking := [name for name in task.input_names if name not in (*theirs.input_names, *added)]:
+        raise UserError(
+            f"{what} cannot serve this task: no case there has {' or '.join(lacking)}. "
+            f"{own}, or add them to the published ones with data.extra=FILE."
+        )
+
+
+def design_rows() -> pd.DataFrame:
     """All 387 rows of the four tables, repeats included."""
     zhou_blocks = np.searchsorted(ZHOU_BLOCKS, np.arange(ZHOU_BLOCKS[-1]) + 1) + 1
     zhou = _csv(ZHOU, [f"zhou-{block:02}" for block in zhou_blocks])
@@ -33,20 +67,35 @@ def published_rows() -> pd.DataFrame:
 
 def shallow_rows() -> pd.DataFrame:
     """The 69 rows of the shallow-rockburst paper."""
+    import docx
+
+    task = shipped_task()
     (table,) = docx.Document(str(fetch(SHALLOW))).tables
     cells = [[cell.text.strip() for cell in row.cells[2:]] for row in table.rows[2:]]
-    rows = pd.DataFrame(cells, columns=[*CASE, "reference"])
+    rows = pd.DataFrame(cells, columns=[*task.input_names, "grade", "reference"])
     site = "shallow-" + rows.pop("reference").str.extract(r"(\d+)$", expand=False)
-    return rows.astype(dict.fromkeys(INPUTS, float)).assign(
-        grade=rows["grade"].str.lower().map(GRADES.index),
+    return rows.astype(dict.fromkeys(task.input_names, float)).assign(
+        grade=rows["grade"].str.lower().map(task.grade_names.index),
         source="shallow69: " + site,
         site=site,
-        cited=True,
+    )
+
+
+def microseismic_rows() -> pd.DataFrame:
+    """The 91 monitored cases of Jinping II. They are from one project, so they name no site."""
+    task = shipped_task("microseismic")
+    # Each record is one cell: its number, the inputs and the grade, with spaces between.
+    records = pd.read_excel(fetch(MICROSEISMIC), header=None)[0].str.split(expand=True)
+    rows = records.iloc[:, 1:].set_axis([*task.input_names, "grade"], axis=1)
+    return rows.astype(dict.fromkeys(task.input_names, float)).assign(
+        grade=rows["grade"].str.lower().map(task.grade_names.index), source="microseismic91"
     )
 
 
 def _csv(publication: Publication, sites: list[str]) -> pd.DataFrame:
-    table = pd.read_csv(fetch(publication))[["σθ", "σc", "σt", "Wet", "MR"]]
+    task = shipped_task()
+    table = pd.read_csv(fetch(publication), encoding="utf-8")
+    table = table[[*(each.symbol for each in task.inputs), "MR"]]
     name = publication.file.removesuffix(".csv")
     source = [f"{name}: {site}" for site in sites]
-    return table.set_axis(CASE, axis=1).assign(source=source, site=sites, cited=True)
+    return table.set_axis([*task.input_names, "grade"], axis=1).assign(source=source, site=sites)

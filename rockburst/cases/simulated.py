@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from rockburst.cases.sources import SIMULATED
+
 CASES_PER_SITE = 8
 GRADE_CUTS = (-1.55, -0.2, 1.45)
 
@@ -35,6 +37,6 @@ def simulated_rows(count: int, seed: int) -> pd.DataFrame:
             "wet": wet.round(2),
             "grade": np.digitize(severity, GRADE_CUTS),
             "site": [f"simulated-{number + 1}" for number in site],
-            "source": "simulated",
+            "source": SIMULATED,
         }
     )

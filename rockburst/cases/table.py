@@ -1,18 +1,20 @@
 """A dataset: graded rows with their repeats marked and their rocks and sites worked out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from rockburst.cases import groups
+from rockburst.cases.copies import find_copies
+from rockburst.cases.groups import certain_rocks, chain, components, equal_rows, rocks
+from rockburst.cases.sources import is_own, is_published
 from rockburst.digest import digest
-from rockburst.schema import INPUTS
 from rockburst.task.definition import Task
-from rockburst.task.loading import shipped_task
 
-CASE = [*INPUTS, "grade"]
+CASE = ["sigma_theta", "sigma_c", "sigma_t", "wet", "grade"]
+UNNAMED = "(no site)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,40 +22,127 @@ class Cases:
     name: str
     task: Task
     rows: pd.DataFrame
-    """Every row as given: the inputs, `grade` (0 to 3), `source`, `rock_group`, `site`, `repeat`."""
-    has_sites: bool
+    """Every row: the inputs, `grade` (from 0), `source`, `rock_group`, `repeat` and `site`."""
+    named_sites: pd.Series
+    """Each row's site as it was written, before sites were joined. It may be missing."""
+    originals: pd.Series
+    """The number of the row that each row repeats, or its own."""
 
     @cached_property
     def distinct(self) -> pd.DataFrame:
         return self.rows[~self.rows["repeat"]].reset_index(drop=True)
 
+    @property
+    def columns(self) -> list[str]:
+        """The columns that make a case: the inputs and the grade."""
+        return [*self.task.input_names, "grade"]
+
+    @cached_property
+    def has_sites(self) -> bool:
+        return bool(self.named_sites.notna().any())
+
+    def unit(self, wanted: str = "site") -> Literal["site", "rock", "case"]:
+        """What folds can keep apart: the wanted unit if it is known, or else the next smaller."""
+        if wanted == "site" and self.has_sites:
+            return "site"
+        return "rock" if wanted != "case" and self.task.rock else "case"
+
     @cached_property
     def hash(self) -> str:
-        return digest(self.rows[CASE].to_numpy(float), self.rows[["site", "source"]].to_csv())
+        """Names the rows, their groups and what their values mean.
+
+        Derived features and criteria are left out, so that runs which differ only in those are
+        still compared on the same folds.
+        """
+        task = self.task
+        meaning = task.grade_names, [(i.name, i.unit, i.categories) for i in task.inputs]
+        labels = self.rows[["grade", "site", "rock_group", "source"]].to_csv(lineterminator="\n")
+        return digest(meaning, np.nan_to_num(task.encode(self.rows), nan=np.inf), labels)
 
 
-def assemble(name: str, table: pd.DataFrame) -> Cases:
-    """Make a dataset of the inputs, `grade`, `source` and, where known, `site`.
+def assemble(name: str, task: Task, table: pd.DataFrame) -> Cases:
+    """Make a dataset of a table with the task's inputs, `grade` and perhaps `site` and `source`.
 
-    A true `cited` marks a row whose site is only the paper that it was cited from.
+    An input that the table lacks is missing in every row. The task of the result is settled: it
+    knows which inputs are categories, and which categories there are.
     """
-    table = table.reset_index(drop=True).reindex(columns=[*CASE, "source", "site", "cited"])
-    table = table.astype({**dict.fromkeys(INPUTS, float), "grade": int, "site": object})
-    rows = table[[*CASE, "source"]].assign(
-        rock_group=groups.rocks(table), repeat=table.duplicated(CASE)
-    )
-    kept = ~rows["repeat"]
-    loose = table["site"].isna() | table["cited"].eq(True)
-    rows["site"] = pd.Series(
-        groups.sites(
-            table["site"][kept], rows["rock_group"][kept].to_numpy(), np.array(loose[kept])
-        ),
-        index=rows.index[kept],
-    )
-    rows["site"] = rows.groupby(CASE)["site"].transform("first").astype(str)
-    return Cases(name, shipped_task(), rows, has_sites=bool(table["site"].notna().any()))
+    columns = [*task.input_names, "grade", "source", "site"]
+    rows = table.reset_index(drop=True).reindex(columns=columns)
+    task = _settled(task, rows)
+    named = rows.pop("site").astype(object)
+    rows = rows.astype({"grade": int, "source": object}).fillna({"source": name})
+    inputs = task.encode(rows)
+    rows[list(task.input_names)] = task.decode(inputs)
+    original = _originals(task, inputs, rows)
+    kept = original == np.arange(len(rows))
+    rock, site = _groups(task, inputs[kept], named[kept], rows["source"][kept])
+    among_kept = (np.cumsum(kept) - 1)[original]
+    rows = rows.assign(rock_group=rock[among_kept], repeat=~kept, site=site[among_kept])
+    return Cases(name, task, rows.astype({"site": str, "source": str}), named, pd.Series(original))
 
 
-def conflicts(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows whose four inputs also occur with another grade."""
-    return table[table.groupby(list(INPUTS))["grade"].transform("nunique") > 1]
+def conflicts(task: Task, table: pd.DataFrame) -> list[pd.Index]:
+    """The sets of rows that have the same inputs but not the same grade."""
+    kinds = equal_rows(task.encode(table))
+    mixed = (table["grade"].groupby(kinds).transform("nunique") > 1).to_numpy()
+    return [rows.index for _, rows in table[mixed].groupby(kinds[mixed])]
+
+
+def _settled(task: Task, table: pd.DataFrame) -> Task:
+    inputs = []
+    for each in task.inputs:
+        cells = table[each.name].dropna().infer_objects()
+        numeric = cells.empty or pd.api.types.is_numeric_dtype(cells)
+        if each.kind == "number" or (each.kind is None and numeric):
+            inputs.append(replace(each, kind="number"))
+        else:
+            categories = each.categories or tuple(sorted(set(cells.astype(str))))
+            inputs.append(replace(each, kind="category", categories=categories))
+    return replace(task, inputs=tuple(inputs))
+
+
+def _originals(task: Task, inputs: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+    """For each row, the position of the row that it repeats, or its own.
+
+    A repeat has the inputs and the grade of an earlier row. A user's row is also a repeat if it
+    retells a published case with rounded values, and adds no input that the case lacks.
+    """
+    grades = rows["grade"].to_numpy()
+    kinds = equal_rows(np.column_stack([inputs, grades]))
+    first = np.unique(kinds, return_index=True)[1]
+    own, published = (first[test(rows["source"])[first]] for test in (is_own, is_published))
+    pairs = find_copies(task, inputs[own], inputs[published])
+    retold, case = own[pairs[0]], published[pairs[1]]
+    adds = (np.isnan(inputs[case]) & ~np.isnan(inputs[retold])).any(axis=1)
+    same = (grades[retold] == grades[case]) & ~adds
+    retold, nearest = np.unique(retold[same], return_index=True)
+    first[kinds[retold]] = case[same][nearest]
+    return first[kinds]
+
+
+def _groups(
+    task: Task, inputs: np.ndarray, named: pd.Series, sources: pd.Series
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each distinct case's rock and site.
+
+    Sites are joined where they share a rock or hold copies of one case, and take the first of
+    their names. Simulated sites are known exactly, and are never joined.
+    """
+    size, own = len(inputs), is_own(sources)
+    copies = np.empty((2, 0), int)
+    if own.any():
+        copies = find_copies(task, inputs, inputs, chance=1 / size)
+        copies = copies[:, own[copies].any(axis=0)]
+    rock = components(size, [chain(rocks(task, inputs)), copies])
+    if named.isna().all():
+        return rock, np.char.add("rock-" if task.rock else "case-", (rock + 1).astype(str))
+    # A published site is only the paper that a case was cited from, which others have retold.
+    loose = named.isna().to_numpy() | is_published(sources)
+    edges = [
+        chain(pd.factorize(named)[0]),
+        chain(np.where(np.isin(rock, rock[loose]), rock, -1)),
+        *([chain(certain_rocks(task, inputs)), copies] if own.any() else []),
+    ]
+    # Unnamed cases may all be neighbours, so none may be tested on the others as a new site.
+    first_name = named.groupby(components(size, edges)).transform("first")
+    return rock, first_name.fillna(UNNAMED).to_numpy()

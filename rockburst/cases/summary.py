@@ -1,0 +1,71 @@
+"""What a user is told about a dataset: its size, and what was joined or counted as a repeat."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from rockburst.cases.sources import is_own, is_published
+from rockburst.cases.table import UNNAMED, Cases, conflicts
+
+SHOWN = 5
+
+
+def describe(cases: Cases) -> str:
+    """One sentence, such as `published: 320 cases in 43 sites, besides 67 repeats.`"""
+    distinct, unit = cases.distinct, cases.unit()
+    text = f"{cases.name}: {len(distinct):,} cases"
+    if unit != "case":
+        text += f" in {distinct['site'].nunique():,} {unit}s"
+    if repeats := len(cases.rows) - len(distinct):
+        text += f", besides {repeats:,} repeats"
+    if clashes := len(conflicts(cases.task, distinct)):
+        text += f"; {clashes:,} set(s) of inputs occur with more than one grade"
+    return text + "."
+
+
+def remarks(cases: Cases) -> Iterator[str]:
+    """Whatever makes the sites or the cases differ from what a user's own file says."""
+    rows = cases.rows.assign(named=cases.named_sites, own=is_own(cases.rows["source"]))
+    yield from _retold(cases, rows)
+    rows = rows[~rows["repeat"]]
+    if not cases.has_sites or not rows["own"].any():
+        return
+    yield from _joined(cases, rows)
+    if unnamed := int((rows["site"] == UNNAMED).sum()):
+        yield f"{unnamed:,} case(s) name no site and share no rock with one. They count as one site."
+    if len(rows) > 1 and rows["named"].nunique() == len(rows):
+        yield "No two cases have the same site. If that column only numbers the rows, remove it."
+
+
+def _retold(cases: Cases, rows: pd.DataFrame) -> Iterator[str]:
+    published = rows[is_published(rows["source"])]
+    repeats = rows[rows["own"] & rows["repeat"]]
+    if count := int(cases.originals[repeats.index].isin(published.index).sum()):
+        yield (
+            f"{count:,} of your {rows['own'].sum():,} rows retell published cases, exactly or "
+            "with rounded values, and count as repeats."
+        )
+
+
+def _joined(cases: Cases, rows: pd.DataFrame) -> Iterator[str]:
+    sites = rows.groupby("site", sort=False)
+    joined = (sites["named"].transform("nunique") > 1) & sites["own"].transform("any")
+    if not joined.any():
+        return
+    groups = rows[joined].sort_values("own", ascending=False, kind="stable").groupby("site")
+    names, sizes = groups["named"].unique(), groups.size().sort_values(ascending=False)
+    listed = [
+        f"{_some([str(name) for name in names[site] if pd.notna(name)], ' + ')} ({size:,} cases)"
+        for site, size in sizes.items()
+    ]
+    shared = "a rock or copies of a case" if cases.task.rock else "copies of a case"
+    yield (
+        f"Sites that share {shared} are joined, because one is no new site to the other. "
+        f"{rows.loc[joined, 'named'].nunique():,} sites became {len(sizes):,}, with "
+        f"{sizes.sum():,} of the {len(rows):,} cases: {_some(listed, '; ')}."
+    )
+
+
+def _some(names: Sequence[str], separator: str) -> str:
+    more = [f"{len(names) - SHOWN:,} more"] if len(names) > SHOWN else []
+    return separator.join([*names[:SHOWN], *more])
