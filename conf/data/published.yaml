@@ -1,5 +1,11 @@
+# The task's published cases.
 kind: published
 extra: null  # a file of your own cases to add
-columns: {}  # as in file.yaml
+
+# As in file.yaml.
+test: null
+test_options: {}
+columns: {}
 grades: null
 sheet: null
+encoding: null

@@ -1,3 +1,12 @@
+# Simulated cases, which say nothing about real rock.
 kind: simulated
 rows: 320
 seed: 0
+
+# As in file.yaml.
+test: null
+test_options: {}
+columns: {}
+grades: null
+sheet: null
+encoding: null

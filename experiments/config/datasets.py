@@ -1,7 +1,7 @@
 """The `data` axis: which cases a task is trained on, and where their best model is registered."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +9,20 @@ import pandas as pd
 
 from rockburst.cases import summary
 from rockburst.cases.downloads import Unavailable
-from rockburst.cases.files import file_rows
-from rockburst.cases.published import check_fits, published_rows, shallow_rows
+from rockburst.cases.files import CaseFile, read_case_file
+from rockburst.cases.published import check_fits, published_kind, published_rows, shallow_rows
 from rockburst.cases.simulated import simulated_rows
 from rockburst.cases.table import Cases, assemble
 from rockburst.digest import digest
 from rockburst.errors import UserError
+from rockburst.tables.options import ReadOptions
 from rockburst.task.definition import Task
-from rockburst.task.loading import shipped_task
+from rockburst.task.loading import shipped, shipped_task
 
 SIMULATED = "SIMULATED DATA: these scores and models say nothing about real rock."
-STAND_IN = {"kind": "simulated", "rows": 320, "seed": 0}
+READING = ("columns", "grades", "sheet", "encoding")
 
-Config = dict[str, Any]
+Data = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,16 @@ class Datasets:
     """What the user must be told, at the start and again at the end."""
     _loaded: dict[str, Dataset] = field(default_factory=dict)
 
-    def load(self, data: Config, task: Task | None = None) -> Dataset:
+    def load(self, data: Data, task: Task | None = None) -> Dataset:
         task = task or shipped_task()
         key = digest(data, task)
         if key not in self._loaded:
+            _check_options(data)
             self._loaded[key] = dataset = self._read(data, task)
             self._notice(*summary.remarks(dataset.cases))
         return self._loaded[key]
 
-    def _read(self, data: Config, task: Task) -> Dataset:
+    def _read(self, data: Data, task: Task) -> Dataset:
         family = "rockburst" if task.name == "design" else f"rockburst-{_slug(task.name)}"
         match data["kind"]:
             case "simulated":
@@ -66,33 +68,65 @@ class Datasets:
             case "file":
                 if not data["path"]:
                     raise UserError("data=file needs data.path=FILE.")
-                path, rows = _own(data["path"], data)
-                cases = assemble(path.name, task, rows)
+                path = _path(data["path"])
+                own = self._own(path, task, data)
+                cases = assemble(path.name, own.task, own.rows)
                 return Dataset("file", f"rockburst-{_slug(path.stem)}", cases)
         if data["extra"]:
-            path, rows = _own(data["extra"], data)
-            rows = rows.fillna({"site": path.name})
-            cases = assemble(
-                f"published+{path.name}", task, pd.concat([published_rows(task), rows])
-            )
+            path = _path(data["extra"])
+            cases = self._with_published(path, task, data)
             return Dataset("published", f"{family}-plus-{_slug(path.stem)}", cases)
         try:
             return Dataset("published", family, assemble("published", task, published_rows(task)))
         except Unavailable as error:
-            if data["kind"] != "auto":
+            if data["kind"] != "auto" or published_kind(task) != "design":
                 raise
             self._notice(f"The published cases are not at hand: {error}")
-            return self.load(STAND_IN, task)
+            return self._read(shipped("data", "simulated"), task)
+
+    def _with_published(self, path: Path, task: Task, data: Data) -> Cases:
+        published = published_rows(task, added=task.input_names)
+        own = self._own(path, task, data)
+        for name in task.input_names:
+            if name not in published:
+                self._notice(f"The published cases lack {name}, so yours fill it in for them.")
+        rows = own.rows
+        if "site" in published and rows["site"].isna().any():
+            # Split by rock, they would be tested beside their neighbours, as if at a new site.
+            self._notice(f"The cases of {path.name} that name no site count as one site.")
+            rows = rows.fillna({"site": path.name})
+        return assemble(f"published+{path.name}", own.task, pd.concat([published, rows]))
+
+    def _own(self, path: Path, task: Task, data: Data) -> CaseFile:
+        own = read_case_file(path, task, _options(data))
+        self._notice(*own.notes)
+        return own
 
     def _notice(self, *texts: str) -> None:
         self.notices += [text for text in texts if text not in self.notices]
 
 
-def _own(file: str, data: Config) -> tuple[Path, pd.DataFrame]:
-    path = Path(str(file)).expanduser()
-    # YAML reads a sheet called 2024 as a number.
-    sheet = None if data["sheet"] is None else str(data["sheet"])
-    return path, file_rows(path, data["columns"], data["grades"], sheet)
+def _check_options(data: Data) -> None:
+    """Refuse an option for reading a file where there is no file to read."""
+    if data["kind"] != "file" and not (data.get("extra") or data.get("test")):
+        for name in filter(data.get, READING):
+            raise UserError(
+                f"data.{name} says how to read a file, but none is given with data=file "
+                "data.path=FILE, data.extra=FILE or data.test=FILE."
+            )
+    if data.get("test_options") and not data.get("test"):
+        raise UserError("data.test_options needs data.test=FILE.")
+
+
+def _options(data: Data) -> ReadOptions:
+    # YAML reads a sheet or a header called 2024 as a number.
+    columns = {str(name): str(header) for name, header in (data.get("columns") or {}).items()}
+    texts = {name: str(data[name]) for name in READING[1:] if data.get(name) is not None}
+    return replace(ReadOptions(columns), **texts)
+
+
+def _path(text: Any) -> Path:
+    return Path(str(text)).expanduser()
 
 
 def _slug(text: str) -> str:

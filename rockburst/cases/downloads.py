@@ -5,6 +5,7 @@ import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import platformdirs
@@ -83,6 +84,14 @@ def _download(publication: Publication, path: Path) -> None:
     import pooch
 
     url = f"{HOST}/{quote(publication.path)}"
+
+    def transfer(*arguments: Any) -> None:
+        # pooch reports a wrong checksum as a ValueError, which a wrong proxy raises too.
+        try:
+            pooch.HTTPDownloader(timeout=TIMEOUT)(*arguments)
+        except (OSError, ValueError) as error:
+            raise _unavailable(publication, error) from error
+
     pooch.get_logger().setLevel(logging.WARNING)
     try:
         pooch.retrieve(
@@ -90,12 +99,16 @@ def _download(publication: Publication, path: Path) -> None:
             f"sha256:{publication.sha256}",
             fname=path.name,
             path=path.parent,
-            downloader=pooch.HTTPDownloader(timeout=TIMEOUT),
+            downloader=transfer,
         )
     except ValueError as error:
         raise UserError(f"The download of {url} fails its checksum, and was discarded.") from error
-    except OSError as error:
-        raise Unavailable(
-            f"{publication.file} could not be downloaded ({type(error).__name__}). "
-            "Set ROCKBURST_DATA to a folder that holds the published files."
-        ) from error
+    except OSError as error:  # the folder cannot be written
+        raise _unavailable(publication, error) from error
+
+
+def _unavailable(publication: Publication, error: Exception) -> Unavailable:
+    return Unavailable(
+        f"{publication.file} could not be downloaded ({type(error).__name__}). "
+        "Check the network and any proxy, or set ROCKBURST_DATA to a folder that holds the file."
+    )

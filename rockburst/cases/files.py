@@ -1,56 +1,97 @@
 """A user's own graded cases."""
 
-import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.schema import INPUTS
-from rockburst.tables.headers import OPTION
-from rockburst.tables.labels import graded
-from rockburst.tables.layout import seen
+from rockburst.tables.options import ReadOptions
 from rockburst.tables.reader import read_table
-from rockburst.task.validation import listing, row_list
+from rockburst.tables.table import Table, graded
+from rockburst.task.definition import UNKNOWN_CATEGORY, Task
+from rockburst.task.remarks import joined, listing, remark, row_list
 
 
-def file_rows(
-    path: Path, columns: dict[str, str], grades: str | None, sheet: str | None = None
-) -> pd.DataFrame:
-    """The inputs, `grade` (0 to 3), `site` and `source` of each complete row of a file.
+@dataclass(frozen=True, eq=False)
+class CaseFile:
+    task: Task
+    """With the kinds and the categories that the file has shown."""
+    rows: pd.DataFrame
+    """The inputs, `grade`, `site` and `source` of each graded row."""
+    notes: list[str]
+    """What the user should know about how it was read."""
 
-    A graded row with a wrong value stops the reading. Rows that only lack a grade, σt or Wet
-    are not wrong, but teach nothing: they are left out, and listed on standard error.
+
+def read_case_file(path: Path, task: Task, options: ReadOptions) -> CaseFile:
+    """Read cases to learn from.
+
+    A graded row with a wrong value stops the reading. A row with no grade teaches nothing, and is
+    left out. A row that lacks an optional input is kept.
     """
-    table = read_table(path, columns, sheet, labels=("grade", "site"))
-    if "grade" not in table.headers:
-        raise UserError(
-            f"{path} has no column for grade. {seen(table.cells)} Name it with {OPTION}."
-        )
-    labels, problems = graded(table, grades)
-    ungraded = labels["grade"].isna().to_numpy() & (problems == table.problems)
-    problems = np.where(ungraded, "", problems)
-    if problems.any():
+    table = read_table(path, task, options, labels=("grade", "site"))
+    table.require("grade")
+    for each in task.inputs:
+        if each.kind is None:  # known only by its header, so it was asked for by name
+            table.require(each.name)
+    rows, problems = case_rows(table)
+    ungraded = rows["grade"].isna().to_numpy() & (graded(table)[1] == table.problems)
+    if (problems := np.where(ungraded, "", problems)).any():
         raise UserError(
             f"{path} has rows that cannot be learned from. Correct or remove them:\n"
             + listing(table.rows, problems)
         )
-    rows = pd.DataFrame(table.inputs, table.cells.index, list(INPUTS)).join(labels)
-    gaps = rows[[*INPUTS, "grade"]].isna()
-    gaps.loc[ungraded, list(INPUTS)] = False
-    lacking = [f"no {n} in {row_list(table.rows[gaps[n]])}" for n in gaps if gaps[n].any()]
-    rows = rows[~gaps.any(axis=1)].reset_index(drop=True)
-    if rows.empty:
-        raise UserError(f"{path} has no complete case: {'; '.join(lacking)}. {seen(table.cells)}")
-    notes = table.notes()
-    if (header := table.headers["grade"]).casefold() != "grade":
-        notes.append(f"Grades were read from the column {header!r}.")
-    if table.derived.any():
-        notes.append(f"Inputs were derived in {row_list(table.rows[table.derived != ''])}.")
-    if lacking:
-        count = f"{len(gaps) - len(rows):,} of {len(gaps):,}"
-        notes.append(f"{count} rows of {path.name} are left out: {'; '.join(lacking)}.")
-    for note in notes:
-        print(note, file=sys.stderr)
-    return rows.astype({"grade": int, "site": object}).assign(source=path.name)
+    if ungraded.all():
+        raise UserError(f"{path} has no case: its column {table.headers['grade']!r} is blank.")
+    rows = rows[~ungraded].astype({"grade": int}).assign(source=path.name)
+    if fault := site_fault(rows["site"]):
+        raise UserError(f"The column {table.headers['site']!r} of {path} {fault}")
+    notes = [*table.notes(), *_notes(table, ~ungraded)]
+    return CaseFile(table.task, rows.reset_index(drop=True), [f"{path.name}: {n}" for n in notes])
+
+
+def case_rows(table: Table) -> tuple[pd.DataFrame, np.ndarray]:
+    """Each row's inputs, `grade` and `site` by row number, and why it is no case, or ""."""
+    task, values = table.task, table.measured.values
+    labels, problems = graded(table)
+    unknown = [
+        remark(column == UNKNOWN_CATEGORY, f"{each.name}: none of {', '.join(each.categories)}")
+        for each, column in zip(task.inputs, values.T, strict=True)
+        if each.kind == "category"
+    ]
+    empty = remark(np.isnan(values).all(axis=1) & (problems == ""), "every input is blank")
+    rows = task.decode(values).set_axis(labels.index).join(labels.astype({"site": object}))
+    return rows, joined(problems, empty, *unknown)
+
+
+def site_fault(sites: pd.Series) -> str:
+    """Why these sites cannot be trusted to keep neighbours together, or "" if they can."""
+    blank, named = int(sites.isna().sum()), sites.dropna()
+    if not blank or named.empty or (blank < len(named) and not named.is_unique):
+        return ""
+    cause = (
+        "It looks as if each site is written only on the first of its rows. "
+        if named.is_unique
+        else ""
+    )
+    return (
+        f"is blank in {blank:,} of {len(sites):,} rows. {cause}Those cases would be tested beside "
+        "their neighbours as if at a new site. Fill in every row's site, or remove the column."
+    )
+
+
+def _notes(table: Table, kept: np.ndarray) -> Iterator[str]:
+    rows, measured = table.rows[kept], table.measured[kept]
+    if (header := table.headers["grade"]).casefold() != "grade" and not table.task.target:
+        yield f"Grades were read from the column {header!r}."
+    if not kept.all():
+        yield f"No grade, so left out: {row_list(table.rows[~kept])}."
+    for name, gaps in zip(table.task.input_names, np.isnan(measured.values).T, strict=True):
+        if gaps.any() and not gaps.all():
+            yield f"No {name}, so it is filled in from the training cases: {row_list(rows[gaps])}."
+    if (uncertain := measured.uncertain.any(axis=1)).any():
+        yield f"A range is taken at its middle, and a mean as it is: {row_list(rows[uncertain])}."
+    if (assumed := table.assumptions[kept] != "").any():
+        yield f"Inputs were derived or remarked on in {row_list(rows[assumed])}: see rockburst audit."

@@ -1,35 +1,84 @@
 """Graded cases as data frames, for use with scikit-learn."""
 
+import logging
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from rockburst.cases.files import file_rows
+from rockburst.cases.files import read_case_file
 from rockburst.cases.published import published_rows
+from rockburst.cases.summary import remarks
 from rockburst.cases.table import Cases, assemble
-from rockburst.task.definition import Task
-from rockburst.task.loading import shipped_task
+from rockburst.cases.tasks import TaskLike, find_task
+from rockburst.tables.options import ReadOptions
 
 
-def load_cases(task: str | Task = "design") -> pd.DataFrame:
-    task = shipped_task(task) if isinstance(task, str) else task
-    return _frame(assemble("published", task, published_rows(task)))
+def load_cases(task: TaskLike = "design") -> pd.DataFrame:
+    """The published cases, without their repeats, in the order in which a sweep uses them.
+
+    They are downloaded on first use, unless `ROCKBURST_DATA` names a folder that holds them.
+
+    Args:
+        task: `"design"` or `"microseismic"`.
+
+    Returns:
+        One row for each case: the task's inputs, `grade` (an integer, 0 for the mildest) and
+        `site`. Give `site` as `groups` to a splitter. The microseismic cases are from one
+        project, so there each case is a group of its own.
+
+    >>> cases = load_cases()
+    >>> list(cases)
+    ['sigma_theta', 'sigma_c', 'sigma_t', 'wet', 'grade', 'site']
+    >>> len(cases), cases["site"].nunique()
+    (320, 43)
+    """
+    found = find_task(task)
+    return _frame(assemble("published", found, published_rows(found)))
 
 
 def read_cases(
     path: str | PathLike[str],
-    task: str | Task = "design",
+    task: TaskLike = "design",
     *,
     columns: Mapping[str, str] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     grades: str | None = None,
 ) -> pd.DataFrame:
-    task = shipped_task(task) if isinstance(task, str) else task
+    """Your own graded cases, read as a sweep reads them with `data=file`.
+
+    Repeats are dropped, and sites that share a rock are joined. What was left out or joined is
+    logged as warnings of the logger `rockburst`.
+
+    Args:
+        path: A CSV, TSV or Excel file.
+        task: The name of a shipped task, the path of a task's YAML file, or that file's values.
+        columns: Headers that are not recognised, as in `{"sigma_c": "Strength"}`.
+        sheet: The sheet of a workbook.
+        encoding: That of a text file. UTF-8 by default.
+        grades: The scale of grades that are numerals: `0-3`, `1-4`, `roman-none-first` or
+            `roman-light-first`.
+
+    Returns:
+        The same columns as `load_cases`. If the file names no site, `site` numbers the rocks.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "cases.csv")
+    ...     _ = path.write_text("depth,burst\\n500,no\\n900,yes\\n", encoding="utf-8")
+    ...     task = {"inputs": ["depth"], "target": "burst", "grades": ["no", "yes"]}
+    ...     read_cases(path, task)["grade"].tolist()
+    [0, 1]
+    """
     path = Path(path).expanduser()
-    return _frame(assemble(path.name, task, file_rows(path, dict(columns or {}), grades, sheet)))
+    options = ReadOptions(dict(columns or {}), sheet, encoding, grades)
+    file = read_case_file(path, find_task(task), options)
+    cases = assemble(path.name, file.task, file.rows)
+    for note in (*file.notes, *remarks(cases)):
+        logging.getLogger("rockburst").warning(note)
+    return _frame(cases)
 
 
 def _frame(cases: Cases) -> pd.DataFrame:

@@ -36,14 +36,17 @@ def published_kind(task: Task) -> str:
     return "microseismic" if monitored else "design"
 
 
+def fits(task: Task, theirs: Task) -> bool:
+    """Whether a task has the grades of another, and all its inputs in the same units."""
+    inputs, needed = ({(each.name, each.unit) for each in one.inputs} for one in (task, theirs))
+    return task.grade_names == theirs.grade_names and needed <= inputs
+
+
 def check_fits(task: Task, kind: str, what: str, added: Collection[str] = ()) -> None:
     """Refuse a task that the cases of the shipped task `kind` cannot serve."""
     theirs = shipped_task(kind)
-    inputs = {(each.name, each.unit) for each in task.inputs}
     own = "Give your own cases with data=file data.path=FILE"
-    if task.grade_names != theirs.grade_names or any(
-        (each.name, each.unit) not in inputs for each in theirs.inputs
-    ):
+    if not fits(task, theirs):
         raise UserError(
             f"{what} cannot serve the task {task.name}: the inputs there are "
             f"{', '.join(theirs.input_names)}, and the grades {', '.join(theirs.grade_names)}. {own}."

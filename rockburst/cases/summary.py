@@ -24,16 +24,18 @@ def describe(cases: Cases) -> str:
 
 
 def remarks(cases: Cases) -> Iterator[str]:
-    """Whatever makes the sites or the cases differ from what a user's own file says."""
+    """Whatever makes the sites or the cases differ from what the table says."""
     rows = cases.rows.assign(named=cases.named_sites, own=is_own(cases.rows["source"]))
     yield from _retold(cases, rows)
     rows = rows[~rows["repeat"]]
-    if not cases.has_sites or not rows["own"].any():
+    if not cases.has_sites:
+        apart = "keep rocks apart instead" if cases.unit() == "rock" else "hold out single cases"
+        yield f"No site is named, so folds {apart}. Expect lower scores at a new site."
         return
     yield from _joined(cases, rows)
     if unnamed := int((rows["site"] == UNNAMED).sum()):
         yield f"{unnamed:,} case(s) name no site and share no rock with one. They count as one site."
-    if len(rows) > 1 and rows["named"].nunique() == len(rows):
+    if len(rows) > SHOWN and rows["named"].nunique() == len(rows):
         yield "No two cases have the same site. If that column only numbers the rows, remove it."
 
 

@@ -1,6 +1,6 @@
 """A dataset: graded rows with their repeats marked and their rocks and sites worked out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -13,6 +13,7 @@ from rockburst.cases.sources import is_own, is_published
 from rockburst.digest import digest
 from rockburst.task.definition import Task
 from rockburst.task.loading import shipped_task
+from rockburst.task.validation import settle
 
 CASE = ["sigma_theta", "sigma_c", "sigma_t", "wet", "grade"]
 UNNAMED = "(no site)"
@@ -71,7 +72,7 @@ def assemble(name: str, task: Task, table: pd.DataFrame = None) -> Cases:
         task, table = shipped_task(), task
     columns = [*task.input_names, "grade", "source", "site"]
     rows = table.reset_index(drop=True).reindex(columns=columns)
-    task = _settled(task, rows)
+    task = settle(task, rows[list(task.input_names)])
     named = rows.pop("site").astype(object)
     rows = rows.astype({"grade": int, "source": object}).fillna({"source": name})
     inputs = task.encode(rows)
@@ -89,19 +90,6 @@ def conflicts(task: Task, table: pd.DataFrame) -> list[pd.Index]:
     kinds = equal_rows(task.encode(table))
     mixed = (table["grade"].groupby(kinds).transform("nunique") > 1).to_numpy()
     return [rows.index for _, rows in table[mixed].groupby(kinds[mixed])]
-
-
-def _settled(task: Task, table: pd.DataFrame) -> Task:
-    inputs = []
-    for each in task.inputs:
-        cells = table[each.name].dropna().infer_objects()
-        numeric = cells.empty or pd.api.types.is_numeric_dtype(cells)
-        if each.kind == "number" or (each.kind is None and numeric):
-            inputs.append(replace(each, kind="number"))
-        else:
-            categories = each.categories or tuple(sorted(set(cells.astype(str))))
-            inputs.append(replace(each, kind="category", categories=categories))
-    return replace(task, inputs=tuple(inputs))
 
 
 def _originals(task: Task, inputs: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
