@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from rockburst.errors import UserError
+from rockburst.relocation import relocate
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -45,7 +46,7 @@ def database_file(uri: str) -> Path | None:
 
 
 def connect() -> "MlflowClient":
-    """A client of a store that exists and answers."""
+    """A client of a store that exists and answers. A local one follows its folder if that moved."""
     from mlflow import MlflowClient
 
     uri = tracking_uri()
@@ -55,6 +56,7 @@ def connect() -> "MlflowClient":
                 f"There is no store at {file}. Run a sweep in this folder first, "
                 "or set MLFLOW_TRACKING_URI."
             )
+        relocate(file)
     elif uri.startswith("http"):
         _probe_server(uri)
     elif uri.startswith(("postgresql", "mysql")):

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-from experiments.tracking.store import local_folder
+from rockburst.relocation import local_folder
 
 Files = dict[str, bytes]
 UPLOADS_AT_ONCE = 8

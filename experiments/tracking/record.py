@@ -11,6 +11,7 @@ from mlflow.exceptions import MlflowException
 
 from experiments.config.grid import Grid
 from experiments.tracking.artifacts import Uploader
+from experiments.tracking.experiment import open_experiment
 from experiments.tracking.store import Store, json_file
 from rockburst.digest import digest
 from rockburst.errors import UserError
@@ -41,8 +42,8 @@ def parent_run(store: Store, grid: Grid) -> Iterator[tuple[Run, Record]]:
     key = digest(name, sorted(point.key for point in grid.points))
     given = os.environ.get("MLFLOW_RUN_ID")
     with store.lock("store"):
-        experiment = client.get_run(given).info.experiment_id if given else store.experiment()
-        found = store.tagged("sweep", [key])
+        experiment = client.get_run(given).info.experiment_id if given else open_experiment(client)
+        found = store.tagged("sweep", [key], experiment)
         if given:
             run = client.get_run(given)
             client.set_tag(given, "sweep", key)

@@ -1,30 +1,35 @@
 """The MLflow store: opening it, locking it, and reading runs and their files."""
 
 import json
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from typing import Any, Self, TypeVar
 
 import pandas as pd
 import platformdirs
 from filelock import FileLock
 from mlflow import MlflowClient
-from mlflow.entities import Run
+from mlflow.entities import LoggedModel, Run
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from mlflow.store.entities import PagedList
 
+from experiments.tracking.database import create_database
 from rockburst.connection import connect, database_file, tracking_uri
 from rockburst.digest import digest
-from rockburst.errors import UserError
+from rockburst.relocation import local_folder
+from rockburst.task.definition import Task
+from rockburst.task.loading import make_task, shipped_task
 
 IDS_PER_QUERY = 250
+REQUESTS_AT_ONCE = 4
+Item = TypeVar("Item")
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -33,57 +38,50 @@ class Store:
 
     @classmethod
     def open(cls, create: bool = False) -> Self:
+        """The store that MLFLOW_TRACKING_URI names. Only a sweep may create it."""
         file = database_file(tracking_uri())
         if create and file and not file.exists():
             with _lock("store"):
                 if not file.exists():
-                    _create_database(file)
+                    create_database(file)
         return cls(connect())
-
-    @property
-    def experiment_name(self) -> str:
-        return os.environ.get("MLFLOW_EXPERIMENT_NAME", "rockburst")
 
     @cached_property
     def experiments(self) -> list[str]:
-        """Every experiment is searched, because `mlflow run` chooses its own."""
-        return [experiment.experiment_id for experiment in self.client.search_experiments()]
-
-    def experiment(self) -> str:
-        """The id of the experiment that new sweeps go to."""
-        name = self.experiment_name
-        if not self.client.get_experiment_by_name(name):
-            with already_there():
-                self.client.create_experiment(name)
-        experiment = self.client.get_experiment_by_name(name)
-        assert experiment
-        if experiment.lifecycle_stage != "active":
-            raise UserError(
-                f"The experiment {name} was deleted. Run `mlflow experiments restore -x "
-                f"{experiment.experiment_id}`, or set MLFLOW_EXPERIMENT_NAME."
-            )
-        return experiment.experiment_id
+        """The ids of all experiments, which is where searches look unless they name one."""
+        return [each.experiment_id for each in every_page(self.client.search_experiments)]
 
     def lock(self, name: str) -> FileLock:
+        """A lock that holds among this machine's processes."""
         return _lock(name)
 
-    def search(self, condition: str) -> Iterator[Run]:
-        """The matching runs, newest first."""
-        token = None
-        while True:
-            page = self.client.search_runs(self.experiments, condition, page_token=token)
-            yield from page
-            if not (token := page.token):
-                return
+    def map(self, function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
+        """Call a function that uses the store on each item, several at once over a network."""
+        if database_file(self.client.tracking_uri):
+            return list(map(function, items))
+        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
+            return list(threads.map(function, items))
 
-    def tagged(self, tag: str, hashes: Iterable[str]) -> list[Run]:
-        return [run for value in hashes for run in self.search(f"tags.{tag} = '{value}'")]
+    def search(self, condition: str, experiment: str | None = None) -> Iterator[Run]:
+        """The matching runs, newest first."""
+        experiments = [experiment] if experiment else self.experiments
+        return every_page(partial(self.client.search_runs, experiments, condition))
+
+    def tagged(self, tag: str, hashes: Iterable[str], experiment: str | None = None) -> list[Run]:
+        conditions = (f"tags.{tag} = '{value}'" for value in hashes)
+        return [run for condition in conditions for run in self.search(condition, experiment)]
 
     def runs(self, ids: list[str]) -> list[Run]:
         """The runs with these ids that have not been deleted."""
-        parts = (ids[at : at + IDS_PER_QUERY] for at in range(0, len(ids), IDS_PER_QUERY))
-        listed = (", ".join(map(repr, part)) for part in parts)
-        return [run for text in listed for run in self.search(f"attributes.run_id IN ({text})")]
+        return [run for part in _lists(ids) for run in self.search(f"attributes.run_id IN {part}")]
+
+    def models(self, runs: list[Run]) -> list[LoggedModel]:
+        """The models that these runs logged, or began to log, and that have not been deleted."""
+        experiments = sorted({run.info.experiment_id for run in runs})
+        search = partial(self.client.search_logged_models, experiments)
+        parts = _lists([run.info.run_id for run in runs])
+        searches = (partial(search, f"source_run_id IN {part}") for part in parts)
+        return [model for each in searches for model in every_page(each)]
 
     def read(self, run: Run, name: str) -> bytes:
         if folder := local_folder(run.info.artifact_uri):
@@ -105,6 +103,23 @@ def model_of(run: Run) -> str | None:
     return logged[0].model_id if logged else None
 
 
+def task_of(store: Store, run: Run) -> Task:
+    """What the run's table means. Runs of format 1 store no task, and all had the default one."""
+    if "task" not in run.data.tags:
+        return shipped_task()
+    return make_task(store.read_json(run, "task.json"))
+
+
+def every_page(search: Callable[..., PagedList[Item]]) -> Iterator[Item]:
+    """All that one of the client's `search_*` methods finds, and not only its first page."""
+    token = None
+    while True:
+        page = search(page_token=token)
+        yield from page
+        if not (token := page.token):
+            return
+
+
 def table_file(table: pd.DataFrame) -> bytes:
     """A table as JSON, in the shape that `mlflow.load_table` reads."""
     return table.to_json(orient="split", index=False, double_precision=15).encode()
@@ -112,13 +127,6 @@ def table_file(table: pd.DataFrame) -> bytes:
 
 def json_file(value: Any) -> bytes:
     return json.dumps(value, indent=1, ensure_ascii=False).encode()
-
-
-def local_folder(artifact_uri: str) -> Path | None:
-    parts = urlsplit(artifact_uri)
-    if parts.scheme == "file":
-        return Path(url2pathname(parts.path))
-    return None if parts.scheme else Path(artifact_uri)
 
 
 @contextmanager
@@ -131,18 +139,14 @@ def already_there() -> Iterator[None]:
             raise
 
 
+def _lists(ids: list[str]) -> Iterator[str]:
+    """The ids as lists for a query's `IN`, each short enough for any database."""
+    for start in range(0, len(ids), IDS_PER_QUERY):
+        yield f"({', '.join(map(repr, ids[start : start + IDS_PER_QUERY]))})"
+
+
 def _lock(name: str) -> FileLock:
     uri = tracking_uri()
     if file := database_file(uri):
         return FileLock(f"{file}.{name}.lock")
     return FileLock(platformdirs.user_cache_path("rockburst") / f"{digest(uri)}.{name}.lock")
-
-
-def _create_database(file: Path) -> None:
-    """Build it aside and move it in, because MLflow cannot open a half-migrated database."""
-    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-    with TemporaryDirectory(prefix=f"{file.name}.", dir=file.parent) as folder:
-        draft = Path(folder, "draft.db").absolute()
-        SqlAlchemyStore(f"sqlite:///{draft}", "./mlruns").engine.dispose()
-        draft.replace(file)

@@ -1,0 +1,55 @@
+"""Fitting users' text into MLflow's limits on names and values."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from mlflow.entities import Param, RunTag
+from mlflow.utils.validation import MAX_ENTITY_KEY_LENGTH, MAX_PARAM_VAL_LENGTH, MAX_TAG_VAL_LENGTH
+
+from rockburst.connection import redact
+from rockburst.digest import digest
+
+MAX_NAME_LENGTH = 250
+"""The width of the column for a run's name, which PostgreSQL enforces and MLflow does not check."""
+# MLflow wants a key to read as a plain relative path, with no punctuation but `_ . - /`.
+REFUSED_IN_A_KEY = re.compile(r"[^\w.\-/ ]|^[./]|/(?=[./]|$)")
+
+
+def key(name: str) -> str:
+    """The key under which a metric, param or tag is logged. Different names stay different.
+
+    >>> key("importance.depth"), key("importance.RQD%")
+    ('importance.depth', 'importance.RQD_25')
+    """
+    escaped = REFUSED_IN_A_KEY.sub(lambda refused: f"_{ord(refused[0]):02X}", name)
+    return shorten(escaped, MAX_ENTITY_KEY_LENGTH)
+
+
+def shorten(text: str, limit: int = MAX_NAME_LENGTH) -> str:
+    """The text, or its start and a hash of the whole, so that long texts stay different."""
+    if len(text) <= limit:
+        return text
+    ending = f"...{digest(text)[:8]}"
+    return text[: limit - len(ending)] + ending
+
+
+def model_name(run_name: str) -> str:
+    """A run's name without the characters that MLflow refuses in a logged model's."""
+    return shorten(re.sub(r"""[:.%"']""", "_", run_name.replace("/", "-")))
+
+
+def params(values: Mapping[str, Any]) -> list[Param]:
+    return [Param(*pair) for pair in _fitted(values, MAX_PARAM_VAL_LENGTH).items()]
+
+
+def tags(values: Mapping[str, Any]) -> list[RunTag]:
+    return [RunTag(*pair) for pair in tag_values(values).items()]
+
+
+def tag_values(values: Mapping[str, Any]) -> dict[str, str]:
+    return _fitted(values, MAX_TAG_VAL_LENGTH)
+
+
+def _fitted(values: Mapping[str, Any], limit: int) -> dict[str, str]:
+    return {key(name): shorten(redact(str(value)), limit) for name, value in values.items()}
