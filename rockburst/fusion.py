@@ -3,6 +3,7 @@
 Arrays of probabilities have the shape (members, rows, grades).
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,7 +13,6 @@ from rockburst.cases.rows import Rows
 from rockburst.errors import Inapplicable
 from rockburst.evaluation.scores import grade_scores, rps
 from rockburst.recipe import Learner
-from rockburst.schema import GRADES
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,11 @@ class OutOfFold:
     groups: np.ndarray
     folds: np.ndarray
 
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(
+            self.probabilities[:, rows], self.grades[rows], self.groups[rows], self.folds[rows]
+        )
+
 
 class Fusion:
     """A weighted mean of the members. Subclasses choose the weights."""
@@ -31,6 +36,10 @@ class Fusion:
     learns = True
     """Whether `fit` reads out-of-fold probabilities."""
     weights_: np.ndarray
+
+    def learns_from(self, members: int) -> bool:
+        """Whether `fit` needs the out-of-fold probabilities of this many members."""
+        return self.learns and (members > 1 or type(self).fit is not Fusion.fit)
 
     def fit(self, held: OutOfFold) -> Self:
         weights = self._weigh(held)
@@ -40,20 +49,12 @@ class Fusion:
     def predict_proba(self, probabilities: np.ndarray) -> np.ndarray:
         return np.tensordot(self.weights_, probabilities, axes=1)
 
-    def basis(self, probabilities: np.ndarray, fused: np.ndarray | None = None) -> np.ndarray:
-        """Probabilities that are as good on the fusion's training rows as on new rows.
-
-        Caution is calibrated on these. A few weights cannot memorise rows, so here they are
-        the fused probabilities.
-        """
-        return self.predict_proba(probabilities) if fused is None else fused
-
     @property
     def used(self) -> np.ndarray:
         """Which members can affect the answer."""
         return self.weights_ > 0
 
-    def coefficients(self, names: list[str]) -> dict[str, float]:
+    def coefficients(self, names: list[str], grades: Sequence[str]) -> dict[str, float]:
         """Whatever the fusion learned beyond one weight per member."""
         return {}
 
@@ -82,7 +83,7 @@ class Majority(Equal):
     """Each member's most likely grade is one vote. The mean probability breaks ties."""
 
     def predict_proba(self, probabilities: np.ndarray) -> np.ndarray:
-        votes = np.eye(len(GRADES))[probabilities.argmax(axis=2)]
+        votes = np.eye(probabilities.shape[2])[probabilities.argmax(axis=2)]
         return super().predict_proba(votes + 1e-6 * (probabilities - votes))
 
 
@@ -96,15 +97,16 @@ class Vote(Fusion):
     def _weigh(self, held: OutOfFold) -> np.ndarray:
         folds = held.folds if self.by_fold else np.zeros_like(held.folds)
         parts = folds == np.unique(folds)[:, None]
+        names = [str(level) for level in range(held.probabilities.shape[2])]
         scores = [
-            [grade_scores(held.grades[part], grades[part])[self.score] for part in parts]
+            [grade_scores(held.grades[part], grades[part], names)[self.score] for part in parts]
             for grades in held.probabilities.argmax(axis=2)
         ]
         return np.mean(scores, axis=1)
 
 
 class Greedy(Fusion):
-    """Add, with replacement, the member that lowers RPS most; keep the best blend on the way."""
+    """Add, with replacement, the member that lowers RPS most; keep the best mix on the way."""
 
     def __init__(self, steps: int = 25) -> None:
         self.steps = steps
@@ -128,12 +130,12 @@ class Stack(Fusion):
         self.seed = seed
 
     def fit(self, held: OutOfFold) -> Self:
-        from rockburst.members.member import fit_classifier
+        from rockburst.members.classifier import fit_classifier
 
         rows = Rows(_side_by_side(held.probabilities), held.grades, held.groups)
         if not np.ptp(rows.inputs, axis=0).any():
             raise Inapplicable("the members gave every case the same answer: nothing to stack")
-        self.model_ = fit_classifier(self.meta, rows, self.seed)
+        self.model_ = fit_classifier(self.meta, rows, held.probabilities.shape[2], self.seed)
         own = getattr(self.model_.estimator, "feature_importances_", np.ones(rows.inputs.shape[1]))
         self.reliance_ = np.nan_to_num(np.abs(getattr(self.model_.estimator, "coef_", own)))
         return super().fit(held)
@@ -141,21 +143,17 @@ class Stack(Fusion):
     def predict_proba(self, probabilities: np.ndarray) -> np.ndarray:
         return self.model_.predict_proba(_side_by_side(probabilities))
 
-    def basis(self, probabilities: np.ndarray, fused: np.ndarray | None = None) -> np.ndarray:
-        """The members' mean, because a meta-model can memorise its training rows."""
-        return probabilities.mean(axis=0)
-
     @property
     def used(self) -> np.ndarray:
         return np.ones(len(self.weights_), bool)
 
-    def coefficients(self, names: list[str]) -> dict[str, float]:
+    def coefficients(self, names: list[str], grades: Sequence[str]) -> dict[str, float]:
         coefficients = getattr(self.model_.estimator, "coef_", None)
         if coefficients is None:
             return {}
         matrix = np.atleast_2d(coefficients)
-        columns = [f"{name}.p_{grade}" for name in names for grade in GRADES]
-        targets = [f"to_{GRADES[grade]}" for grade in self.model_.grades]
+        columns = [f"{name}.p_{grade}" for name in names for grade in grades]
+        targets = [f"to_{grades[grade]}" for grade in self.model_.grades]
         return {
             f"{column}.{target}": float(value)
             for target, row in zip(targets if len(matrix) > 1 else ["up"], matrix, strict=True)
@@ -164,7 +162,8 @@ class Stack(Fusion):
 
     def _weigh(self, held: OutOfFold) -> np.ndarray:
         """Each member's share of the meta-model's coefficients or importances, for reporting."""
-        return self.reliance_.reshape(-1, len(held.probabilities), len(GRADES)).sum(axis=(0, 2))
+        members, _, levels = held.probabilities.shape
+        return self.reliance_.reshape(-1, members, levels).sum(axis=(0, 2))
 
 
 def _equal(members: int) -> np.ndarray:

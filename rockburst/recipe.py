@@ -1,8 +1,11 @@
 """What to fit and how to test it, as plain values that hash and store as JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any, Self
+
+DEFAULT_RISK = 0.2
 
 
 @dataclass(frozen=True)
@@ -13,7 +16,13 @@ class Component:
     params: dict[str, Any] = field(default_factory=dict, hash=False)
 
     def build(self, **changes: Any) -> Any:
-        return resolve_name(self.target)(**{**self.params, **changes})
+        """An argument that is a mapping with a `_target_` is built too, as Hydra would."""
+        return _built({"_target_": self.target, **self.params, **changes})
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The import paths of its class, and of those among its arguments."""
+        return (self.target, *_nested_targets(self.params))
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,8 @@ class Tuning:
     search: str
     space: dict[str, Any]
     trials: int
-    folds: int
+    folds: int | None
+    """None uses the protocol's own folds, so that searches share their fits."""
     metric: str
 
 
@@ -50,7 +60,12 @@ class MemberRecipe:
 
     @property
     def targets(self) -> tuple[str, ...]:
-        return tuple(part.target for part in (self.learner, self.sampler) if part)
+        return self.learner.targets + (self.sampler.targets if self.sampler else ())
+
+    def tuned(self, params: dict[str, Any]) -> Self:
+        """This recipe with these parameters in place of its search."""
+        learner = replace(self.learner, params=self.learner.params | params)
+        return replace(self, learner=learner, tuning=None)
 
 
 @dataclass(frozen=True)
@@ -61,6 +76,8 @@ class Protocol:
     seed: int = 0
     clean: bool = False
     """Under `paper`, drop repeats and oversample after the split. Rocks still leak."""
+    local_cases: tuple[int, ...] = ()
+    """Also score each recipe after it has been shown this many of a site's own cases."""
 
     @property
     def leaky(self) -> bool:
@@ -83,12 +100,12 @@ class Recipe:
     @property
     def targets(self) -> tuple[str, ...]:
         """The import paths of all the classes that the config names."""
-        own = (part.target for part in (self.fusion, self.meta) if part)
-        return (*own, *(target for member in self.members for target in member.targets))
+        parts = filter(None, (self.fusion, self.meta, *self.members))
+        return tuple(target for part in parts for target in part.targets)
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
-        """The inverse of `dataclasses.asdict`."""
+        """The inverse of `dataclasses.asdict`. A recipe of format 1 takes the default risk."""
         members = tuple(
             MemberRecipe(
                 Learner(**member["learner"]),
@@ -100,4 +117,27 @@ class Recipe:
             for member in values["members"]
         )
         meta = values["meta"] and Learner(**values["meta"])
-        return cls(members, Component(**values["fusion"]), values["caution"], meta)
+        stored = values["caution"]
+        caution = {"risk": stored.get("risk", DEFAULT_RISK), "level": stored["level"]}
+        return cls(members, Component(**values["fusion"]), caution, meta)
+
+
+def _built(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_built(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    arguments = {name: _built(each) for name, each in value.items()}
+    if "_target_" not in arguments:
+        return arguments
+    target, positional = resolve_name(arguments.pop("_target_")), arguments.pop("_args_", ())
+    if arguments.pop("_partial_", False):
+        return partial(target, *positional, **arguments)
+    return target(*positional, **arguments)
+
+
+def _nested_targets(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        own = [value["_target_"]] if "_target_" in value else []
+        return own + _nested_targets(list(value.values()))
+    return [t for each in value for t in _nested_targets(each)] if isinstance(value, list) else []

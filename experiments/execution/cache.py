@@ -16,10 +16,11 @@ from filelock import FileLock
 from experiments.execution.provenance import code_hash
 from rockburst.digest import digest
 from rockburst.errors import Inapplicable, UserError
-from rockburst.evaluation.fits import Job, MemberJob, Run
+from rockburst.evaluation.fits import Compute, Job
+from rockburst.files import atomic
 
-# A fit's key holds its rows and its grid, so it need not hold the code that made them.
-BEYOND_A_FIT = frozenset({"rockburst.evaluation.protocols", "rockburst.evaluation.reversals"})
+# These modules only choose a job's rows, which are hashed anyway, so editing them refits nothing.
+CHOOSE_ROWS = frozenset({"rockburst.cases.table", "rockburst.cases.summary"})
 SUFFIX = ".fit"
 
 
@@ -41,18 +42,18 @@ class Cache:
     def __contains__(self, job: Job) -> bool:
         return self._path(job).exists()
 
-    def runner(self) -> Run:
+    def computer(self) -> Compute:
         """A function from a job to its result, which also remembers results in memory."""
         results: dict[str, Any] = {}
 
-        def run(job: Job) -> Any:
+        def compute(job: Job) -> Any:
             if job.key not in results:
-                results[job.key] = self._read(job) or self._compute(job, run)
+                results[job.key] = self._read(job) or self._compute(job, compute)
             if isinstance(results[job.key], Inapplicable):
                 raise results[job.key]
             return results[job.key]
 
-        return run
+        return compute
 
     def trim(self, gigabytes: float) -> None:
         """Drop the entries that were used longest ago, down to this size."""
@@ -68,8 +69,7 @@ class Cache:
                 path.unlink(missing_ok=True)
 
     def _path(self, job: Job) -> Path:
-        leave = BEYOND_A_FIT if isinstance(job, MemberJob) else frozenset()
-        key = digest(job.key, code_hash((type(job).__module__, *job.recipe.targets), leave))
+        key = digest(job.key, code_hash((type(job).__module__, *job.recipe.targets), CHOOSE_ROWS))
         return self.folder / key[:2] / (key[2:] + SUFFIX)
 
     def _read(self, job: Job) -> Any:
@@ -82,7 +82,7 @@ class Cache:
             os.utime(path)
         return pickle.loads(content)
 
-    def _compute(self, job: Job, run: Run) -> Any:
+    def _compute(self, job: Job, compute: Compute) -> Any:
         path = self._path(job)
         lock = FileLock(path.with_name(path.name + ".lock"))
         try:
@@ -90,15 +90,14 @@ class Cache:
         except OSError as error:
             raise self._unwritable(error) from error
         try:
-            return self._read(job) or self._write(path, _quietly(job, run))
+            return self._read(job) or self._write(path, _quietly(job, compute))
         finally:
             lock.release()
 
     def _write(self, path: Path, result: Any) -> Any:
-        partial = path.with_name(path.name + ".partial")
         try:
-            partial.write_bytes(zlib.compress(pickle.dumps(result, protocol=5), level=0))
-            partial.replace(path)
+            with atomic(path) as file:
+                file.write(zlib.compress(pickle.dumps(result, protocol=5), level=0))
         except OSError as error:
             raise self._unwritable(error) from error
         return result
@@ -110,9 +109,9 @@ class Cache:
         )
 
 
-def _quietly(job: Job, run: Run) -> Any:
+def _quietly(job: Job, compute: Compute) -> Any:
     with warnings.catch_warnings(action="ignore"):
         try:
-            return job(run)
+            return job(compute)
         except Inapplicable as reason:
             return reason

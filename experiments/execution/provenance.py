@@ -1,29 +1,38 @@
-"""Which code and libraries a result depends on."""
+"""Which code and libraries a result depends on, found by following imports in the source."""
 
-import re
+import ast
 import sys
 import sysconfig
+from dataclasses import dataclass
 from functools import cache
-from importlib import metadata
-from importlib.util import find_spec
+from importlib import invalidate_caches, metadata
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
 from rockburst.digest import digest
 from rockburst.errors import UserError
 
-XGBOOST = "xgboost" if sys.platform == "darwin" else "xgboost-cpu"
-SERVING = {
-    "catboost": "catboost",
-    "lightgbm": "lightgbm",
-    "mlflow": "mlflow",
-    "numpy": "numpy",
-    "pandas": "pandas",
-    "scipy": "scipy",
+OURS = ("rockburst", "experiments")
+DISTRIBUTIONS = {
+    **{name: name for name in ("catboost", "lightgbm", "mlflow", "numpy", "optuna", "pandas")},
+    **{name: name for name in ("pydantic", "scipy")},
+    "imblearn": "imbalanced-learn",
     "sklearn": "scikit-learn",
-    "xgboost": XGBOOST,
+    "xgboost": "xgboost" if sys.platform == "darwin" else "xgboost-cpu",
+    "yaml": "pyyaml",
 }
-FITTING = {"imblearn": "imbalanced-learn", "optuna": "optuna"}
-IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
+"""By package. Looking up any other takes half a second."""
+EVERY_MODEL_NEEDS = ("mlflow", "numpy", "pandas", "pydantic", "scipy", "sklearn", "yaml")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A module of this project or of the user."""
+
+    path: str
+    """Relative to the folder that it is imported from."""
+    content: bytes
+    imports: list[str]
 
 
 @cache
@@ -32,25 +41,53 @@ def code_hash(roots: tuple[str, ...], leave: frozenset[str] = frozenset()) -> st
 
     Following imports means that an edit to one learner refits that learner alone.
     """
-    sources: dict[str, str] = {}
-    waiting = [*roots, *(root.rpartition(".")[0] for root in roots)]
+    sources, _ = follow(roots, leave)
+    texts = {source.path: source.content.hex() for source in sources}
+    return digest(texts, requirements(roots), sorted(map(_pin, DISTRIBUTIONS.values())))
+
+
+def follow(
+    roots: tuple[str, ...], leave: frozenset[str] = frozenset()
+) -> tuple[list[Source], set[str]]:
+    """The local modules that these modules or classes need, and the libraries that those import."""
+    sources, libraries, seen, waiting = [], set(), set(leave), list(roots)
     while waiting:
-        module = waiting.pop()
-        if module not in sources and module not in leave and (source := _source(module)):
-            sources[module], imported = source
-            waiting += imported
-    return digest(sources, requirements(roots), [_pin(name) for name in FITTING.values()])
+        if not (name := waiting.pop()) or name in seen:
+            continue
+        seen.add(name)
+        package, parent = name.partition(".")[0], name.rpartition(".")[0]
+        if not _folders(package):
+            libraries.add(package)
+            continue
+        waiting.append(parent)
+        if source := _source(name):
+            sources.append(source)
+            # A package's own `__init__` only lists its API, which would lead to all of it.
+            waiting += [] if name in OURS else source.imports
+    return sources, libraries - sys.stdlib_module_names
 
 
+@cache
 def requirements(targets: tuple[str, ...]) -> list[str]:
     """Pins of the libraries that a model with these classes needs to load."""
-    names = set(SERVING.values())
-    for package in {target.partition(".")[0] for target in targets} - {*SERVING, *FITTING}:
-        if not find_spec(package):
+    for package in {target.partition(".")[0] for target in targets}:
+        if package not in DISTRIBUTIONS and not find_spec(package):
             raise UserError(f"The config names a class in {package}, which is not installed.")
-        if not _folder(package):
-            names.update(_distributions().get(package, []))
+    # What the shared modules import is needed by every model, or only to fit one.
+    shared = frozenset({"rockburst.fusion", "rockburst.members.classifier"})
+    own = tuple(target for target in targets if target.partition(".")[0] != "experiments")
+    names: set[str] = set()
+    for package in follow(own, shared)[1].union(EVERY_MODEL_NEEDS):
+        known = DISTRIBUTIONS.get(package)
+        names.update([known] if known else _distributions().get(package, []))
     return sorted(map(_pin, names))
+
+
+def forget_sources() -> None:
+    """Read the files again: between two sweeps of one process, a user may have edited them."""
+    invalidate_caches()
+    for remembered in (code_hash, requirements, _source, _folders):
+        remembered.cache_clear()
 
 
 @cache
@@ -59,33 +96,54 @@ def _pin(name: str) -> str:
 
 
 @cache
-def _source(module: str) -> tuple[str, list[str]] | None:
-    """The hash of a local module, and all that it may import."""
-    folder = _folder(module.partition(".")[0])
-    if not folder:
-        return None
-    path = folder.joinpath(*module.split("."))
-    file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-    if not file.is_file():
-        return None
-    text = file.read_text("utf-8")
-    imported = []
-    for parent, names, whole in IMPORT.findall(text):
-        imported += [parent or whole, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))]
-    return digest(text), imported
+def _source(module: str) -> Source | None:
+    stem = module.replace(".", "/")
+    for folder in _folders(module.partition(".")[0]):
+        for path in (f"{stem}/__init__.py", f"{stem}.py"):
+            if (folder / path).is_file():
+                content = (folder / path).read_bytes()
+                return Source(path, content, _imports(content, path.rpartition("/")[0]))
+    return None
 
 
 @cache
-def _folder(package: str) -> Path | None:
-    """The folder that holds a package of this project or of the user. A library has none."""
-    spec = find_spec(package) if package and package not in sys.stdlib_module_names else None
-    if not (spec and spec.origin):
-        return None
-    file = Path(spec.origin)
-    installed = any(file.is_relative_to(sysconfig.get_path(at)) for at in ("purelib", "platlib"))
-    if installed and package not in ("rockburst", "experiments"):
-        return None
-    return file.parents[1] if spec.submodule_search_locations else file.parent
+def _imports(content: bytes, folder: str) -> list[str]:
+    """Every name that may be a module that this source imports, inside a function too."""
+    try:
+        waiting: list[ast.AST] = [ast.parse(content)]
+    except SyntaxError:  # It is reported when the module is imported, and fails its own points.
+        return []
+    names = []
+    for node in waiting:
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and (folder or not node.level):
+            parent = resolve_name("." * node.level + (node.module or ""), folder.replace("/", "."))
+            names += [f"{parent}.{alias.name}" for alias in node.names]
+        else:
+            waiting += [
+                each for each in ast.iter_child_nodes(node) if not isinstance(each, ast.expr)
+            ]
+    return names
+
+
+@cache
+def _folders(package: str) -> list[Path]:
+    """The folders that hold a package of this project or of the user. A library has none."""
+    if package in sys.stdlib_module_names or package in DISTRIBUTIONS:
+        return []
+    spec = find_spec(package)
+    places = (
+        [Path(place) for place in (spec.submodule_search_locations or [spec.origin or ""])]
+        if spec
+        else []
+    )
+    libraries = [sysconfig.get_path(name) for name in ("purelib", "platlib")]
+    return [
+        place.parent
+        for place in places
+        if package in OURS or not any(map(place.is_relative_to, libraries))
+    ]
 
 
 _distributions = cache(metadata.packages_distributions)

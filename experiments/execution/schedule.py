@@ -12,7 +12,7 @@ from experiments.execution.cache import Cache
 from experiments.execution.cluster import Cluster
 from experiments.execution.workers import Outcomes, Task, run_tasks, warm_up
 from rockburst.errors import Inapplicable
-from rockburst.evaluation.ensemble import Blend
+from rockburst.evaluation.ensemble import Ensemble
 from rockburst.evaluation.fits import Fit, Job, Search
 from rockburst.evaluation.scoring import Evaluation, Result
 
@@ -110,18 +110,18 @@ class Schedule:
             yield self.tasks, run_tasks(self.tasks, self.cache, workers)
             return
         # A cluster starts jobs in any order, so each kind of job waits for the kind it needs.
-        for kind in (Search, Fit, Blend | Evaluation):
+        for kind in (Search, Fit, Ensemble | Evaluation):
             tasks = [task for task in self.tasks if isinstance(task[0], kind)]
             yield tasks, cluster.run_tasks(tasks, self.cache, workers, settings["cluster"]["jobs"])
 
     def _collect(self, evaluation: Evaluation) -> Computed | Inapplicable:
-        run = self.cache.runner()
+        compute = self.cache.computer()
         try:
-            result = run(evaluation)
+            result = compute(evaluation)
         except Inapplicable as reason:
             return reason
         finals = zip(evaluation.served.members(), result.used, strict=True)
-        return Computed(result, [run(fit)[1] if used else None for fit, used in finals])
+        return Computed(result, [compute(fit).member if used else None for fit, used in finals])
 
 
 def prepare(points: list[Point]) -> None:

@@ -1,43 +1,51 @@
-"""Running jobs in worker processes. Results travel through the cache; only failures come back."""
+"""Running jobs in worker processes. Results travel through the cache; only failures come back.
 
-import multiprocessing
+The workers belong to a process of their own, `pool.py`. So they never import the caller's script,
+and their limit of one thread does not touch the caller.
+"""
+
+import atexit
+import json
 import os
-import threading
+import pickle
+import subprocess
+import sys
 from collections.abc import Generator, Iterable, Sequence
-from contextlib import suppress
-from typing import Any
-
-from joblib import cpu_count
-from pebble import ProcessExpired, ProcessPool
 
 from experiments.execution.cache import Cache
-from rockburst.errors import Inapplicable
 from rockburst.evaluation.fits import Job
 
 PRELOADED = ("rockburst", "sklearn", "imblearn", "lightgbm", "xgboost", "catboost")
+# The cores go to whole fits, and scores do not depend on their number.
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 Task = Sequence[Job]
 Outcomes = Generator[str | None]
 """For each task in turn, why it failed, or None."""
+_idle: dict[int, subprocess.Popen] = {}
+"""The pool that waits for this process's next tasks, by process id, since a fork copies this."""
 
 
 def run_tasks(tasks: list[Task], cache: Cache, workers: int | None) -> Outcomes:
     """A worker that dies is replaced, and only its own task fails."""
     if not tasks:
         return
-    pool = ProcessPool(
-        min(workers or cpu_count(), len(tasks)),
-        initializer=_die_with_parent,
-        context=_context(),
-    )
+    pool = _idle.pop(os.getpid(), None)
+    pool = pool if pool and pool.poll() is None else _start([])
+    assert pool.stdin and pool.stdout
+    waiting = len(tasks)
     try:
-        for future in [pool.schedule(_run, (task, cache)) for task in tasks]:
-            try:
-                yield future.result()
-            except ProcessExpired as death:
-                yield f"a worker died (exit code {death.exitcode})"
+        place = os.getcwd(), sys.path  # noqa: PTH109
+        pickle.dump((place, pickle.dumps((tasks, cache, workers))), pool.stdin)
+        pool.stdin.flush()
+        while waiting:
+            line, waiting = pool.stdout.readline(), waiting - 1
+            yield json.loads(line) if line else "the workers' parent process died"
+    except BaseException:
+        if waiting or sys.exc_info()[0] is not GeneratorExit:
+            _stop(pool)
+        raise
     finally:
-        pool.stop()
-        pool.join()
+        _idle[os.getpid()] = pool
 
 
 def describe(error: Exception) -> str:
@@ -47,39 +55,19 @@ def describe(error: Exception) -> str:
 def warm_up(targets: Iterable[str]) -> None:
     """Let the workers' libraries be imported while this process is busy with its own."""
     modules = {target.rpartition(".")[0] for target in targets}
-    # Not a user's own module, whose errors must fail its points alone.
-    context = _context(*sorted(m for m in modules if m.partition(".")[0] in PRELOADED))
-    if context.get_start_method() == "forkserver":
-        from multiprocessing import forkserver
-
-        forkserver.ensure_running()
+    if os.getpid() not in _idle:
+        # Not a user's own module, whose errors must fail its points alone.
+        _idle[os.getpid()] = _start(sorted(m for m in modules if m.partition(".")[0] in PRELOADED))
 
 
-def _context(*modules: str) -> Any:
-    """Where it can, one clean process imports the libraries, and the workers are its copies."""
-    if "forkserver" not in multiprocessing.get_all_start_methods():
-        return multiprocessing.get_context("spawn")
-    always = [__name__, "hydra", "rockburst.members.importance"]
-    multiprocessing.set_forkserver_preload([*always, *modules])
-    return multiprocessing.get_context("forkserver")
+def _start(modules: list[str]) -> subprocess.Popen:
+    env = os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command = [sys.executable, "-P", "-m", "experiments.execution.pool", *modules]
+    pool = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)
+    atexit.register(_stop, pool)
+    return pool
 
 
-def _run(task: Task, cache: Cache) -> str | None:
-    run = cache.runner()
-    try:
-        for job in task:
-            with suppress(Inapplicable):
-                run(job)
-    except Exception as error:
-        return describe(error)
-    return None
-
-
-def _die_with_parent() -> None:
-    def wait() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()
+def _stop(pool: subprocess.Popen) -> None:
+    pool.kill()
+    pool.communicate()

@@ -1,49 +1,106 @@
 """The folder of an MLflow model: signature, example, pinned requirements, code and our files."""
 
-from functools import cache
+import io
+import zipfile
+from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import mlflow.pyfunc
 import yaml
 
-import rockburst
+from experiments.config.point import Point
+from experiments.execution.provenance import follow, requirements
+from experiments.execution.schedule import Computed
 from experiments.tracking.artifacts import Files, read_files
-from rockburst import serving
+from rockburst import serving, snapshot
+from rockburst.cases.table import Cases
+from rockburst.digest import digest
+from rockburst.storage import model_files
+
+SERVED_BY = ("rockburst.serving", "rockburst.members.member")
+"""These modules, the recipe's classes and all that they import are logged with each model."""
+IDENTITY = ("run_id", "model_id", "model_uuid", "model_size_bytes")
 
 
-def package(files: Files, requirements: list[str], run_id: str, model_id: str) -> Files:
-    shell, manifest = _shell(tuple(requirements))
-    identity = {
+def package(point: Point, computed: Computed, run_id: str, model_id: str, name: str) -> Files:
+    """All the files of the point's model, which the run logs under this name."""
+    cases, recipe, result = point.dataset.cases, point.recipe, computed.result
+    card = {
         "run_id": run_id,
-        "model_id": model_id,
-        "model_uuid": model_id,
-        "model_size_bytes": sum(map(len, files.values())),
+        "uri": f"runs:/{run_id}/{name}",
+        "params": point.params,
+        "metrics": result.metrics,
+        "features": recipe.members[0].features,
+        "caution": recipe.caution,
+        "recipe": asdict(recipe),
+        "check": result.check,
+        **_about(cases),
     }
+    files = model_files(card, _csv(cases), result.fusion, result.held_out, computed.members)
+    # A sampler has done its work by now, so its library is not required.
+    learned = [recipe.fusion, recipe.meta, *(member.learner for member in recipe.members)]
+    pins = requirements(tuple(target for part in learned if part for target in part.targets))
+    sources = {each.path: each.content for each in follow((*SERVED_BY, *recipe.targets))[0]}
+    shell, manifest = _shell(cases, tuple(pins), tuple(sorted(sources.items())))
+    identity = dict(
+        zip(IDENTITY, (run_id, model_id, model_id, sum(map(len, files.values()))), strict=True)
+    )
     return {
         **shell,
-        **{f"data/model/{name}": content for name, content in files.items()},
+        **{f"data/model/{file}": content for file, content in files.items()},
         "MLmodel": manifest + yaml.safe_dump(identity).encode(),
     }
 
 
-@cache
-def _shell(requirements: tuple[str, ...]) -> tuple[Files, bytes]:
-    """What MLflow saves for every model alike, and the part of MLmodel that they all share."""
+@lru_cache
+def _about(cases: Cases) -> dict[str, Any]:
+    sizes = {"cases": len(cases.distinct), "sites": cases.distinct["site"].nunique()}
+    return {"task": asdict(cases.task), "data": {"name": cases.name, "hash": cases.hash, **sizes}}
+
+
+@lru_cache
+def _csv(cases: Cases) -> bytes:
+    columns = [*cases.task.input_names, "grade", "site", "source"]
+    return cases.distinct[columns].to_csv(index=False, lineterminator="\n").encode()
+
+
+@lru_cache
+def _shell(
+    cases: Cases, pins: tuple[str, ...], sources: tuple[tuple[str, bytes], ...]
+) -> tuple[Files, bytes]:
+    """The files that models of these cases and classes share, and their part of MLmodel."""
+    loader = Path(snapshot.__file__).read_bytes()
+    # MLflow imports this by name, and another release's may already be in the process.
+    module = f"rockburst_loader_{digest(loader.hex())[:12]}"
+    examples = cases.distinct[list(cases.task.input_names)]
     with TemporaryDirectory() as temporary:
         data, saved = Path(temporary, "model"), Path(temporary, "saved")
         data.mkdir()
+        code = {
+            Path(temporary, f"{module}.py"): loader,
+            Path(temporary, snapshot.ARCHIVE): _zipped(sources),
+        }
+        for path, content in code.items():
+            path.write_bytes(content)
         mlflow.pyfunc.save_model(
             str(saved),
-            loader_module=serving.__name__,
+            loader_module=module,
             data_path=str(data),
-            code_paths=list(rockburst.__path__),
-            signature=serving.SIGNATURE,
-            input_example=serving.EXAMPLE,
-            pip_requirements=list(requirements),
+            code_paths=list(map(str, code)),
+            signature=serving.signature(cases.task),
+            input_example=examples.loc[examples.isna().sum(axis=1).nsmallest(2).index],
+            pip_requirements=list(pins),
         )
-        files = {name: file for name, file in read_files(saved).items() if ".pyc" not in name}
+        files = read_files(saved)
     manifest = yaml.safe_load(files.pop("MLmodel"))
-    for key in ("run_id", "model_id", "model_uuid", "model_size_bytes"):
-        manifest.pop(key, None)
-    return files, yaml.safe_dump(manifest).encode()
+    return files, yaml.safe_dump({k: v for k, v in manifest.items() if k not in IDENTITY}).encode()
+
+
+def _zipped(sources: tuple[tuple[str, bytes], ...]) -> bytes:
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for path, text in sources:
+            archive.writestr(zipfile.ZipInfo(path), text, zipfile.ZIP_DEFLATED)
+    return content.getvalue()

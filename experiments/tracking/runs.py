@@ -17,16 +17,14 @@ from mlflow.entities import (
 )
 
 from experiments.config.point import Point
-from experiments.execution.provenance import requirements
 from experiments.execution.schedule import Computed, Failed
 from experiments.tracking.artifacts import Files, Uploader
 from experiments.tracking.packaging import package
 from experiments.tracking.store import Store, json_file, model_of, table_file
-from rockburst.cases.table import CASE, Cases
+from rockburst.cases.table import Cases
 from rockburst.evaluation.scores import confusion
 from rockburst.evaluation.scoring import Result
 from rockburst.schema import GRADES
-from rockburst.storage import model_files
 
 PARENT = "mlflow.parentRunId"
 # MLflow's UI cannot compare runs with many more. The artifact holds the scores of every site.
@@ -111,11 +109,7 @@ class Tracker:
         self.uploader.put(run.info.artifact_uri, _files(point, result, sites))
 
         model_id, location = self._begin_model(run)
-        files = model_files(
-            _card(run_id, point, result), _csv(point.dataset.cases), result.head, computed.members
-        )
-        pins = requirements(point.recipe.targets)
-        self.uploader.put(location, package(files, pins, run_id, model_id))
+        self.uploader.put(location, package(point, computed, run_id, model_id, "model"))
         client.finalize_logged_model(model_id, "READY")
         if not model_of(run):
             client.log_outputs(run_id, [LoggedModelOutput(model_id, step=0)])
@@ -168,7 +162,7 @@ def _site_scores(predictions: pd.DataFrame) -> pd.DataFrame:
 
 def _files(point: Point, result: Result, sites: pd.DataFrame) -> Files:
     predictions = result.predictions
-    counts = confusion(predictions["truth"].to_numpy(), predictions["grade"].to_numpy())
+    counts = confusion(predictions["truth"].to_numpy(), predictions["grade"].to_numpy(), 4)
     matrix = pd.DataFrame(counts, pd.Index(GRADES, name="truth"), list(GRADES)).reset_index()
     files = {
         "predictions.json": table_file(predictions),
@@ -183,16 +177,6 @@ def _files(point: Point, result: Result, sites: pd.DataFrame) -> Files:
     if result.trials:
         files["trials.json"] = table_file(pd.DataFrame(result.trials))
     return files
-
-
-def _card(run_id: str, point: Point, result: Result) -> dict:
-    return {
-        "run_id": run_id,
-        "params": point.params,
-        "metrics": result.metrics,
-        "caution": point.recipe.caution,
-        "data": _profile(point.dataset.cases),
-    }
 
 
 @lru_cache
@@ -210,8 +194,3 @@ def _dataset(cases: Cases) -> DatasetInput:
 @lru_cache
 def _table(cases: Cases) -> bytes:
     return table_file(cases.rows)
-
-
-@lru_cache
-def _csv(cases: Cases) -> bytes:
-    return cases.distinct[[*CASE, "site", "source"]].to_csv(index=False).encode()

@@ -1,4 +1,4 @@
-"""Graded rows as arrays, and how to deal their groups into folds."""
+"""Graded rows as arrays, and how to split them into folds without parting a group."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,7 +11,7 @@ class Rows:
     inputs: np.ndarray
     grades: np.ndarray
     groups: np.ndarray
-    """Whole numbers. No split may part the rows of one group."""
+    """Whole numbers, such as each row's site. No split may part the rows of one group."""
 
     def __len__(self) -> int:
         return len(self.grades)
@@ -20,10 +20,10 @@ class Rows:
         return type(self)(self.inputs[index], self.grades[index], self.groups[index])
 
 
-def deal(groups: np.ndarray, folds: int, seed: int | list[int]) -> np.ndarray:
+def group_folds(groups: np.ndarray, folds: int, seed: int | list[int]) -> np.ndarray:
     """Each row's fold: whole groups, folds of similar size, and no look at the grades.
 
-    Large groups tend to be dealt first, which keeps the folds even. The order is noisy, because
+    Large groups tend to be placed first, which keeps the folds even. The order is noisy, because
     a strict one gives nearly the same folds for every seed when sites are few and uneven.
     """
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)

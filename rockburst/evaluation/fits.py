@@ -1,10 +1,8 @@
 """The units of work that a sweep shares between its points: one search, or one fit."""
 
-import gzip
-import pickle
 import typing
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,11 +10,12 @@ import numpy as np
 
 from rockburst.digest import digest
 from rockburst.errors import Inapplicable
-from rockburst.evaluation.protocols import Assignment
-from rockburst.evaluation.reversals import GRID
+from rockburst.evaluation.protocols import Assignment, Folds
+from rockburst.evaluation.scores import forecast_scores
+from rockburst.files import pack
 from rockburst.recipe import MemberRecipe, Recipe
 
-Run = Callable[["Job"], Any]
+Compute = Callable[["Job"], Any]
 """Gives a job's result, from a cache if it has one."""
 
 
@@ -28,7 +27,7 @@ class Job(typing.Protocol):
     @property
     def recipe(self) -> MemberRecipe | Recipe: ...
 
-    def __call__(self, run: Run) -> Any: ...
+    def __call__(self, compute: Compute) -> Any: ...
 
 
 def uncached(job: Job) -> Any:
@@ -40,77 +39,104 @@ class Fitted:
     held_out: np.ndarray
     """Probabilities for the rows of the held-out folds, in row order."""
     notes: list[str]
-    tuned: dict[str, Any]
+    permuted: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """From `importance.permuted`, if the fit was asked for it."""
     # The rest is kept for a final fit only.
     trained: np.ndarray = field(default_factory=lambda: np.empty(0))
     """Probabilities for the training rows."""
-    grid: np.ndarray = field(default_factory=lambda: np.empty(0))
+    probes: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """Probabilities for the rows on which reversals are sought."""
     importances: dict[str, float] = field(default_factory=dict)
-    trials: list[dict] = field(default_factory=list)
+    member: bytes = b""
 
 
 @dataclass(frozen=True, eq=False)
 class MemberJob:
     recipe: MemberRecipe
     assignment: Assignment
-    without: frozenset[int]
+    without: Folds
+    """The folds whose rows it never sees."""
 
 
 class Search(MemberJob):
+    """Calling it gives the best parameters, and the trials."""
+
     @cached_property
     def key(self) -> str:
-        return digest("search", self.recipe, self.assignment.content(self.without)[0])
+        inner = self.assignment.folds[~self.assignment.mask(self.without)]
+        return digest("search", self.recipe, self.assignment.content(self.without)[0], inner)
 
-    def __call__(self, run: Run) -> tuple[dict, list[dict]]:
+    def __call__(self, compute: Compute) -> tuple[dict, list[dict]]:
         from rockburst.members.tuning import search
 
-        assert self.recipe.tuning
-        rows = self.assignment.rows[~self.assignment.mask(self.without)]
-        return search(self.recipe, self.recipe.tuning, rows)
+        tuning, assignment, without = self.recipe.tuning, self.assignment, self.without
+        assert tuning
+        if tuning.folds:
+            assignment = assignment.split_anew(without, tuning.folds, self.recipe.seed)
+            without, splits = Folds(), [Folds([fold]) for fold in assignment.fold_ids]
+        else:
+            splits = assignment.shared_splits(without)
+        if len(splits) < 2:
+            return {}, []
+
+        def score(params: dict[str, Any], reach: int) -> float:
+            truth, probabilities = [], []
+            for split in splits[:reach]:
+                fit = Fit(self.recipe.tuned(params), assignment, without | split)
+                truth.append(assignment.rows.grades[assignment.mask(split)])
+                probabilities.append(fit.probabilities(split, compute))
+            names = assignment.task.grade_names
+            return forecast_scores(np.hstack(truth), np.vstack(probabilities), names)[tuning.metric]
+
+        return search(tuning, self.recipe.seed, len(splits), score)
 
 
 @dataclass(frozen=True, eq=False)
 class Fit(MemberJob):
-    """A member fitted without some folds. Its result is a `Fitted` and, if final, the member."""
+    """Calling it fits a member without some folds, predicts those, and gives a `Fitted`."""
 
+    search: Search | None = None
+    """Where its parameters come from, if they are tuned."""
+    permutes: bool = False
     final: bool = False
-
-    @cached_property
-    def search(self) -> Search | None:
-        if not self.recipe.tuning:
-            return None
-        # The papers tuned once, and then reused those parameters in their inner folds.
-        without = self.assignment.unused if self.assignment.leaky else self.without
-        return Search(self.recipe, self.assignment, without)
+    """Whether the member itself is kept, to be served."""
 
     @cached_property
     def key(self) -> str:
         content = self.assignment.content(self.without)
-        search = self.search and self.search.key
-        return digest("fit", self.recipe, content, search, GRID if self.final else None)
+        return digest("fit", self.recipe, content, self.search, self.permutes, self.final)
 
-    def __call__(self, run: Run) -> tuple[Fitted, bytes]:
-        from rockburst.members.importance import importances
+    def probabilities(self, folds: Folds, compute: Compute) -> np.ndarray:
+        """Those for some of the folds that it was fitted without."""
+        mask = self.assignment.mask
+        return compute(self).held_out[mask(folds)[mask(self.without)]]
+
+    def untuned(self, compute: Compute) -> "Fit":
+        """The same fit with its search's result written in, which a trial may have made already."""
+        if not self.search:
+            return self
+        return replace(self, recipe=self.recipe.tuned(compute(self.search)[0]), search=None)
+
+    def __call__(self, compute: Compute) -> Fitted:
+        from rockburst.members import importance
         from rockburst.members.member import fit_member
 
-        held = self.assignment.mask(self.without)
-        rows = self.assignment.rows
-        tuned, trials = run(self.search) if self.search else ({}, [])
-        member, notes = fit_member(self.recipe, rows[~held], tuned)
-        asked = np.vstack([rows.inputs, GRID]) if self.final else rows.inputs[held]
-        probabilities = member.predict_proba(asked)
-        if not np.isfinite(probabilities).all():
+        if self.search:
+            return compute(self.untuned(compute))
+        assignment, held = self.assignment, self.assignment.mask(self.without)
+        rows = assignment.rows
+        member, notes = fit_member(assignment.task, self.recipe, rows[~held])
+        asked = (
+            np.vstack([rows.inputs, assignment.probes.inputs]) if self.final else rows.inputs[held]
+        )
+        answers = member.predict_proba(asked)
+        if not np.isfinite(answers).all():
             raise Inapplicable(f"{self.recipe.learner.name} gives no probabilities on these rows")
-        if not self.final:
-            return Fitted(probabilities, notes, tuned), b""
-        seen, grid = np.split(probabilities, [len(rows)])
-        shares = importances(member, rows[~held])
-        return Fitted(seen[held], notes, tuned, seen[~held], grid, shares, trials), pack(member)
-
-
-def pack(value: Any) -> bytes:
-    return gzip.compress(pickle.dumps(value, protocol=5), compresslevel=1, mtime=0)
-
-
-def unpack(content: bytes) -> Any:
-    return pickle.loads(gzip.decompress(content))
+        kept: dict[str, Any] = {}
+        if self.permutes:
+            kept["permuted"] = importance.permuted(member, rows[~held], rows.inputs[held])
+        if self.final:
+            every, kept["probes"] = np.split(answers, [len(rows)])
+            answers, kept["trained"] = every[held], every[~held]
+            kept |= {"importances": importance.own_importances(member), "member": pack(member)}
+        return Fitted(answers, notes, **kept)

@@ -7,33 +7,40 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from rockburst.cases.rows import Rows, deal
+from rockburst.cases.rows import Rows, group_folds
+from rockburst.cases.summary import remarks
 from rockburst.cases.table import Cases
 from rockburst.digest import digest
 from rockburst.errors import UserError
+from rockburst.evaluation.reversals import ProbeRows
+from rockburst.model.uncertainty import Population
 from rockburst.recipe import Component, Protocol
-from rockburst.schema import INPUTS
+from rockburst.task.definition import Task
 
 MIN_CASES = 30
 MAX_CASES = 100_000
 PAPER_TEST_SHARE = 0.2
+GROUPED_BY = {"site": "site", "rock": "rock_group", "case": "rock_group"}
+Folds = frozenset[int]
 
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    """Rows dealt into folds. The inner folds of a test fold are all the other folds."""
+    """Rows, each assigned to a fold."""
 
+    task: Task
     rows: Rows
     folds: np.ndarray
     sites: np.ndarray
     real: np.ndarray
+    """False for a row that a sampler made."""
     leaky: bool = False
     """Whether this is the papers' split, in which only fold 0 is tested."""
     notes: tuple[str, ...] = ()
 
     @cached_property
     def key(self) -> str:
-        return digest(self.rows, self.folds, self.real, self.leaky)
+        return digest(self.task, self.rows, self.folds, self.real, self.leaky)
 
     @cached_property
     def fold_ids(self) -> tuple[int, ...]:
@@ -44,22 +51,54 @@ class Assignment:
         return (0,) if self.leaky else self.fold_ids
 
     @property
-    def unused(self) -> frozenset[int]:
+    def unused(self) -> Folds:
         """The folds that even the final model does not train on."""
-        return frozenset(self.tests if self.leaky else ())
+        return Folds(self.tests if self.leaky else ())
 
-    def mask(self, folds: frozenset[int]) -> np.ndarray:
-        return np.isin(self.folds, list(folds))
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The inputs, with categories by name."""
+        return self.task.decode(self.rows.inputs)
 
-    def content(self, without: frozenset[int]) -> tuple[str, str]:
+    @cached_property
+    def probes(self) -> ProbeRows:
+        return ProbeRows.of(self.task, self.rows.inputs[~self.mask(self.unused)])
+
+    def mask(self, folds: Folds) -> np.ndarray:
+        """Which rows are in these folds."""
+        return np.array([fold in folds for fold in range(self.fold_ids[-1] + 1)])[self.folds]
+
+    def content(self, without: Folds) -> tuple[str, str]:
         """Hashes of the rows outside these folds, and of the inputs inside them."""
         if without not in self._contents:
             held = self.mask(without)
-            self._contents[without] = digest(self.rows[~held]), digest(self.rows.inputs[held])
+            training, asked = digest(self.task, self.rows[~held]), self.rows.inputs[held]
+            self._contents[without] = training, digest(asked)
         return self._contents[without]
 
+    def split_anew(self, without: Folds, folds: int, seed: int) -> "Assignment":
+        """The rows outside these folds, in new folds of their own."""
+        kept = ~self.mask(without)
+        rows = self.rows[kept]
+        new = group_folds(rows.groups, folds, seed)
+        return Assignment(self.task, rows, new, self.sites[kept], self.real[kept])
+
+    def shared_splits(self, without: Folds) -> list[Folds]:
+        """The other folds, in an order in which the searches of all test folds share most fits.
+
+        The fit that lacks folds i and j scores j for the search of i, and i for the search of j.
+        So folds are paired as in a round-robin. The final search scores both folds of a pair.
+        """
+        count = len(self.fold_ids)
+        if without or count < 4:
+            others = [fold for fold in self.fold_ids if fold not in without]
+            others.sort(key=lambda fold: (fold + sum(without)) % count)
+            return [Folds([fold]) for fold in others]
+        pairs = dict.fromkeys(Folds([fold, -fold % count]) for fold in self.fold_ids)
+        return sorted(pairs, key=len, reverse=True)
+
     @cached_property
-    def _contents(self) -> dict[frozenset[int], tuple[str, str]]:
+    def _contents(self) -> dict[Folds, tuple[str, str]]:
         return {}
 
 
@@ -73,12 +112,12 @@ def check(cases: Cases, protocol: Protocol) -> None:
         )
     if table["grade"].nunique() < 2:
         raise UserError(f"All cases of {cases.name} have one grade, so there is nothing to learn.")
-    if not protocol.leaky and (count := table[protocol.name].nunique()) < protocol.folds:
-        advice = " protocol=rock needs no sites, but says nothing about a new one."
-        raise UserError(
-            f"{cases.name} has {count} {protocol.name}(s), and {protocol.folds} folds need "
-            f"at least {protocol.folds}.{advice if protocol.name == 'site' else ''}"
-        )
+    if protocol.leaky:
+        return
+    if (count := table[GROUPED_BY[protocol.name]].nunique()) < protocol.folds:
+        lack = f"{cases.name} has {count} {protocol.name}(s), and {protocol.folds} folds need more."
+        advice = ["protocol=rock needs no sites, but says nothing about a new one."]
+        raise UserError(" ".join([lack, *remarks(cases), *advice * (protocol.name == "site")]))
 
 
 def assign(
@@ -88,36 +127,37 @@ def assign(
     seeds = [[protocol.seed, repeat] for repeat in range(protocol.repeats)]
     if protocol.samples_first:
         return [
-            _as_the_papers(cases.rows, protocol.folds, fold_seed, sampler, seed + repeat)
+            _as_the_papers(cases, protocol.folds, fold_seed, sampler, seed + repeat)
             for repeat, fold_seed in enumerate(seeds)
         ]
-    table = cases.distinct
-    groups = table.index if protocol.leaky else table[protocol.name]
-    rows = _rows(table, pd.factorize(groups)[0])
+    task, table = cases.task, cases.distinct
+    groups = table.index if protocol.leaky else table[GROUPED_BY[protocol.name]]
+    rows = Rows(task.encode(table), table["grade"].to_numpy(np.int64), pd.factorize(groups)[0])
     sites, real = table["site"].to_numpy(), np.ones(len(table), bool)
     return [
-        Assignment(rows, deal(rows.groups, protocol.folds, fold_seed), sites, real)
+        Assignment(task, rows, group_folds(rows.groups, protocol.folds, fold_seed), sites, real)
         for fold_seed in seeds
     ]
 
 
 def _as_the_papers(
-    table: pd.DataFrame, folds: int, fold_seed: list[int], sampler: Component | None, seed: int
+    cases: Cases, folds: int, fold_seed: list[int], sampler: Component | None, seed: int
 ) -> Assignment:
-    """Oversample everything, repeats included, and only then hold out a fifth at random."""
-    from rockburst.members.samplers import oversample
+    """Resample everything, repeats included, and only then hold out a fifth at random."""
+    from rockburst.members.samplers import resample
 
-    rows, notes = oversample(_rows(table, np.arange(len(table))), sampler, seed)
+    task, table = cases.task, cases.rows
+    inputs = task.encode(table)
+    inputs = Population.of(task, inputs).imputed(inputs)
+    rows = Rows(inputs, table["grade"].to_numpy(np.int64), np.arange(len(table)))
+    rows, real, notes = resample(task, rows, sampler, seed)
     position = np.random.default_rng(fold_seed).permutation(len(rows))
     return Assignment(
+        task,
         Rows(rows.inputs, rows.grades, np.arange(len(rows))),
         folds=np.where(position < ceil(PAPER_TEST_SHARE * len(rows)), 0, 1 + position % folds),
         sites=table["site"].to_numpy()[rows.groups],
-        real=np.arange(len(rows)) < len(table),
+        real=real,
         leaky=True,
         notes=tuple(notes),
     )
-
-
-def _rows(table: pd.DataFrame, groups: np.ndarray) -> Rows:
-    return Rows(table[list(INPUTS)].to_numpy(float), table["grade"].to_numpy(np.int64), groups)

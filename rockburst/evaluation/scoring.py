@@ -1,5 +1,6 @@
-"""Scoring a recipe on held-out folds, and fitting the head of the model that is served."""
+"""Scoring a recipe on held-out folds, and collecting what its run and its model need."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,17 +10,16 @@ import pandas as pd
 
 from rockburst.digest import digest
 from rockburst.errors import Inapplicable
-from rockburst.evaluation.ensemble import Blend
-from rockburst.evaluation.fits import Fit, Fitted, Run, pack
-from rockburst.evaluation.protocols import Assignment
-from rockburst.evaluation.reversals import GRID, reversal_scores
-from rockburst.evaluation.scores import caution_scores, forecast_scores, rps
-from rockburst.model.answer import GRADED, Head
-from rockburst.model.caution import check_level
+from rockburst.evaluation.ensemble import Ensemble, Trained
+from rockburst.evaluation.fits import Compute, Fit, Fitted
+from rockburst.evaluation.predictions import permutation_importances, predictions, score_predictions
+from rockburst.evaluation.protocols import Assignment, Folds
+from rockburst.files import pack
+from rockburst.model.caution import calibrate, check_level
+from rockburst.model.fitted import HeldOut
 from rockburst.recipe import Recipe
-from rockburst.schema import GRADES, INPUTS, PROBABILITIES
 
-CHECKED = slice(None, None, 37)
+CHECKED_ROWS = 12
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,12 @@ class Result:
     weights: dict[str, float]
     coefficients: dict[str, float]
     importances: dict[str, float]
+    """By feature, the rise in RPS on held-out folds when it is permuted."""
     tuned: dict[str, dict[str, Any]]
     trials: list[dict]
     notes: list[str]
-    head: bytes
+    fusion: bytes
+    held_out: HeldOut
     used: list[bool]
     """Which members the served model needs."""
     check: dict[str, list]
@@ -48,33 +50,34 @@ class Evaluation:
 
     @cached_property
     def key(self) -> str:
-        folds = [assignment.key for assignment in self.assignments]
-        return digest("evaluation", self.recipe, folds, self.assignments[0].sites.tolist())
+        return digest(
+            "evaluation", self.recipe, self.assignments, self.assignments[0].sites.tolist()
+        )
 
     @cached_property
-    def served(self) -> Blend:
-        return Blend(self.recipe, self.assignments[0], self.assignments[0].unused, first=True)
+    def served(self) -> Ensemble:
+        return Ensemble(self.recipe, self.assignments[0], self.assignments[0].unused, first=True)
 
     @cached_property
-    def tests(self) -> list[list[Blend]]:
-        """For each assignment, the blends that each lack one of its test folds."""
+    def tests(self) -> list[list[Ensemble]]:
+        """For each assignment, the ensembles that each lack one of its test folds."""
         return [
-            [Blend(self.recipe, each, frozenset([test]), first=not repeat) for test in each.tests]
+            [Ensemble(self.recipe, each, Folds([test]), first=not repeat) for test in each.tests]
             for repeat, each in enumerate(self.assignments)
         ]
 
+    def ensembles(self) -> Iterator[Ensemble]:
+        """Each once. Under the papers' protocol, the one that is tested first is served."""
+        yield from (each for tests in self.tests for each in tests if not each.served)
+        yield self.served
+
     def fits(self) -> list[Fit]:
         """Every fit that the evaluation will ask for."""
-        blends = [blend for blends in self.tests for blend in blends]
-        fits = [*self.served.members(), *(fit for blend in blends for fit in blend.fits())]
-        return list(
-            {(fit.recipe.learner.name, fit.assignment, fit.without): fit for fit in fits}.values()
-        )
+        return list({fit.key: fit for each in self.ensembles() for fit in each.fits()}.values())
 
-    def parts(self) -> list[Blend]:
-        """The tests that are worth a job of their own, because each fits a meta-model."""
-        blends = [blend for blends in self.tests for blend in blends if self.recipe.meta]
-        return [blend for blend in blends if not self._is_served(blend)]
+    def parts(self) -> list[Ensemble]:
+        """The ensembles that are worth a job of their own, because they fit meta-models."""
+        return list(self.ensembles()) if self.recipe.meta else []
 
     def check(self) -> None:
         """Say at once if the recipe cannot take these rows."""
@@ -85,93 +88,71 @@ class Evaluation:
                     f"{learner.name} takes up to {learner.max_cases:,} cases, "
                     f"not {len(first.rows):,}"
                 )
+        features = self.recipe.members[0].features
+        lacking = [name for name in first.task.sources(features) if first.table[name].isna().all()]
+        if lacking:
+            raise Inapplicable(f"no case has {' or '.join(lacking)}: choose features without it")
         trained = [
-            np.sum(blend.assignment.real & ~blend.assignment.mask(blend.without))
-            for blends in self.tests
-            for blend in blends
-            if blend.cautious
+            np.sum(each.assignment.real & ~each.assignment.mask(each.without))
+            for each in self.ensembles()
+            if each.cautious
         ]
         check_level(self.recipe.caution["level"], int(min(trained)))
 
-    def __call__(self, run: Run) -> Result:
-        first, names = self.assignments[0], [m.learner.name for m in self.recipe.members]
-        final: list[Fitted] = [run(fit)[0] for fit in self.served.members()]
-        head = self.served.head(run)
-        tables = [
-            self._test(blends, run, head).assign(repeat=repeat)
-            for repeat, blends in enumerate(self.tests)
-        ]
+    def __call__(self, compute: Compute) -> Result:
+        trained: dict[str, Trained] = {
+            each.key: compute(each) if self.parts() else each(compute) for each in self.ensembles()
+        }
+        tested = [[(each, trained[each.key]) for each in tests] for tests in self.tests]
+        first, served = self.assignments[0], trained[self.served.key]
+        tables = [predictions(pairs).assign(repeat=n) for n, pairs in enumerate(tested)]
         repeats = [
-            score_predictions(table) | {"frequency_rps": float(table["frequency_rps"].mean())}
+            score_predictions(table, first.task) | {"frequency_rps": table["frequency_rps"].mean()}
             for table in tables
         ]
-        trained = head.fusion.predict_proba(np.stack([fitted.trained for fitted in final]))
+        fusion, held_out = served.fusion, served.held_out
+        assert fusion and held_out
+        fits = {fit.recipe.learner.name: fit for fit in self.served.members()}
+        final: list[Fitted] = [compute(fit) for fit in fits.values()]
+        searches = {name: compute(fit.search) for name, fit in fits.items() if fit.search}
+        caution = calibrate(held_out.probabilities, held_out.rows.grades, **self.recipe.caution)
+        probed = fusion.predict_proba(np.stack([fitted.probes for fitted in final]))
+        recalled = fusion.predict_proba(np.stack([fitted.trained for fitted in final]))
         truth = first.rows.grades[~first.mask(first.unused)]
-        grid = head.answer(np.stack([fitted.grid for fitted in final]))
+        checked = np.unique(np.linspace(0, len(probed) - 1, CHECKED_ROWS).astype(int))
         notes = {note for assignment in self.assignments for note in assignment.notes}
-        notes |= {note for fit in self.fits() for note in run(fit)[0].notes}
-        shares = pd.DataFrame([fitted.importances for fitted in final])
-        named = list(zip(names, final, strict=True))
+        notes |= {note for fit in self.fits() for note in compute(fit).notes}
         return Result(
             metrics={
                 **pd.DataFrame(repeats).mean().to_dict(),
-                "train_accuracy": float(np.mean(trained.argmax(axis=1) == truth)),
-                "plan_cost": head.caution.cost,
-                **reversal_scores(grid),
+                "train_accuracy": float(np.mean(recalled.argmax(axis=1) == truth)),
+                **first.probes.scores(caution.answer(probed)),
+                **(_papers_importances(final, fusion.weights_) if first.leaky else {}),
             },
             repeats=repeats,
             predictions=pd.concat(tables, ignore_index=True),
-            weights=dict(zip(names, head.fusion.weights_.tolist(), strict=True)),
-            coefficients=head.fusion.coefficients(names),
-            importances=(head.fusion.weights_ @ shares).to_dict(),
-            tuned={name: fitted.tuned for name, fitted in named if fitted.tuned},
-            trials=[{"member": name, **trial} for name, fitted in named for trial in fitted.trials],
+            weights=dict(zip(fits, fusion.weights_.tolist(), strict=True)),
+            coefficients=fusion.coefficients(list(fits), first.task.grade_names),
+            importances=permutation_importances(tested[0]),
+            tuned={name: best for name, (best, _) in searches.items() if best},
+            trials=[{"member": n, **t} for n, (_, trials) in searches.items() for t in trials],
             notes=sorted(notes),
-            head=pack(head),
-            used=head.fusion.used.tolist(),
+            fusion=pack(fusion),
+            held_out=held_out,
+            used=fusion.used.tolist(),
             check={
-                "inputs": GRID[CHECKED].tolist(),
-                "probabilities": grid.probabilities[CHECKED].tolist(),
+                "inputs": _plain(first.task.decode(first.probes.inputs[checked])),
+                "probabilities": probed[checked].tolist(),
             },
         )
 
-    def _test(self, blends: list[Blend], run: Run, served: Head) -> pd.DataFrame:
-        """One row per tested case: what it is, and what a model that never saw it says."""
-        assignment = blends[0].assignment
-        rows, size = assignment.rows, len(assignment.rows)
-        frequencies = np.zeros((size, len(GRADES)))
-        answers = {name: np.zeros(size) for name in PROBABILITIES}
-        answers |= {name: np.full(size, -1) for name in GRADED}
-        for blend in blends:
-            held = assignment.mask(blend.without)
-            frequencies[held] = np.bincount(rows.grades[~held], minlength=4) / np.sum(~held)
-            if self._is_served(blend):
-                given = blend.answers(served, run)
-            else:
-                given = run(blend) if self.recipe.meta else blend(run)
-            for name, values in given.items():
-                answers[name][held] = values
-        columns = {
-            "fold": assignment.folds,
-            "site": assignment.sites,
-            "real": assignment.real,
-            **dict(zip(INPUTS, rows.inputs.T, strict=True)),
-            "truth": rows.grades,
-            **answers,
-            "rps": rps(rows.grades, np.column_stack([answers[name] for name in PROBABILITIES])),
-            "frequency_rps": rps(rows.grades, frequencies),
-        }
-        tested = assignment.mask(frozenset(assignment.tests))
-        return pd.DataFrame({name: values[tested] for name, values in columns.items()})
 
-    def _is_served(self, blend: Blend) -> bool:
-        """Under the papers' protocol, the model that is tested first is the one served."""
-        return blend.first and blend.without == self.served.without
+def _papers_importances(members: list[Fitted], weights: np.ndarray) -> dict[str, float]:
+    if not all(fitted.importances for fitted in members):
+        return {}
+    shares = pd.DataFrame([fitted.importances for fitted in members])
+    return (weights @ shares).add_prefix("paper_importance.").to_dict()
 
 
-def score_predictions(table: pd.DataFrame) -> dict[str, float]:
-    """The metrics of one fold assignment, with its folds pooled."""
-    truth = table["truth"].to_numpy()
-    scores = forecast_scores(truth, table[list(PROBABILITIES)].to_numpy())
-    cautious = table.reindex(columns=GRADED[1:], fill_value=-1).to_numpy().T
-    return scores | caution_scores(truth, *cautious) if cautious.min() >= 0 else scores
+def _plain(table: pd.DataFrame) -> list[list]:
+    return table.astype(object).where(table.notna(), None).to_numpy().tolist()

@@ -8,16 +8,18 @@ from scipy.sparse import csr_array
 from scipy.special import boxcox, expit, log_softmax, logsumexp
 from sklearn.preprocessing import StandardScaler
 
-from rockburst.members.ordinal import DRIVERS, STRESSES, Ordinal
+from rockburst.members.ordinal import Ordinal
+from rockburst.model.uncertainty import TINY
+from rockburst.task.definition import Task
 
 SEVERITIES = np.linspace(-3, 3, 13)
 """The points, in standard deviations, over which a site's severity is integrated out."""
 
 # Each prior is a normal one: its mean, its standard deviation, and a lower bound. Slopes are in
 # log-odds per standard deviation of a feature.
-DRIVER_SLOPE = (0, 1.4, 0)
+RISING_SLOPE = (0, 1.4, 0)
 MINOR_SLOPE = (0, 0.1, -np.inf)
-UNNAMED_SLOPE = (0, 0.5, -np.inf)
+OTHER_SLOPE = (0, 0.5, -np.inf)
 FIRST_CUT = (-3, 2, -np.inf)
 NEXT_CUT = (2, 2, 1e-3)
 SITE_SPREAD = (0.7, 0.2, 0)
@@ -27,8 +29,8 @@ class CumulativeLink(Ordinal):
     """Proportional odds on the logarithms of the features, fitted at the posterior's mode.
 
     `site_effect` gives each site a random intercept, and predicts for a site not yet seen.
-    `weakest_link` gives Wet cuts of its own: a grade needs both the stress and the energy for it.
-    `stress_power` is the Box-Cox power of σθ and σθ/σc, where 0 is the logarithm.
+    `weakest_link` gives the energy cuts of its own: a grade needs both the stress and the energy.
+    `stress_power` is the Box-Cox power of the stresses, where 0 is the logarithm.
     """
 
     def __init__(
@@ -36,19 +38,24 @@ class CumulativeLink(Ordinal):
         site_effect: bool = False,
         weakest_link: bool = False,
         stress_power: float = 0.0,
+        task: Task | None = None,
         features: tuple[str, ...] | None = None,
     ) -> None:
         self.site_effect = site_effect
         self.weakest_link = weakest_link
         self.stress_power = stress_power
+        self.task = task
         self.features = features
 
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> None:
         self.scaler_ = StandardScaler().fit(self._powers(X))
-        energy = self._among(("wet",)) & self.weakest_link
+        energy = self._marked("role", "energy") & self.weakest_link
         self.links_ = np.array([link for link in (~energy, energy) if link.any()])
-        other = MINOR_SLOPE if self.features else UNNAMED_SLOPE
-        slopes = [DRIVER_SLOPE if driver else other for driver in self._among(DRIVERS)]
+        traits = zip(self._marked("rising"), self._marked("role", "minor"), strict=True)
+        slopes = [
+            RISING_SLOPE if rising else MINOR_SLOPE if minor else OTHER_SLOPE
+            for rising, minor in traits
+        ]
         cuts = [FIRST_CUT, *[NEXT_CUT] * (len(self.classes_) - 2)] * len(self.links_)
         mean, deviation, lowest = np.transpose([*slopes, *cuts, SITE_SPREAD])
         likelihood = Likelihood(
@@ -79,7 +86,8 @@ class CumulativeLink(Ordinal):
         return SEVERITIES if self.site_effect else np.zeros(1)
 
     def _powers(self, X: np.ndarray) -> np.ndarray:
-        return boxcox(X, self.stress_power * self._among(STRESSES)) if self.features else X
+        powers = self.stress_power * self._marked("role", "stress")
+        return np.where(self._marked("log"), boxcox(np.maximum(X, TINY), powers), X)
 
     def _columns(self, X: np.ndarray) -> np.ndarray:
         """Shape (links, rows, features), with zeros for the features of the other link."""

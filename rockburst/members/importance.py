@@ -1,26 +1,42 @@
 """How much a member relies on each of its features."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from rockburst.cases.rows import Rows
-from rockburst.evaluation.scores import rps
-from rockburst.features import derive
-from rockburst.members.member import Member
 
-SAMPLE = 1000
+if TYPE_CHECKING:
+    from rockburst.members.member import Member
+
+SAMPLE = 256
 
 
-def importances(member: Member, rows: Rows) -> dict[str, float]:
-    """Shares that sum to 1: the estimator's own, or else the rise in RPS when one is shuffled."""
-    shares = getattr(member.classifier.estimator, "feature_importances_", None)
-    if shares is None:
-        rng = np.random.default_rng(0)
-        rows = rows[rng.permutation(len(rows))[:SAMPLE]]
-        values = derive(rows.inputs, member.features)
-        shuffled = np.eye(len(member.features), dtype=bool)[:, None, :]
-        trials = np.vstack([values, *np.where(shuffled, rng.permutation(values), values)])
-        probabilities = member.classifier.predict_proba(trials)
-        loss = rps(rows.grades, probabilities.reshape(len(shuffled) + 1, len(rows), -1)).mean(1)
-        shares = np.maximum(loss[1:] - loss[0], 0)
-    shares = np.nan_to_num(np.asarray(shares, float))
+def sampled(tested: int) -> np.ndarray:
+    """The positions of the test rows that are permuted. A small fold's rows are used again."""
+    return np.resize(np.random.default_rng(0).permutation(tested), SAMPLE)
+
+
+def permuted(member: "Member", training: Rows, tested: np.ndarray) -> np.ndarray:
+    """Probabilities for the `sampled` test inputs: as they are, then with each feature replaced.
+
+    The shape is (1 + features, rows, grades). A replacement comes from a random training row,
+    because the rows of one site may hardly differ.
+    """
+    donors = np.random.default_rng(0).integers(len(training), size=SAMPLE)
+    own, other = (
+        member.task.features(member.population.imputed(inputs), member.features)
+        for inputs in (tested[sampled(len(tested))], training.inputs[donors])
+    )
+    replaced = np.eye(len(member.features), dtype=bool)[:, None, :]
+    values = np.vstack([own, *np.where(replaced, other, own)])
+    return member.from_features(values).reshape(len(replaced) + 1, SAMPLE, -1)
+
+
+def own_importances(member: "Member") -> dict[str, float]:
+    """The estimator's own measure, which the papers report, as shares. Many have none."""
+    own = getattr(member.classifier.estimator, "feature_importances_", None)
+    if own is None:
+        return {}
+    shares = np.bincount(member.columns.features, np.nan_to_num(own), len(member.features))
     return dict(zip(member.features, (shares / (shares.sum() or 1)).tolist(), strict=True))

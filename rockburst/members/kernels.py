@@ -10,7 +10,7 @@ from sklearn.gaussian_process.kernels import RBF
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rockburst.cases.rows import deal
+from rockburst.cases.rows import group_folds
 
 CALIBRATION_FOLDS = 3
 
@@ -42,7 +42,7 @@ class CalibratedSVC(_Wrapper):
         self.gamma = gamma
 
     def _build(self, y: np.ndarray, sites: np.ndarray) -> Any:
-        fold = deal(sites, CALIBRATION_FOLDS, seed=0)
+        fold = group_folds(sites, CALIBRATION_FOLDS, seed=0)
         # Every split must train on every grade, even one that a single site has.
         splits = [
             (np.flatnonzero(~held | ~np.isin(y, y[~held])), np.flatnonzero(held))

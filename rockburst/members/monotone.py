@@ -1,17 +1,19 @@
-"""Tree ensembles, one for each threshold between grades, that more stress or Wet cannot lower."""
+"""Tree ensembles, one for each threshold between grades, that no rising feature can lower."""
 
 from typing import Any
 
 import numpy as np
 
-from rockburst.members.ordinal import DRIVERS, STRESSES, Ordinal
+from rockburst.members.ordinal import Ordinal
+from rockburst.model.uncertainty import logarithms
+from rockburst.task.definition import Task
 
 
 class MonotoneTrees(Ordinal):
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> None:
         columns = self._columns(X)
         rising = np.ones(columns.shape[1], int)
-        rising[: X.shape[1]] = self._among(DRIVERS)
+        rising[: X.shape[1]] = self._marked("rising")
         self.models_ = [
             self._train(columns, 1.0 * (y > grade), weights, rising.tolist(), grade)
             for grade in range(len(self.classes_) - 1)
@@ -25,12 +27,10 @@ class MonotoneTrees(Ordinal):
         return model.predict(columns)
 
     def _columns(self, X: np.ndarray) -> np.ndarray:
-        """Logarithms, with each stress times Wet: one split can then follow their trade-off."""
-        if not self.features:
-            return X
-        logs = np.log(X)
-        wets = logs[:, self._among(("wet",))].T
-        return np.hstack([logs, *(logs[:, self._among(STRESSES)] + wet[:, None] for wet in wets)])
+        """Logarithms, and each stress times each energy: one split can follow their trade-off."""
+        logs = logarithms(X, self._marked("log"))
+        stresses, energies = (logs[:, self._marked("role", role)] for role in ("stress", "energy"))
+        return np.hstack([logs, *(stresses + energy[:, None] for energy in energies.T)])
 
     def _train(
         self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
@@ -46,11 +46,13 @@ class MonotoneForest(MonotoneTrees):
         n_estimators: int = 40,
         leaf_share: float = 0.01,
         random_state: int = 0,
+        task: Task | None = None,
         features: tuple[str, ...] | None = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.leaf_share = leaf_share
         self.random_state = random_state
+        self.task = task
         self.features = features
 
     def _train(
@@ -82,12 +84,14 @@ class MonotoneBoosting(MonotoneTrees):
         learning_rate: float = 0.1,
         num_leaves: int = 4,
         random_state: int = 0,
+        task: Task | None = None,
         features: tuple[str, ...] | None = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.learning_rate = learning_rate
         self.num_leaves = num_leaves
         self.random_state = random_state
+        self.task = task
         self.features = features
 
     def _train(

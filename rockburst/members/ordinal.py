@@ -8,9 +8,8 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-STRESSES = ("sigma_theta", "stress_ratio")
-DRIVERS = (*STRESSES, "wet")
-"""More of these is never safer."""
+from rockburst.task.definition import Task
+
 FLOOR = 1e-3
 """Recorded grades hold mistakes, so no grade is ever impossible."""
 
@@ -18,8 +17,9 @@ FLOOR = 1e-3
 class Ordinal(ClassifierMixin, BaseEstimator):
     """A classifier that models the chance of exceeding each grade but the last."""
 
+    task: Task | None
     features: tuple[str, ...] | None
-    """The columns' names. Without them no column is transformed or has a known direction."""
+    """The columns' names in the task. Without them none is transformed or has a direction."""
 
     def fit(
         self,
@@ -53,9 +53,12 @@ class Ordinal(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.poor_score = True  # On classes that have no order.
         return tags
 
-    def _among(self, names: tuple[str, ...]) -> np.ndarray:
-        """Which columns have one of these names."""
-        return np.isin(self.features or [""] * self.n_features_in_, names)
+    def _marked(self, trait: str, value: object = True) -> np.ndarray:
+        """Which columns the task gives this trait, such as `rising`, or a `role` of `stress`."""
+        if not (self.task and self.features):
+            return np.zeros(self.n_features_in_, bool)
+        quantities = map(self.task.quantities.get, self.features)
+        return np.array([getattr(quantity, trait, None) == value for quantity in quantities])
 
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> None:
         raise NotImplementedError

@@ -6,29 +6,45 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from rockburst.errors import Inapplicable
-from rockburst.schema import FEATURES, GRADES
-from rockburst.task.criteria import CRITERIA
+from rockburst.evaluation.scores import confusion
+from rockburst.task.definition import Task
 
 
 class Rule(ClassifierMixin, BaseEstimator):
-    """Learns nothing, and puts all its probability on the criterion's grade."""
+    """Forecasts, for each band between the criterion's cuts, its grades' shares in training.
+
+    Each band also counts one case of its own grade, so an empty band answers as the criterion.
+    """
 
     knows_grades = True
 
-    def __init__(self, criterion: str, features: tuple[str, ...] | None = FEATURES) -> None:
+    def __init__(
+        self, criterion: str, task: Task | None = None, features: tuple[str, ...] | None = None
+    ) -> None:
         self.criterion = criterion
+        self.task = task
         self.features = features
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        needed = CRITERIA[self.criterion].feature
-        if not self.features or needed not in self.features:
+        if not (self.task and self.features):
+            raise Inapplicable(f"the {self.criterion} criterion cannot be a meta-model")
+        criteria = {criterion.name: criterion for criterion in self.task.criteria}
+        if self.criterion not in criteria:
+            raise Inapplicable(f"task={self.task.name} has no criterion {self.criterion}")
+        self.criterion_ = criteria[self.criterion]
+        if (needed := self.criterion_.feature) not in self.features:
             raise Inapplicable(f"the {self.criterion} criterion needs {needed} among its inputs")
-        self.column_ = self.features.index(needed)
-        self.classes_ = np.arange(len(GRADES))
+        self.column_, levels = self.features.index(needed), len(self.task.grades)
+        counts = confusion(y, self._bands(X), levels).T + np.eye(levels)
+        self.shares_ = counts / counts.sum(axis=1, keepdims=True)
+        self.classes_ = np.arange(levels)
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return np.eye(len(GRADES))[self.predict(X)]
+        return self.shares_[self._bands(X)]
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return CRITERIA[self.criterion].grade(np.asarray(X)[:, self.column_])
+        return self.predict_proba(X).argmax(axis=1)
+
+    def _bands(self, X: np.ndarray) -> np.ndarray:
+        return self.criterion_.grade(np.asarray(X)[:, self.column_])

@@ -1,74 +1,57 @@
-"""Oversampling that adapts to small grades, and says how."""
-
-from typing import Any
+"""Running any imbalanced-learn sampler, whether it adds rows, removes them or both."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import pandas as pd
 
 from rockburst.cases.rows import Rows
-from rockburst.errors import Inapplicable
+from rockburst.members.columns import Columns
 from rockburst.recipe import Component
+from rockburst.task.definition import Task
 
 
-def oversample(rows: Rows, sampler: Component | None, seed: int) -> tuple[Rows, list[str]]:
-    """The rows followed by new ones, and notes on what the sampler had to adapt.
+def resample(
+    task: Task, rows: Rows, sampler: Component | None, seed: int
+) -> tuple[Rows, np.ndarray, list[str]]:
+    """The sampler's rows, which of them are real, and notes on what had to be adapted.
 
-    Only the measured inputs are sampled, so the ratios of a new row agree with its inputs.
-    A new row joins the group of the nearest real row of its grade.
+    Only the inputs are sampled, so the derived features of a new row agree with its inputs. A new
+    row takes its group and its categories from the nearest real row of its grade.
     """
     if sampler is None:
-        return rows, []
-    counts = np.bincount(rows.grades)
-    model, notes = sampler.build(random_state=seed), []
-    interpolates = "k_neighbors" in model.get_params()
-    small = np.flatnonzero((counts > interpolates) & (counts < counts.max()))
-    if interpolates and (counts == 1).any():
-        notes.append("the sampler left a grade with one row as it was")
-    if not len(small):
-        return rows, notes
-    model.set_params(sampling_strategy=dict.fromkeys(small.tolist(), int(counts.max())))
-    if interpolates:
-        limits = {"k_neighbors": int(counts[small].min()) - 1, "m_neighbors": len(rows) - 1}
-        lowered = {k: most for k, most in limits.items() if model.get_params().get(k, 0) > most}
-        model.set_params(**lowered)
-        notes += [f"the sampler lowered {name} to {value}" for name, value in lowered.items()]
+        return rows, np.ones(len(rows), bool), []
+    from imblearn import FunctionSampler
 
-    scale = rows.inputs.std(axis=0)
+    from rockburst.members.adapting import fit_resample
+
+    model = sampler.build()
+    if hasattr(model, "random_state") and "random_state" not in sampler.params:
+        model.random_state = seed
+    columns = Columns.of(task, task.input_names, rows.inputs)
+    values, numbers = columns(rows.inputs), np.isnan(columns.kinds)
+    # Neighbours are sought in units of each input's spread. A user's function gets the true units.
+    scale = np.where(numbers & (not isinstance(model, FunctionSampler)), values.std(axis=0), 1)
     scale[scale == 0] = 1
-    scaled = rows.inputs / scale
-    inputs, grades = _resample(model, scaled, rows.grades, notes)
-    inputs, grades = inputs[len(rows) :], grades[len(rows) :]
-    groups = np.empty(len(grades), rows.groups.dtype)
-    for grade in np.unique(grades):
-        real, new = rows.grades == grade, grades == grade
-        groups[new] = rows.groups[real][KDTree(scaled[real]).query(inputs[new])[1]]
-    sampled = Rows(
-        np.vstack([rows.inputs, inputs * scale]),
-        np.r_[rows.grades, grades],
-        np.r_[rows.groups, groups],
-    )
-    return sampled, notes
+    points, grades, notes = fit_resample(model, values / scale, rows.grades)
+
+    origin, copied = _nearest(values / scale, rows.grades, points, grades)
+    inputs = rows.inputs[origin]
+    inputs[np.ix_(~copied, columns.features[numbers])] = (points * scale)[~copied][:, numbers]
+    # A row is real as many times as it was given. Further copies of it are the sampler's.
+    given = np.bincount(_nearest(values, rows.grades, values, rows.grades)[0], minlength=len(rows))
+    real = copied & (pd.Series(copied).groupby(origin).cumsum().to_numpy() <= given[origin])
+    return Rows(inputs, grades, rows.groups[origin]), real, notes
 
 
-def _resample(
-    model: Any, inputs: np.ndarray, grades: np.ndarray, notes: list[str]
+def _nearest(
+    known: np.ndarray, known_grades: np.ndarray, points: np.ndarray, grades: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    if "kmeans_estimator" not in model.get_params():
-        return model.fit_resample(inputs, grades)
-    # KMeansSMOTE gives up unless each small grade has enough rows in some cluster.
-    clusters = min(model.kmeans_estimator or 8, len(grades))
-    relaxed = [
-        {"kmeans_estimator": count, "cluster_balance_threshold": 0.0}
-        for count in range(clusters, 0, -1)
-    ]
-    for changes in [{}, *relaxed]:
-        try:
-            sampled = model.set_params(**changes).fit_resample(inputs, grades)
-        except (RuntimeError, ValueError):
-            continue
-        if changes:
-            notes.append(
-                f"the sampler used {model.kmeans_estimator} clusters with no balance threshold"
-            )
-        return sampled
-    raise Inapplicable("KMeansSMOTE found no cluster with distinct rows of a small grade")
+    """For each point, the first nearest known row of its grade, and whether they are equal."""
+    from scipy.spatial import KDTree
+
+    nearest, equal = np.empty(len(points), int), np.empty(len(points), bool)
+    for grade in np.unique(grades):
+        own, asked = np.flatnonzero(known_grades == grade), grades == grade
+        distinct, first = np.unique(known[own], axis=0, return_index=True)
+        distances, found = KDTree(distinct).query(points[asked])
+        nearest[asked], equal[asked] = own[first[found]], distances == 0
+    return nearest, equal

@@ -1,41 +1,51 @@
-"""Searching a learner's parameters on the training rows alone."""
+"""Searching a learner's parameters. The caller says how a trial is scored."""
 
+from collections.abc import Callable
+from math import ceil
 from typing import Any
 
-import numpy as np
 import optuna
 
-from rockburst.cases.rows import Rows, deal
-from rockburst.evaluation.scores import LOWER_IS_BETTER, forecast_scores
-from rockburst.members.member import fit_member
-from rockburst.recipe import MemberRecipe, Tuning
-from rockburst.schema import GRADES
+from rockburst.evaluation.scores import LOWER_IS_BETTER
+from rockburst.recipe import Tuning
 
 SEARCHES = {"random": optuna.samplers.RandomSampler, "tpe": optuna.samplers.TPESampler}
+SURVIVORS = 0.4
+"""The share of a random search's trials that go on to the next split."""
+Score = Callable[[dict[str, Any], int], float]
+"""The score of some parameters on the first so many splits, pooled."""
 
 
-def search(recipe: MemberRecipe, tuning: Tuning, rows: Rows) -> tuple[dict, list[dict]]:
-    """The best parameters, and every trial with its score."""
-    folds = deal(rows.groups, tuning.folds, recipe.seed)
-    if folds.max() == 0:
-        return {}, []
+def search(tuning: Tuning, seed: int, splits: int, score: Score) -> tuple[dict, list[dict]]:
+    """The best parameters, and every trial with its score and the splits that it was tried on.
 
-    def score(trial: optuna.Trial) -> float:
-        params = {name: _suggest(trial, name, tuning.space[name]) for name in sorted(tuning.space)}
-        probabilities = np.empty((len(rows), len(GRADES)))
-        for held in folds == np.unique(folds)[:, None]:
-            member, _ = fit_member(recipe, rows[~held], params)
-            probabilities[held] = member.predict_proba(rows.inputs[held])
-        return forecast_scores(rows.grades, probabilities)[tuning.metric]
-
+    A random search is a successive halving: its trials do not depend on each other, so all are
+    tried on one split, and only the better ones on the next.
+    """
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    study = optuna.create_study(
-        sampler=SEARCHES[tuning.search](seed=recipe.seed),
-        direction="minimize" if tuning.metric in LOWER_IS_BETTER else "maximize",
-    )
-    study.optimize(score, n_trials=tuning.trials)
-    trials = [{"trial": t.number, tuning.metric: t.value, **t.params} for t in study.trials]
-    return study.best_params, trials
+    study = optuna.create_study(sampler=SEARCHES[tuning.search](seed=seed))
+    sign = 1 if tuning.metric in LOWER_IS_BETTER else -1
+    proposals: list[dict[str, Any]] = []
+    trials: list[dict[str, Any]] = []
+
+    def loss(number: int, reach: int) -> float:
+        trials[number] |= {
+            tuning.metric: (value := score(proposals[number], reach)),
+            "folds": reach,
+        }
+        return sign * value
+
+    first = 1 if tuning.search == "random" else splits
+    for number in range(tuning.trials):
+        trial = study.ask()
+        proposals.append({n: _suggest(trial, n, tuning.space[n]) for n in sorted(tuning.space)})
+        trials.append({"trial": number, **proposals[-1]})
+        study.tell(trial, loss(number, first))
+    ranked = sorted(range(tuning.trials), key=lambda number: sign * trials[number][tuning.metric])
+    for reach in range(first + 1, splits + 1):
+        kept = ranked[: max(ceil(SURVIVORS * len(ranked)), 2)]
+        ranked = sorted(kept, key=lambda number: loss(number, reach))
+    return proposals[ranked[0]], trials
 
 
 def _suggest(trial: optuna.Trial, name: str, values: Any) -> Any:

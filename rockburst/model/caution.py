@@ -1,4 +1,4 @@
-"""An answer to plan on: a cautious grade, and a range that holds the truth."""
+"""An answer to plan on: a cautious grade, and a range of grades that holds the truth."""
 
 from dataclasses import dataclass
 from math import ceil
@@ -6,55 +6,64 @@ from math import ceil
 import numpy as np
 
 from rockburst.errors import UserError
-from rockburst.evaluation.scores import GAP, LEVELS
-from rockburst.schema import STRONG
+from rockburst.evaluation.scores import gaps
+from rockburst.model.answer import Answer
 
-TOO_LOW = 1.5
-"""What one grade too low costs, where one grade too high costs 1. Two grades cost four times it."""
-COSTS = np.geomspace(TOO_LOW, 60, 121)
-"""The costs of a missed strong burst that calibration chooses from."""
 CERTAIN = 2.0
 """A plausibility above any probability."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Caution:
-    cost: float
-    """What it costs to plan for moderate and meet a strong burst."""
+    risk: float
+    """The chance that `plan_for` may be exceeded."""
+    softening: np.ndarray
+    """Probabilities times this matrix are as sure as the model has proved to be, and no surer."""
     threshold: float
     """The least plausibility that a grade needs to be in the range."""
 
-    def plan_for(self, probabilities: np.ndarray) -> np.ndarray:
-        return _least_cost(probabilities, self.cost)
-
-    def range(
-        self, basis: np.ndarray, grade: np.ndarray, plan_for: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The lowest and highest plausible grade. They enclose `grade` and `plan_for`."""
-        inside = _plausibility(basis, grade, plan_for) >= self.threshold
-        return inside.argmax(axis=1), STRONG - inside[:, ::-1].argmax(axis=1)
+    def answer(self, probabilities: np.ndarray, risk: float | None = None) -> Answer:
+        """Another `risk` gives another plan. The range grows to hold that, and never shrinks."""
+        grade, chances = probabilities.argmax(axis=1), probabilities @ self.softening
+        inside = _plausibility(chances, grade, self.risk) >= self.threshold
+        plan_for = _plan(chances, grade, risk or self.risk)
+        highest = inside.shape[1] - 1 - inside[:, ::-1].argmax(axis=1)
+        low, high = inside.argmax(axis=1), np.maximum(highest, plan_for)
+        return Answer(probabilities, grade, plan_for, low, high)
 
 
 def calibrate(
-    basis: np.ndarray, truth: np.ndarray, *, level: float, catch: float, cost: float | None
+    probabilities: np.ndarray, truth: np.ndarray, *, risk: float, level: float
 ) -> Caution:
-    """Choose the cost and the threshold from out-of-fold probabilities of real rows."""
+    """Learn how far to trust a model, from its probabilities for rows that it had not seen."""
     check_level(level, len(truth))
-    cost = cost or _cost_to_catch(basis[truth == STRONG], catch)
-    plausibility = _plausibility(basis, basis.argmax(axis=1), _least_cost(basis, cost))
-    of_truth = np.sort(plausibility[np.arange(len(truth)), truth])
-    return Caution(cost, float(of_truth[len(truth) - _needed(level, len(truth))]))
+    outcomes = np.eye(probabilities.shape[1])[truth]
+    softening = _softening(probabilities, outcomes)
+    return with_range(probabilities, outcomes, softening, risk=risk, level=level)
 
 
-def cost_matrix(cost: float) -> np.ndarray:
-    """The cost of planning for a grade (column) and meeting another (row).
+def with_range(
+    probabilities: np.ndarray,
+    outcomes: np.ndarray,
+    softening: np.ndarray,
+    *,
+    risk: float,
+    level: float,
+) -> Caution:
+    """The caution whose range holds `level` of the outcomes: a conformal prediction.
 
-    Only a missed strong burst is dear. If every grade too low were, catching the strong bursts
-    would also raise the plan for quiet rock by two grades.
+    `outcomes` has the shape of `probabilities`, and gives each row's truth a weight of 1 in all.
     """
-    matrix = GAP**2 * np.where(GAP < 0, TOO_LOW, 1)
-    matrix[STRONG, :STRONG] += cost - TOO_LOW
-    return matrix
+    plausibility = _plausibility(probabilities @ softening, probabilities.argmax(axis=1), risk)
+    order = np.argsort(-plausibility, axis=None)
+    held = np.cumsum(outcomes.ravel()[order])
+    last = min(np.searchsorted(held, _needed(level, len(outcomes)) - 1e-9), len(order) - 1)
+    return Caution(risk, softening, float(plausibility.ravel()[order[last]]))
+
+
+def check_risk(risk: float) -> None:
+    if not 0 < risk < 1:
+        raise UserError(f"The risk is a chance above 0 and below 1, such as 0.2, not {risk}.")
 
 
 def check_level(level: float, cases: int) -> None:
@@ -65,30 +74,48 @@ def check_level(level: float, cases: int) -> None:
         )
 
 
-def _needed(level: float, cases: int) -> int:
-    """How many calibration cases must be got right, for this share of new ones to be."""
-    return ceil(round(level * (cases + 1), 6))
+def chance_above(probabilities: np.ndarray) -> np.ndarray:
+    """The chance that each grade is exceeded."""
+    return 1 - np.cumsum(probabilities, axis=-1)
 
 
-def _plausibility(probabilities: np.ndarray, grade: np.ndarray, plan_for: np.ndarray) -> np.ndarray:
-    """Probabilities with their dips filled, so that any threshold leaves adjacent grades."""
+def _softening(probabilities: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+    """A mix of taking each stated grade at its word, and of what came true when it was stated.
+
+    The mix is the one with the lowest RPS. It is the identity for a model that was not too sure,
+    and the confusion matrix for one that is always certain.
+    """
+    levels = outcomes.shape[1]
+    counts = probabilities.T @ outcomes + 0.5 ** np.abs(gaps(levels)) / 2
+    # Stating a worse grade must never lower the chance of exceeding any.
+    above = np.maximum.accumulate(chance_above(counts / counts.sum(axis=1, keepdims=True)))
+    came_true = -np.diff(above, prepend=1)
+    error = chance_above(outcomes) - chance_above(probabilities)
+    change = chance_above(probabilities @ came_true) - chance_above(probabilities)
+    share = np.clip(np.sum(error * change) / max(np.sum(change**2), 1e-12), 0, 1)
+    return (1 - share) * np.eye(levels) + share * came_true
+
+
+def _plan(chances: np.ndarray, grade: np.ndarray, risk: float) -> np.ndarray:
+    """The lowest grade whose chance of being exceeded is at most `risk`, and at least `grade`."""
+    too_likely = np.round(chance_above(chances)[:, :-1], 12) > risk
+    return np.maximum(too_likely.sum(axis=1), grade)
+
+
+def _plausibility(chances: np.ndarray, grade: np.ndarray, risk: float) -> np.ndarray:
+    """Chances with their dips filled, so that any threshold leaves adjacent grades.
+
+    The most likely grade and the plan are always in the range.
+    """
+    levels, plan_for = np.arange(chances.shape[1]), _plan(chances, grade, risk)
     # A trace of each grade leaks to its neighbours, which ranks grades that were given 0.
-    smooth = probabilities @ 1e-3 ** np.abs(GAP)
-    smooth[(grade[:, None] == LEVELS) | (plan_for[:, None] == LEVELS)] = CERTAIN
+    smooth = chances @ 1e-3 ** np.abs(gaps(len(levels)))
+    smooth[(grade[:, None] == levels) | (plan_for[:, None] == levels)] = CERTAIN
     rising = np.maximum.accumulate(smooth, axis=1)
     falling = np.maximum.accumulate(smooth[:, ::-1], axis=1)[:, ::-1]
     return np.round(np.minimum(rising, falling), 12)
 
 
-def _least_cost(probabilities: np.ndarray, cost: float) -> np.ndarray:
-    expected = probabilities @ cost_matrix(cost)
-    return np.maximum(np.round(expected, 12).argmin(axis=1), probabilities.argmax(axis=1))
-
-
-def _cost_to_catch(strong: np.ndarray, catch: float) -> float:
-    """The lowest cost that plans for this share of the strong bursts, or for most of them."""
-    needed = _needed(catch, len(strong))
-    if needed > len(strong):  # too few to show that any lower cost is enough
-        return float(COSTS[-1])
-    caught = np.array([np.sum(_least_cost(strong, cost) == STRONG) for cost in COSTS])
-    return float(COSTS[np.argmax(caught >= min(needed, caught.max()))])
+def _needed(level: float, cases: int) -> int:
+    """How many calibration cases must be got right, for this share of new ones to be."""
+    return ceil(round(level * (cases + 1), 6))

@@ -1,121 +1,111 @@
-"""The model that engineers use: four measured inputs in, a grade and its uncertainty out."""
+"""The model that engineers use: measurements in, a grade and its uncertainty out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from rockburst.errors import UserError
-from rockburst.features import derive
-from rockburst.model import uncertainty as missing
-from rockburst.model.answer import GRADED, Answer, Head, by_grade
-from rockburst.schema import FEATURES, GRADES, INPUTS, PROBABILITIES
-from rockburst.task.criteria import CRITERIA
-from rockburst.task.validation import OPTIONAL, Faults, find_problems, listing, parse
+from rockburst.cases.rows import Rows
+from rockburst.model.answer import GRADED, Answer
+from rockburst.model.caution import Caution, check_risk
+from rockburst.model.caveats import caveats
+from rockburst.model.flags import Flags
+from rockburst.model.forecaster import Forecasts
+from rockburst.model.uncertainty import Population
+from rockburst.task.definition import Task
+from rockburst.task.measurements import Measurements
+from rockburst.task.validation import measure
 
-if TYPE_CHECKING:
-    from rockburst.members.member import Member
+ROWS_AT_ONCE = 100_000
 
-COLUMNS = (*GRADED, *PROBABILITIES, *CRITERIA, "flags", "model")
-FLAGS = (
-    *(f"{name} missing" for name in OPTIONAL),
-    *(f"{name} {side} training range" for side in ("below", "above") for name in FEATURES),
-)
-CAVEATS = {
-    ("data", "simulated"): "model trained on simulated data",
-    ("protocol", "paper"): "model tested with a leak",
-}
-"""A flag on every answer of a model with this param, so that it travels with any copy of a row."""
-BLOCK = 20_000
-"""Rows that a member sees at once. A kernel method needs memory for rows × training cases."""
-_NAMES = np.array([*GRADES, ""], object)
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Training rows, and what the recipe said about each when it was fitted without its fold."""
+
+    rows: Rows
+    probabilities: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    members: "list[Member | None]"
-    """In the recipe's order. A member that the fusion gives no weight is not stored."""
-    head: Head
+    task: Task
+    forecaster: Forecasts
+    caution: Caution
     cases: pd.DataFrame
-    """The training cases: the inputs, `grade` (0 to 3), `site` and `source`."""
+    """The training cases: the inputs, `grade` (from 0), `site` and `source`."""
+    held_out: HeldOut | None
+    """None for a model of format 1, which did not keep them."""
     card: dict[str, Any]
-    """`run_id`, `params`, `metrics`, `caution` and `data` (`name`, `hash`, `cases`, `sites`)."""
+    """`features`, `params` and `caution`; from a run also `uri`, `run_id`, `metrics` and `data`."""
+    risk: float | None = None
+    """The chance that `plan_for` may be exceeded, if it is not the one in `caution`."""
+
+    def at_risk(self, risk: float | None) -> Self:
+        """The same model with another plan. Nothing is refitted."""
+        if risk is not None:
+            check_risk(risk)
+        return replace(self, risk=risk)
 
     def predict(self, table: pd.DataFrame) -> pd.DataFrame:
-        """`COLUMNS` for each row, or a `UserError` that lists the rows that cannot be graded."""
-        inputs = np.full((len(table), len(INPUTS)), np.nan)
-        faults: Faults = {}
-        for index, name in enumerate(INPUTS):
-            if name in table and (cells := table[name].to_numpy()).dtype.kind in "iuf":
-                inputs[:, index] = cells
-            elif name in table:
-                inputs[:, index], faults[name] = parse(cells)
-        problems = find_problems(inputs, faults)
-        if problems.any():
-            rows = np.arange(len(table)) + 1
-            raise UserError(f"Some rows cannot be graded:\n{listing(rows, problems)}")
-        return self.describe(inputs, table.index)
+        """`describe` for a data frame, or a `UserError` that lists the rows that are wrong."""
+        return self.describe(measure(self.reading, table), table.index)
 
-    def describe(self, inputs: np.ndarray, index: pd.Index) -> pd.DataFrame:
-        """`COLUMNS` for rows that have passed validation."""
-        answer, features = self.answer(inputs), derive(inputs)
-        columns: dict[str, Any] = {name: _NAMES[getattr(answer, name)] for name in GRADED}
-        columns |= by_grade(answer.probabilities)
-        for name, criterion in CRITERIA.items():
-            values = features[:, FEATURES.index(criterion.feature)]
-            columns[name] = _NAMES[np.where(np.isnan(values), -1, criterion.grade(values))]
-        return pd.DataFrame({**columns, "flags": self._flags(features), "model": self.uri}, index)
+    def describe(self, measured: Measurements, index: pd.Index) -> pd.DataFrame:
+        """The `answer_columns` for rows that have passed validation."""
+        task, answer = self.task, self.answer(measured)
+        names, features = np.array([*task.grade_names, ""], object), task.features(measured.values)
+        columns = answer.columns(task) | {name: names[getattr(answer, name)] for name in GRADED}
+        for criterion in task.criteria:
+            values = features[:, task.feature_names.index(criterion.feature)]
+            columns[criterion.name] = names[criterion.grade(values)]
+        always = [caveat.flag for caveat in caveats(self.card["params"])]
+        columns["flags"] = self.flags(measured, answer.grade, always)
+        columns["model"] = self.card.get("uri", "")
+        return pd.DataFrame({name: columns[name] for name in answer_columns(task)}, index)
 
-    def answer(self, inputs: np.ndarray) -> Answer:
-        """The answer in numbers. σt and Wet may be NaN."""
-        if not len(inputs):
-            return self.head.decide(np.empty((2, 0, len(GRADES))))
-        fused = [
-            missing.averaged(self.fuse, block, self.inputs) for block in _blocks(inputs, 5 * BLOCK)
-        ]
-        answer = self.head.decide(np.concatenate(fused, axis=1))
-        return missing.widened(answer, np.isnan(inputs).any(axis=1))
+    def answer(self, measured: Measurements) -> Answer:
+        """The answer in numbers. The range of a row that lacks an input is never one grade."""
+        lacking = np.isnan(measured.values[:, np.isin(self.task.input_names, self.used)])
+        answer = self.caution.answer(self.probabilities(measured), self.risk)
+        return answer.widened(lacking.any(axis=1))
 
-    def fuse(self, inputs: np.ndarray) -> np.ndarray:
-        """`Head.fuse` of what the members say about complete rows."""
-        fused = []
-        for block in _blocks(inputs, BLOCK):
-            members = np.zeros((len(self.members), len(block), len(GRADES)))
-            for index, member in enumerate(self.members):
-                if member:
-                    members[index] = member.predict_proba(block)
-            fused.append(self.head.fuse(members))
-        return np.concatenate(fused, axis=1)
-
-    @property
-    def uri(self) -> str:
-        return f"runs:/{self.card['run_id']}/model"
+    def probabilities(self, measured: Measurements) -> np.ndarray:
+        predict, stated = self.forecaster.predict_proba, measured.uncertain.any(axis=1)
+        probabilities = np.empty((len(measured), len(self.task.grades)))
+        probabilities[stated] = self.population.average(predict, measured[stated], self.used)
+        others = np.flatnonzero(~stated)
+        for start in range(0, len(others), ROWS_AT_ONCE):
+            rows = others[start : start + ROWS_AT_ONCE]
+            probabilities[rows] = predict(measured.values[rows])
+        return probabilities
 
     @cached_property
-    def inputs(self) -> np.ndarray:
-        """Those of the training cases."""
-        return self.cases[list(INPUTS)].to_numpy(float)
+    def used(self) -> tuple[str, ...]:
+        """The inputs that its features are made of."""
+        return self.task.sources(self.card["features"])
 
     @cached_property
-    def _extremes(self) -> tuple[np.ndarray, np.ndarray]:
-        features = derive(self.inputs)
-        # The slack keeps a training case inside after a conversion of units.
-        return features.min(axis=0) * (1 - 1e-9), features.max(axis=0) * (1 + 1e-9)
+    def reading(self) -> Task:
+        """The task to read rows with: it requires no input that this model does not use."""
+        return self.task.requiring(self.used)
 
-    def _flags(self, features: np.ndarray) -> np.ndarray:
-        low, high = self._extremes
-        gaps = np.isnan(features[:, [FEATURES.index(name) for name in OPTIONAL]])
-        raised = np.hstack([gaps, features < low, features > high])
-        _, first, kind = np.unique(
-            raised @ 2 ** np.arange(len(FLAGS)), return_index=True, return_inverse=True
-        )
-        caveats = [text for (k, value), text in CAVEATS.items() if self.card["params"][k] == value]
-        texts = ["; ".join([*caveats, *compress(FLAGS, row)]) for row in raised[first]]
-        return np.array(texts, object)[kind]
+    @cached_property
+    def training(self) -> Rows:
+        sites = pd.factorize(self.cases["site"])[0]
+        return Rows(self.task.encode(self.cases), self.cases["grade"].to_numpy(int), sites)
+
+    @cached_property
+    def population(self) -> Population:
+        return Population.of(self.task, self.training.inputs)
+
+    @cached_property
+    def flags(self) -> Flags:
+        return Flags(self.task, self.training, self.population, self.used)
 
 
-def _blocks(inputs: np.ndarray, size: int) -> list[np.ndarray]:
-    return [inputs[start : start + size] for start in range(0, len(inputs), size)]
+def answer_columns(task: Task) -> tuple[str, ...]:
+    criteria = (criterion.name for criterion in task.criteria)
+    return (*GRADED, *task.probability_names, *criteria, "flags", "model")

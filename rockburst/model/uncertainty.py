@@ -1,69 +1,145 @@
-"""Answers for rows that lack σt or Wet, averaged over the values that such a rock could have."""
+"""Answers for rows with missing or uncertain inputs: the mean over the values they could have.
 
-from collections.abc import Callable
-from dataclasses import replace
-from itertools import product
-from statistics import NormalDist
+Each such row becomes at most 64 equally likely versions of itself, however many of its inputs
+are in doubt. The versions come from a Sobol sequence, so they are the same every time.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
 
 import numpy as np
 
-from rockburst.model.answer import Answer
-from rockburst.schema import GRADES, INPUTS
+from rockburst.task.definition import Task
+from rockburst.task.measurements import Measurements
 
-SIGMA_C, SIGMA_T = INPUTS.index("sigma_c"), INPUTS.index("sigma_t")
-# Equally likely nodes suit trees, whose steps a Gaussian quadrature would weigh unevenly.
-_QUANTILES = np.array([NormalDist().inv_cdf(share) for share in (0.1, 0.3, 0.5, 0.7, 0.9)])
-NODES = _QUANTILES / _QUANTILES.std()
-
-
-def averaged(
-    fuse: Callable[[np.ndarray], np.ndarray], inputs: np.ndarray, cases: np.ndarray
-) -> np.ndarray:
-    """`fuse(inputs)`, in which a row with NaN gets the mean over its `completions`."""
-    gaps = np.isnan(inputs)
-    if not gaps.any():
-        return fuse(inputs)
-    kinds = gaps @ 2 ** np.arange(len(INPUTS))
-    parts = []
-    for kind in np.unique(kinds):
-        rows = inputs[kinds == kind]
-        filled = completions(rows, cases) if kind else rows[None]
-        fused = fuse(filled.reshape(-1, len(INPUTS)))
-        parts.append(fused.reshape(len(fused), len(filled), len(rows), -1).mean(axis=1))
-    return np.concatenate(parts, axis=1)[:, np.argsort(np.argsort(kinds, kind="stable"))]
+ROWS_AT_ONCE = 20_000
+"""Bounds memory: a kernel method needs room for these rows times its training cases."""
+TINY = 1e-12
+Predict = Callable[[np.ndarray], np.ndarray]
 
 
-def completions(rows: np.ndarray, cases: np.ndarray) -> np.ndarray:
-    """Equally likely versions of rows that lack the same inputs: (versions, rows, inputs).
+@dataclass(frozen=True, eq=False)
+class Population:
+    """The training cases' numeric inputs, or their logarithms, as one normal distribution."""
 
-    The logarithms of the training cases' inputs are taken as jointly normal.
-    """
-    gap, logs = np.isnan(rows[0]), np.log(cases)
-    mean = logs.mean(axis=0)
-    # The ridge keeps this solvable when an input never varies, or is a multiple of another.
-    covariance = np.cov(logs.T) + 1e-9 * np.eye(len(INPUTS))
-    slopes = np.linalg.solve(covariance[~gap][:, ~gap], covariance[~gap][:, gap])
-    spread = np.linalg.cholesky(covariance[gap][:, gap] - covariance[gap][:, ~gap] @ slopes)
-    centres = mean[gap] + (np.log(rows[:, ~gap]) - mean[~gap]) @ slopes
-    offsets = np.array(list(product(NODES, repeat=gap.sum()))) @ spread.T
-    filled = np.tile(rows, (len(offsets), 1, 1))
-    filled[..., gap] = np.exp(centres + offsets[:, None])
-    if gap[SIGMA_T]:
-        filled[..., SIGMA_T] = np.minimum(filled[..., SIGMA_T], filled[..., SIGMA_C] / 2)
-    return filled
+    task: Task
+    mean: np.ndarray
+    covariance: np.ndarray
+    numeric: np.ndarray
+    """Which inputs are numbers. A missing category is not filled in: it is a kind of its own."""
+
+    @classmethod
+    def of(cls, task: Task, inputs: np.ndarray) -> Self:
+        values = _transformed(task, inputs)
+        known = ~np.isnan(values)
+        mean = np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1)
+        centred = np.where(known, values - mean, 0)
+        covariance = centred.T @ centred / max(len(values) - 1, 1)
+        variances = (centred**2).sum(axis=0) / np.maximum(known.sum(axis=0) - 1, 1)
+        # The excess keeps this solvable when an input never varies, or is a multiple of another.
+        np.fill_diagonal(covariance, variances * (1 + 1e-6) + TINY)
+        numeric = np.array([each.kind != "category" for each in task.inputs])
+        return cls(task, mean, covariance, numeric)
+
+    def imputed(self, inputs: np.ndarray) -> np.ndarray:
+        """The inputs, with each missing number replaced by its likeliest value."""
+        gaps = np.isnan(inputs) & self.numeric
+        if not gaps.any():
+            return inputs
+        filled = inputs.copy()
+        for rows in rows_alike(gaps):
+            filled[rows] = self._completed(inputs[rows][None], np.zeros((1, len(self.mean))))[0]
+        return filled
+
+    def average(
+        self, predict: Predict, measured: Measurements, used: Sequence[str] | None = None
+    ) -> np.ndarray:
+        """`predict` for each row, averaged over the doubt in the `used` inputs, or in all."""
+        matters = self.numeric & np.isin(self.task.input_names, used or self.task.input_names)
+        missing, stated = np.isnan(measured.values), measured.uncertain
+        probabilities = np.empty((len(measured), len(self.task.grades)))
+        for alike in rows_alike(np.hstack([missing, stated])):
+            doubtful = matters & (missing | stated)[alike[0]]
+            shares = np.full((_count(doubtful, stated[alike[0]]), len(doubtful)), 0.5)
+            shares[:, doubtful] = _sobol(int(doubtful.sum()), len(shares))
+            for rows in np.array_split(alike, -(-len(alike) * len(shares) // ROWS_AT_ONCE)):
+                versions = self._versions(measured[rows], shares)
+                answers = predict(versions.reshape(-1, len(doubtful)))
+                probabilities[rows] = answers.reshape(len(shares), len(rows), -1).mean(axis=0)
+        return probabilities
+
+    def _versions(self, measured: Measurements, shares: np.ndarray) -> np.ndarray:
+        """The rows with each input at these quantiles: (versions, rows, inputs)."""
+        from scipy.special import ndtri
+
+        scores = ndtri(shares)
+        scores /= np.maximum(scores.std(axis=0), TINY)  # so few points would be too narrow
+        versions = measured.values + np.zeros((len(shares), 1, 1))
+        for column in np.flatnonzero(measured.uncertain[0]):
+            versions[..., column] += np.outer(
+                2 * shares[:, column] - 1, measured.half_ranges[:, column]
+            )
+            versions[..., column] += np.outer(scores[:, column], measured.deviations[:, column])
+            versions[..., column] = self._possible(versions[..., column], column)
+        return self._completed(versions, scores)
+
+    def _completed(self, versions: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Fill the missing numbers, each `scores` deviations from what the others suggest."""
+        blank = np.isnan(versions[0, 0])
+        gap, known, covariance = blank & self.numeric, ~blank & self.numeric, self.covariance
+        if not gap.any():
+            return versions
+        slopes = np.linalg.solve(covariance[known][:, known], covariance[known][:, gap])
+        spread = np.linalg.cholesky(covariance[gap][:, gap] - covariance[gap][:, known] @ slopes)
+        given = _transformed(self.task, versions)[..., known] - self.mean[known]
+        versions[..., gap] = self.mean[gap] + given @ slopes + (scores[:, gap] @ spread.T)[:, None]
+        for column in np.flatnonzero(gap):
+            each, values = self.task.inputs[column], versions[..., column]
+            values = np.exp(values) if each.log else values
+            if each.below and not gap[upper := self.task.input_names.index(each.below)]:
+                values = np.minimum(values, versions[..., upper] / 2)
+            versions[..., column] = self._possible(values, column)
+        return versions
+
+    def _possible(self, values: np.ndarray, column: int) -> np.ndarray:
+        each = self.task.inputs[column]
+        return np.clip(values, *(each.limits or (TINY if each.log else -np.inf, np.inf)))
 
 
-def widened(answer: Answer, incomplete: np.ndarray) -> Answer:
-    """An incomplete row's range is never one grade: it gains the likelier neighbour."""
-    single = incomplete & (answer.grade_low == answer.grade_high)
-    if not single.any():
-        return answer
-    padded = np.full((len(single), len(GRADES) + 2), -1.0)
-    padded[:, 1:-1] = answer.probabilities
-    rows = np.arange(len(single))
-    up = padded[rows, answer.grade_low + 2] >= padded[rows, answer.grade_low]
-    return replace(
-        answer,
-        grade_low=answer.grade_low - (single & ~up),
-        grade_high=answer.grade_high + (single & up),
+def _transformed(task: Task, inputs: np.ndarray) -> np.ndarray:
+    return logarithms(inputs, np.array([each.log for each in task.inputs]))
+
+
+def logarithms(values: np.ndarray, which: np.ndarray) -> np.ndarray:
+    """The values, with these columns in logarithms. Zero or less counts as very small."""
+    return np.where(which, np.log(np.maximum(values, TINY)), values)
+
+
+def rows_alike(marks: np.ndarray) -> Iterator[np.ndarray]:
+    """The numbers of each set of rows that have the same marks."""
+    if not marks.any():
+        yield from [np.arange(len(marks))] * bool(len(marks))
+        return
+    packed = np.ascontiguousarray(np.packbits(marks, axis=1))
+    _, kinds, sizes = np.unique(
+        packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True, return_counts=True
     )
+    yield from np.split(np.argsort(kinds, kind="stable"), np.cumsum(sizes)[:-1])
+
+
+def _count(doubtful: np.ndarray, stated: np.ndarray) -> int:
+    """How many versions a row needs. A stated range deserves more than a guess at a gap does."""
+    wanted = 4 * 2 ** int(doubtful.sum()) * (4 if stated.any() else 1)
+    return min(wanted, 64) if doubtful.any() else 1
+
+
+@cache
+def _sobol(dimensions: int, count: int) -> np.ndarray:
+    """Points that fill a unit cube evenly, with one in the middle of each step on every axis."""
+    if not dimensions:
+        return np.empty((count, 0))
+    from scipy.stats import qmc
+
+    return qmc.Sobol(dimensions, scramble=False).random(count) + 0.5 / count

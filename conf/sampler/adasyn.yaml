@@ -1,0 +1,2 @@
+_target_: imblearn.over_sampling.ADASYN
+n_neighbors: 5

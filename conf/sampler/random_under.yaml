@@ -1,0 +1,1 @@
+_target_: imblearn.under_sampling.RandomUnderSampler

@@ -1,0 +1,92 @@
+"""The workers' parent: it reads tasks from standard input, and reports each on standard output.
+
+It imports the modules that its arguments name, so that workers forked from it start at once.
+"""
+
+import gc
+import json
+import multiprocessing
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module, invalidate_caches
+from typing import BinaryIO
+
+from joblib import cpu_count
+from pebble import ProcessExpired, ProcessPool
+
+from experiments.execution.cache import Cache
+from experiments.execution.workers import Task, describe
+from rockburst.errors import Inapplicable
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The sweep decides what Ctrl-C ends.
+    reports = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # What a learner prints must not be taken for a report.
+    requests: queue.Queue = queue.Queue()
+    threading.Thread(
+        target=_listen, args=(os.fdopen(os.dup(0), "rb"), requests), daemon=True
+    ).start()
+    gc.disable()
+    for module in ["rockburst.evaluation.scoring", "rockburst.members.member", *sys.argv[1:]]:
+        with suppress(ImportError):  # The points that need it will fail, and say why.
+            import_module(module)
+    gc.freeze()
+    gc.enable()
+    while True:
+        (folder, sys.path[:]), request = requests.get()
+        os.chdir(folder)
+        invalidate_caches()
+        for outcome in _outcomes(*pickle.loads(request)):
+            print(json.dumps(outcome), file=reports)
+
+
+def _listen(sweep: BinaryIO, requests: queue.Queue) -> None:
+    """Pass on each request, and end this process as soon as the sweep's has ended."""
+    try:
+        while True:
+            requests.put(pickle.load(sweep))
+    finally:
+        os._exit(0)
+
+
+def _outcomes(tasks: list[Task], cache: Cache, workers: int | None) -> Iterator[str | None]:
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    size = min(workers or cpu_count(), len(tasks))
+    with ProcessPool(size, initializer=_die_with_parent, context=context) as pool:  # type: ignore[arg-type]
+        for future in [pool.schedule(_work, (task, cache)) for task in tasks]:
+            try:
+                yield future.result()
+            except ProcessExpired as death:
+                yield f"a worker died (exit code {death.exitcode})"
+
+
+def _work(task: Task, cache: Cache) -> str | None:
+    compute = cache.computer()
+    try:
+        for job in task:
+            with suppress(Inapplicable):
+                compute(job)
+    except Exception as error:
+        return describe(error)
+    return None
+
+
+def _die_with_parent() -> None:
+    def wait() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+if __name__ == "__main__":
+    main()

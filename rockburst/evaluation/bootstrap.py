@@ -1,0 +1,44 @@
+"""Uncertainty from drawing whole sites with replacement, since a site's cases are alike.
+
+The draws depend only on the number of sites. So scores on the same sites get the same draws, and
+their differences are paired.
+"""
+
+import numpy as np
+import pandas as pd
+
+from rockburst.evaluation.scores import kappa, rps
+
+DRAWS = 2000
+INTERVAL = (0.025, 0.975)
+DRAWS_AT_ONCE = 100
+
+
+def resample(sums: np.ndarray) -> np.ndarray:
+    """From totals by site, (quantities, sites), to totals by draw, (2, quantities, draws).
+
+    The first total is over the sites drawn, and the second over those that the draw left out.
+    """
+    sites, rng, blocks = sums.shape[1], np.random.default_rng(0), []
+    for _ in range(DRAWS // DRAWS_AT_ONCE):
+        counts = rng.multinomial(sites, np.full(sites, 1 / sites), DRAWS_AT_ONCE).T
+        blocks.append(np.stack([sums @ counts, sums @ (counts == 0)]))
+    return np.concatenate(blocks, axis=2)
+
+
+def drawn_means(values: pd.DataFrame, sites: np.ndarray) -> pd.DataFrame:
+    """The mean of each column in each draw. `values` and `sites` have one row for each case."""
+    sums = values.astype(float).groupby(sites).sum()
+    sizes = values.groupby(sites).size()
+    *totals, cases = resample(np.vstack([sums.to_numpy().T, sizes]))[0]
+    return pd.DataFrame((totals / cases).T, columns=values.columns)
+
+
+def drawn_scores(truth: np.ndarray, probabilities: np.ndarray, sites: np.ndarray) -> pd.DataFrame:
+    """`accuracy`, `qwk` and `rps` in each draw."""
+    levels = probabilities.shape[1]
+    cells = pd.DataFrame(np.eye(levels**2)[truth * levels + probabilities.argmax(axis=1)])
+    means = drawn_means(cells.assign(rps=rps(truth, probabilities)), sites)
+    shares = means[cells.columns].to_numpy().reshape(-1, levels, levels)
+    accuracy, qwk = np.trace(shares, axis1=1, axis2=2), kappa(shares, quadratic=True)
+    return pd.DataFrame({"accuracy": accuracy, "qwk": qwk, "rps": means["rps"]})

@@ -1,0 +1,29 @@
+"""Writing a file so that no reader sees half of it, and objects as bytes."""
+
+import gzip
+import os
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    draft = path.with_name(f".{os.urandom(8).hex()}.partial")
+    try:
+        with draft.open("xb") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def pack(value: Any) -> bytes:
+    return gzip.compress(pickle.dumps(value, protocol=5), compresslevel=1, mtime=0)
+
+
+def unpack(content: bytes) -> Any:
+    return pickle.loads(gzip.decompress(content))

@@ -1,0 +1,47 @@
+"""From a task's features to the columns of numbers that a learner is given."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rockburst.errors import Inapplicable
+from rockburst.task.definition import Task
+
+MAX_CATEGORIES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """A number is one column. A category is one for each of its kinds in the training rows."""
+
+    names: tuple[str, ...]
+    features: np.ndarray
+    """For each column, the position of its feature."""
+    kinds: np.ndarray
+    """For each column, the category that it marks with 1, or NaN if it holds a number."""
+    typical: np.ndarray
+    """What stands in for a feature that has no value, as after a division by zero."""
+
+    @classmethod
+    def of(cls, task: Task, features: tuple[str, ...], values: np.ndarray) -> Self:
+        columns, typical = [], []
+        for position, (name, column) in enumerate(zip(features, values.T, strict=True)):
+            known = column[~np.isnan(column)]
+            typical.append(np.median(known) if len(known) else 0.0)
+            if not task.is_category(name):
+                columns.append((name, position, np.nan))
+            elif len(kinds := np.unique(known)) > MAX_CATEGORIES:
+                raise Inapplicable(f"{name} has more than {MAX_CATEGORIES} categories")
+            else:
+                labels = task.inputs[task.input_names.index(name)].categories
+                columns += [(f"{name}={labels[int(kind)]}", position, kind) for kind in kinds]
+        if not columns:
+            raise Inapplicable("no training row has a value of these features")
+        names, positions, kinds = zip(*columns, strict=True)
+        return cls(names, np.array(positions), np.array(kinds), np.array(typical))
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        spread = values.take(self.features, axis=1)
+        numbers = np.where(np.isnan(spread), self.typical[self.features], spread)
+        return np.where(np.isnan(self.kinds), numbers, spread == self.kinds)

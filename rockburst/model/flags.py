@@ -1,0 +1,123 @@
+"""Reasons to doubt the answer for one row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from rockburst.cases.rows import Rows, group_folds
+from rockburst.model.uncertainty import Population, logarithms, rows_alike
+from rockburst.task.definition import UNKNOWN_CATEGORY, Task
+from rockburst.task.measurements import Measurements
+
+FAR = 0.95
+"""A row is far from the cases if this share of them are nearer to a case of another site."""
+
+
+@dataclass(frozen=True, eq=False)
+class Flags:
+    task: Task
+    training: Rows
+    population: Population
+    used: tuple[str, ...]
+    """The inputs that the model reads."""
+
+    def __call__(self, measured: Measurements, grade: np.ndarray, always: list[str]) -> np.ndarray:
+        """One text for each row, which starts with the flags in `always`."""
+        features = self.task.features(measured.values)
+        raised = {
+            **self._doubtful_inputs(measured),
+            **self._beyond_training(features),
+            "no training case is near": self._far(measured.values),
+            **self._against_criteria(features, grade),
+        }
+        marks, texts = np.column_stack(list(raised.values())), np.empty(len(grade), object)
+        for rows in rows_alike(marks):
+            texts[rows] = "; ".join([*always, *compress(raised, marks[rows[0]])])
+        return texts
+
+    def position(self, inputs: np.ndarray) -> np.ndarray:
+        """Coordinates in which the distance between two rows says how unlike they are."""
+        values = self._numbers(inputs)
+        mean, deviation = self._scale
+        return np.nan_to_num((values - mean) / deviation)
+
+    def _doubtful_inputs(self, measured: Measurements) -> dict[str, np.ndarray]:
+        raised, uncertain = {}, measured.uncertain
+        for column, name in enumerate(self.task.input_names):
+            if name in self.used:
+                raised[f"{name} missing"] = np.isnan(measured.values[:, column])
+                raised[f"{name} uncertain"] = uncertain[:, column]
+                if self.task.is_category(name):
+                    unknown = measured.values[:, column] == UNKNOWN_CATEGORY
+                    raised[f"{name} is of a kind that no training case has"] = unknown
+        return raised
+
+    def _beyond_training(self, features: np.ndarray) -> dict[str, np.ndarray]:
+        trained = self.task.features(self.training.inputs)
+        low, high = np.fmin.reduce(trained), np.fmax.reduce(trained)
+        # The slack keeps a training case inside after a conversion of units.
+        sides = {
+            "below": features < low - 1e-9 * abs(low),
+            "above": features > high + 1e-9 * abs(high),
+        }
+        return {
+            f"{name} {side} training range": beyond[:, column]
+            for side, beyond in sides.items()
+            for column, name in enumerate(self.task.feature_names)
+            if name in self._numeric_features
+        }
+
+    def _against_criteria(self, features: np.ndarray, grade: np.ndarray) -> dict[str, np.ndarray]:
+        by_stress = [
+            criterion.grade(features[:, self.task.feature_names.index(criterion.feature)])
+            for criterion in self.task.criteria
+            if self.task[criterion.feature].role == "stress"
+        ]
+        worst = np.max(by_stress, axis=0) if by_stress else np.full(len(grade), -1)
+        return {
+            "two grades below the stress criteria": worst - grade >= 2,
+            "two grades above the stress criteria": (worst >= 0) & (grade - worst >= 2),
+        }
+
+    def _far(self, inputs: np.ndarray) -> np.ndarray:
+        if not self._numeric_features:
+            return np.zeros(len(inputs), bool)
+        tree, limit = self._neighbours
+        return np.isinf(tree.query(self.position(inputs), distance_upper_bound=limit + 1e-9)[0])
+
+    @cached_property
+    def _neighbours(self) -> tuple:
+        """A tree of the training cases, and the distance beyond which a row is far from them."""
+        from scipy.spatial import KDTree
+
+        points, folds = (
+            self.position(self.training.inputs),
+            group_folds(self.training.groups, 20, 0),
+        )
+        if not folds.any():  # All are of one site.
+            folds = np.arange(len(points)) % 20
+        distances = [
+            KDTree(points[folds != fold]).query(points[folds == fold][:100])[0]
+            for fold in np.unique(folds)
+        ]
+        return KDTree(points), np.quantile(np.concatenate(distances), FAR)
+
+    @cached_property
+    def _numeric_features(self) -> list[str]:
+        return [
+            name
+            for name in self.task.feature_names
+            if not self.task.is_category(name) and set(self.task.sources([name])) <= set(self.used)
+        ]
+
+    def _numbers(self, inputs: np.ndarray) -> np.ndarray:
+        names = self._numeric_features
+        values = self.task.features(self.population.imputed(inputs), names)
+        return logarithms(values, np.array([self.task[name].log for name in names]))
+
+    @cached_property
+    def _scale(self) -> tuple[np.ndarray, np.ndarray]:
+        values = self._numbers(self.training.inputs)
+        return np.nanmean(values, axis=0), np.maximum(np.nanstd(values, axis=0), 1e-9)
