@@ -44,11 +44,12 @@ def record(card: Mapping[str, Any], task: Task, cases: pd.DataFrame) -> str:
     if protocol == "paper":
         return f"{trained} Its accuracy has not been measured without a leak."
     sites = "simulated sites" if data["name"] == "simulated" else "sites"
-    where = {"site": f"At {sites}", "rock": "On rocks"}
+    places = {"site": f"At {sites}", "rock": "On rocks"}
+    where = places.get(protocol, "On cases of the same projects")
     sentences = [
         trained,
-        f"{where.get(protocol, 'On cases of the same projects')} left out of training, its most likely grade was right "
-        f"for {metrics['accuracy']:.0%}.",
+        f"{where} left out of training,",
+        f"its most likely grade was right for {metrics['accuracy']:.0%}.",
         plan_record(metrics, task, card["caution"]["risk"]),
         baseline_record(task, cases),
         "It has not been tested at a new site: expect less there." * (protocol != "site"),
