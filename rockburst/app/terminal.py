@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 from rich.cells import cell_len
 
-from rockburst.schema import INPUTS, PROBABILITIES
-from rockburst.tables.reader import Table
-from rockburst.task.criteria import CRITERIA
+from rockburst.tables.table import Table
 
 SHOWN = 1_000
 LEGEND = (
@@ -19,17 +17,17 @@ LEGEND = (
 
 
 def print_answers(table: Table, answers: pd.DataFrame) -> None:
-    labels = table.labels
-    lines = [["row", str(labels.name), *INPUTS, "grade", "plan_for", "range"]]
+    labels, task = table.labels, table.task
+    lines = [["row", str(labels.name), *task.input_names, "grade", "plan_for", "range"]]
     lines[0] += [" N%  L%  M%  S%", "criteria", "flags"]
     for position, (row, answer) in enumerate(answers.head(SHOWN).to_dict("index").items()):
-        line = [str(row), labels[row][:30], *map(figure, table.inputs[position])]
+        line = [str(row), labels[row][:30], *map(figure, table.measured.values[position])]
         if answer["problem"]:
             line += ["-"] * 5 + [f"NOT GRADED: {answer['problem']}"]
         else:
             line += [answer["grade"], answer["plan_for"], grade_range(answer)]
-            line.append(" ".join(f"{100 * answer[name]:3.0f}" for name in PROBABILITIES))
-            line.append(" ".join(answer[name][:1].upper() or "-" for name in CRITERIA))
+            line.append(" ".join(f"{100 * answer[name]:3.0f}" for name in task.probability_names))
+            line.append(" ".join(answer[c.name][:1].upper() or "-" for c in task.criteria))
             line.append(answer["flags"])
         lines.append(line)
     print(aligned(lines), LEGEND, sep="\n\n")

@@ -1,6 +1,7 @@
 """A table as CSV, JSON or xlsx. A user's text stays text in each."""
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import BinaryIO
 import pandas as pd
 import pyarrow as pa
 
+from rockburst import files
 from rockburst.errors import UserError
 
 XLSX_ROWS = 1_048_575
@@ -19,19 +21,18 @@ _EXACT = r"-?(?:0|[1-9][0-9]*)(?:\.(?:0|[0-9]*[1-9]))?"
 
 @contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
+    """A file that takes the place of `path` only once it is whole, with its permissions."""
     target = path.resolve()
-    draft = target.with_name(f".rockburst-{os.getpid()}.tmp")
     try:
-        with draft.open("xb") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
+        mode = target.stat().st_mode if target.exists() else None
+        if mode and not (mode & stat.S_IWUSR and os.access(target, os.W_OK)):
+            raise UserError(f"{path} is read-only. Choose another name.")
+        with files.atomic(target) as file:
+            if mode:
+                Path(file.name).chmod(mode)
             yield file
-        draft.replace(target)
     except OSError as error:
         raise UserError(f"{path} cannot be written: {error.strerror or error}.") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def write_csv(table: pd.DataFrame, file: BinaryIO) -> None:

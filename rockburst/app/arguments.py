@@ -1,0 +1,96 @@
+"""The options of the `rockburst` command."""
+
+import argparse
+from pathlib import Path
+
+CHAMPION = "models:/rockburst@champion"
+BAD_ROWS, REFUSED = 1, 2
+MODEL_HELP = f"an MLflow model URI or folder (default: {CHAMPION})"
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="rockburst",
+        description="Grade rockburst risk in tunnels and mines.",
+        epilog=f"Exit status: {BAD_ROWS} if some rows are wrong, {REFUSED} if nothing was done.",
+    )
+    commands = top.add_subparsers(dest="command", required=True)
+    for name, job, add_options in [
+        ("predict", "grade each row of a table", _predict),
+        ("web", "grade tables and single rocks in a browser", _web),
+        ("audit", "check a table of cases before training on it", _audit),
+        ("score", "score a model on graded cases", _score),
+    ]:
+        add_options(commands.add_parser(name, help=job, description=job))
+    return top
+
+
+def _predict(command: argparse.ArgumentParser) -> None:
+    _reading(command)
+    add = command.add_argument
+    add("--model", default=CHAMPION, metavar="URI", help=MODEL_HELP)
+    add(
+        "--risk",
+        type=float,
+        metavar="CHANCE",
+        help="the chance that plan_for may be exceeded (default: the model's, usually 0.2)",
+    )
+    add(
+        "--observed",
+        type=Path,
+        metavar="LOG",
+        help="this site's graded stretches, to learn from; it may be FILE itself",
+    )
+    add("--criteria", type=Path, metavar="FILE", help="a client's criteria: YAML, CSV or Excel")
+    add("--format", choices=["table", "csv", "json"], help="what to print (default: table)")
+    add("--output", type=Path, metavar="FILE", help="write a .csv, .json, .xlsx or .html file")
+
+
+def _web(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--model", default=CHAMPION, metavar="URI", help=MODEL_HELP)
+    add("--port", type=int, default=8050, metavar="N", help="default: %(default)s; 0 picks one")
+    add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    add(
+        "--allowed-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a name that colleagues reach this machine by; may be repeated",
+    )
+
+
+def _audit(command: argparse.ArgumentParser) -> None:
+    _reading(command)
+    command.add_argument(
+        "--task", default="design", help="a task's name or YAML file (default: %(default)s)"
+    )
+
+
+def _score(command: argparse.ArgumentParser) -> None:
+    _reading(command)
+    add = command.add_argument
+    add("--model", action="append", metavar="URI", help=f"{MODEL_HELP}; may be repeated")
+    add("--format", choices=["table", "json"], default="table", help="default: %(default)s")
+
+
+def _reading(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", type=Path, metavar="FILE", help="a CSV, TSV or Excel file")
+    add = command.add_argument_group("reading a file").add_argument
+    add(
+        "--column",
+        action="append",
+        default=[],
+        metavar="NAME=HEADER",
+        help="say what a column holds, as in sigma_c=Strength, sigma_c/kPa=Strength or "
+        "unused=Remarks; may be repeated",
+    )
+    add("--sheet", help="the sheet to read, if several hold a table")
+    add("--encoding", help="that of a text file, such as gbk or cp1252 (default: UTF-8)")
+    add(
+        "--grades",
+        action="append",
+        default=[],
+        metavar="SCALE",
+        help="how observed grades are numbered: 0-3, 1-4, roman-none-first or roman-light-first",
+    )
