@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -12,14 +11,13 @@ from rockburst.cases.summary import remarks
 from rockburst.cases.table import Cases
 from rockburst.digest import digest
 from rockburst.errors import UserError
+from rockburst.evaluation import papers
 from rockburst.evaluation.reversals import ProbeRows
-from rockburst.model.uncertainty import Population
 from rockburst.recipe import Component, Protocol
 from rockburst.task.definition import Task
 
 MIN_CASES = 30
 MAX_CASES = 100_000
-PAPER_TEST_SHARE = 0.2
 GROUPED_BY = {"site": "site", "rock": "rock_group", "case": "rock_group"}
 Folds = frozenset[int]
 
@@ -127,8 +125,8 @@ def assign(
     seeds = [[protocol.seed, repeat] for repeat in range(protocol.repeats)]
     if protocol.samples_first:
         return [
-            _as_the_papers(cases, protocol.folds, fold_seed, sampler, seed + repeat)
-            for repeat, fold_seed in enumerate(seeds)
+            _resampled_first(cases, protocol, repeat, sampler, seed)
+            for repeat in range(protocol.repeats)
         ]
     task, table = cases.task, cases.distinct
     groups = table.index if protocol.leaky else table[GROUPED_BY[protocol.name]]
@@ -140,23 +138,15 @@ def assign(
     ]
 
 
-def _as_the_papers(
-    cases: Cases, folds: int, fold_seed: list[int], sampler: Component | None, seed: int
+def _resampled_first(
+    cases: Cases, protocol: Protocol, repeat: int, sampler: Component | None, seed: int
 ) -> Assignment:
-    """Resample everything, repeats included, and only then hold out a fifth at random."""
-    from rockburst.members.samplers import resample
-
-    task, table = cases.task, cases.rows
-    inputs = task.encode(table)
-    inputs = Population.of(task, inputs).imputed(inputs)
-    rows = Rows(inputs, table["grade"].to_numpy(np.int64), np.arange(len(table)))
-    rows, real, notes = resample(task, rows, sampler, seed)
-    position = np.random.default_rng(fold_seed).permutation(len(rows))
+    rows, real, notes = papers.resampled(cases, sampler, seed + repeat)
     return Assignment(
-        task,
+        cases.task,
         Rows(rows.inputs, rows.grades, np.arange(len(rows))),
-        folds=np.where(position < ceil(PAPER_TEST_SHARE * len(rows)), 0, 1 + position % folds),
-        sites=table["site"].to_numpy()[rows.groups],
+        folds=papers.split(rows.grades, protocol, repeat),
+        sites=cases.rows["site"].to_numpy()[rows.groups],
         real=real,
         leaky=True,
         notes=tuple(notes),

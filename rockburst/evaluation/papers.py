@@ -1,0 +1,31 @@
+"""The papers' leaky test: resample every row, and only then hold out a fifth at random."""
+
+from math import ceil
+
+import numpy as np
+
+from rockburst.cases.rows import Rows
+from rockburst.cases.table import Cases
+from rockburst.model.uncertainty import Population
+from rockburst.recipe import Component, Protocol
+
+TEST_SHARE = 0.2
+
+
+def resampled(
+    cases: Cases, sampler: Component | None, seed: int
+) -> tuple[Rows, np.ndarray, list[str]]:
+    """What `resample` makes of all rows, repeats included. A row's group is its origin's number."""
+    from rockburst.members.samplers import resample
+
+    task, table = cases.task, cases.rows
+    inputs = task.encode(table)
+    inputs = Population.of(task, inputs).imputed(inputs)
+    rows = Rows(inputs, table["grade"].to_numpy(np.int64), np.arange(len(table)))
+    return resample(task, rows, sampler, seed)
+
+
+def split(grades: np.ndarray, protocol: Protocol, repeat: int) -> np.ndarray:
+    """Each row's fold: 0 for the test rows, and from 1 for the inner folds of the others."""
+    position = np.random.default_rng([protocol.seed, repeat]).permutation(len(grades))
+    return np.where(position < ceil(TEST_SHARE * len(grades)), 0, 1 + position % protocol.folds)
