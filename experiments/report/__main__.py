@@ -9,7 +9,7 @@ from experiments.report.page import render
 from experiments.tracking.artifacts import Uploader
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import Store
-from rockburst.tables.writers import atomic
+from rockburst.files import atomic
 
 FILE = "report.html"
 

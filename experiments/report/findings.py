@@ -9,7 +9,8 @@ import pandas as pd
 from experiments.config.point import MODEL_AXES
 from experiments.selection.ranking import Bootstrap, Entry, comparable, rung
 from experiments.tracking.record import Record
-from experiments.tracking.store import Store
+from experiments.tracking.store import Store, task_of
+from rockburst.task.definition import Task
 
 RUNGS = {
     "paper": "oversampled, then split at random",
@@ -39,6 +40,10 @@ class Findings:
     @property
     def winner(self) -> Entry:
         return self.boards[0].entries[0]
+
+    @cached_property
+    def task(self) -> Task:
+        return task_of(self.store, self.winner.run)
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -12,7 +12,6 @@ from experiments.report import charts
 from experiments.report.charts import Section
 from experiments.report.findings import Findings, prefixed
 from experiments.selection.ranking import Bootstrap
-from rockburst.schema import GRADES, PROBABILITIES
 
 TOP = 100
 VALUES = 40
@@ -68,15 +67,18 @@ def _axes(rows: pd.DataFrame) -> Iterator[Section]:
 
 def _winner(findings: Findings) -> Iterator[Section]:
     winner, row = findings.winner, findings.table.head(1)
+    task = findings.task
     counts = findings.stored(winner, "confusion").groupby("truth", sort=False).sum()
     matrix, calibration = charts.panels(2, height=3.8)
     charts.heatmap(matrix, counts, ".0f", cmap="Blues")
     matrix.set(title="Confusion matrix", xlabel="most likely grade", ylabel="true grade")
     predictions = findings.stored(winner, "predictions")
-    for level, (grade, name) in enumerate(zip(GRADES, PROBABILITIES, strict=True)):
+    for level, (grade, name) in enumerate(
+        zip(task.grade_names, task.probability_names, strict=True)
+    ):
         pairs = predictions.assign(came=predictions["truth"] == level)[[name, "came"]]
         bins = pairs.groupby(np.minimum(pairs[name] * BINS, BINS - 1).astype(int))
-        colour, (stated, came) = charts.GRADE_COLOURS[level], bins.mean().T.to_numpy()
+        colour, (stated, came) = charts.GRADE_COLOURS[level % 4], bins.mean().T.to_numpy()
         calibration.plot(stated, came, c=colour, label=grade)
         calibration.scatter(stated, came, s=200 * np.sqrt(bins.size() / len(pairs)), c=colour)
     calibration.axline((0, 0), (1, 1), c="k", lw=0.6)
@@ -85,7 +87,7 @@ def _winner(findings: Findings) -> Iterator[Section]:
     scores = pd.DataFrame(
         {"grade": grade, "tests": counts.loc[grade].sum()}
         | {name: winner.mean(f"{grade}_{name}") for name in ("precision", "recall", "f1")}
-        for grade in GRADES
+        for grade in task.grade_names
     )
     yield Section(
         f"The winner, {winner.name}",

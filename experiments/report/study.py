@@ -13,8 +13,7 @@ from experiments.report import charts
 from experiments.report.charts import Section
 from experiments.report.findings import RUNGS, Findings, prefixed
 from experiments.tracking.store import model_of
-from rockburst.loading import fetch
-from rockburst.schema import INPUTS
+from rockburst.loading import open_model
 
 Twins = dict[str, pd.DataFrame]
 SHOWN = 100
@@ -170,7 +169,7 @@ def _importances(twins: Twins, published: dict[str, float] | None) -> Iterator[S
     varied = rows.loc[rows["paper_name"].duplicated() & (rows["paper_name"] != ""), "paper_name"]
     models = models[models["paper_name"].isin(varied) & (models["fusion"] == "none")]
     if published and len(models):
-        table = prefixed(models.set_index("label"), "importance").T
+        table = prefixed(models.set_index("label"), "paper_importance").T
         table = table.assign(mean=table.mean(axis=1), published=pd.Series(published))
         (panel,) = charts.panels(width=9, height=2.6)
         yield Section(
@@ -207,15 +206,16 @@ def _field_cases(twins: Twins, cases: list[Config] | None) -> Iterator[Section]:
     models = _models({"": rows})
     if cases and len(models := models[models["paper_name"] != ""]):
         given = pd.DataFrame(cases)
-        columns = ["grade", "p_none", "plan_for", "grade_low", "grade_high"]
+        columns = ["grade", "plan_for", "grade_low", "grade_high"]
         tables = []
         for label, entry in zip(models["label"], models["entry"], strict=True):
-            answers = fetch(f"models:/{model_of(entry.run)}").model.predict(given[list(INPUTS)])
+            model = open_model(f"models:/{model_of(entry.run)}").model
+            answers = model.predict(given[list(model.task.input_names)])
             tables.append(given.assign(model=label).join(answers[columns]))
         table = pd.concat(tables)
         right = (table["grade"] == table["observed"]).sum()
         yield Section(
             "The paper's field cases",
             f"Predicted by the logged models. {right} of these {len(table)} grades are right.",
-            table=table.astype(dict.fromkeys(INPUTS, str)),
+            table=table.astype(dict.fromkeys(given, str)),
         )
