@@ -10,9 +10,10 @@ import pandas as pd
 from rockburst.cases import summary
 from rockburst.cases.downloads import Unavailable
 from rockburst.cases.files import CaseFile, read_case_file
+from rockburst.cases.outside import OutsideTable, read_outside
 from rockburst.cases.published import check_fits, published_kind, published_rows, shallow_rows
 from rockburst.cases.simulated import simulated_rows
-from rockburst.cases.table import Cases, assemble
+from rockburst.cases.table import MAX_CASES, Cases, assemble
 from rockburst.digest import digest
 from rockburst.errors import UserError
 from rockburst.tables.options import ReadOptions
@@ -31,6 +32,8 @@ class Dataset:
     model_name: str
     """Where its best model is registered."""
     cases: Cases
+    test: OutsideTable | None = None
+    """Every run is scored on it, and nothing is chosen by it."""
 
     def describe(self) -> str:
         return summary.describe(self.cases)
@@ -49,9 +52,25 @@ class Datasets:
         key = digest(data, task)
         if key not in self._loaded:
             _check_options(data)
-            self._loaded[key] = dataset = self._read(data, task)
+            dataset = self._read(data, task)
             self._notice(*summary.remarks(dataset.cases))
+            self._loaded[key] = self._tested(dataset, data) if data.get("test") else dataset
+            self._check_tests()
         return self._loaded[key]
+
+    def _tested(self, dataset: Dataset, data: Data) -> Dataset:
+        path, options = _path(data["test"]), _options(data | (data.get("test_options") or {}))
+        test = read_outside(path, dataset.cases.task, options)
+        if test.wrong:
+            raise UserError(f"{path} has rows that cannot be scored. Correct them:\n{test.wrong}")
+        self._notice(*(f"{path.name}: {note}" for note in test.notes))
+        return replace(dataset, test=test)
+
+    def _check_tests(self) -> None:
+        """A run has one set of `test_*` metrics, so one dataset cannot have two test tables."""
+        pairs = {(each.cases.hash, each.test and each.test.hash) for each in self._loaded.values()}
+        if len(pairs) > len(dict(pairs)):
+            raise UserError("data.test takes one file in a sweep. rockburst score tests on others.")
 
     def _read(self, data: Data, task: Task) -> Dataset:
         family = "rockburst" if task.name == "design" else f"rockburst-{_slug(task.name)}"
@@ -59,7 +78,7 @@ class Datasets:
             case "simulated":
                 check_fits(task, "design", "data=simulated")
                 self._notice(SIMULATED)
-                cases = assemble("simulated", task, simulated_rows(data["rows"], data["seed"]))
+                cases = assemble("simulated", task, _simulated(data["rows"], data["seed"]))
                 return Dataset("simulated", f"{family}-demo", cases)
             case "shallow":
                 check_fits(task, "design", "data=shallow")
@@ -106,6 +125,14 @@ class Datasets:
         self.notices += [text for text in texts if text not in self.notices]
 
 
+def _simulated(rows: Any, seed: Any) -> pd.DataFrame:
+    if type(rows) is not int or not 1 <= rows <= MAX_CASES:
+        raise UserError(f"data.rows is a whole number up to {MAX_CASES:,}, unlike {rows}.")
+    if type(seed) is not int or seed < 0:
+        raise UserError(f"data.seed is a whole number from 0, unlike {seed}.")
+    return simulated_rows(rows, seed)
+
+
 def _check_options(data: Data) -> None:
     """Refuse an option for reading a file where there is no file to read."""
     if data["kind"] != "file" and not (data.get("extra") or data.get("test")):
@@ -116,6 +143,8 @@ def _check_options(data: Data) -> None:
             )
     if data.get("test_options") and not data.get("test"):
         raise UserError("data.test_options needs data.test=FILE.")
+    for name in (data.get("test_options") or {}).keys() - READING:
+        raise UserError(f"data.test_options takes {', '.join(READING)}, and not {name}.")
 
 
 def _options(data: Data) -> ReadOptions:

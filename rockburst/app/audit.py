@@ -13,9 +13,9 @@ from rockburst.cases.groups import equal_rows
 from rockburst.cases.overlap import overlap
 from rockburst.cases.published import fits, published_kind, published_rows
 from rockburst.cases.summary import remarks
-from rockburst.cases.table import assemble, conflicts
+from rockburst.cases.table import MAX_CASES, assemble, conflicts
 from rockburst.errors import UserError
-from rockburst.evaluation.protocols import MAX_CASES, MIN_CASES
+from rockburst.evaluation.protocols import MIN_CASES
 from rockburst.recipe import Protocol
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.reader import read_table

@@ -37,7 +37,7 @@ def read_case_file(path: Path, task: Task, options: ReadOptions) -> CaseFile:
         if each.kind is None:  # known only by its header, so it was asked for by name
             table.require(each.name)
     rows, problems = case_rows(table)
-    ungraded = rows["grade"].isna().to_numpy() & (graded(table)[1] == table.problems)
+    ungraded = ~graded_rows(table)
     if (problems := np.where(ungraded, "", problems)).any():
         raise UserError(
             f"{path} has rows that cannot be learned from. Correct or remove them:\n"
@@ -64,6 +64,12 @@ def case_rows(table: Table) -> tuple[pd.DataFrame, np.ndarray]:
     empty = remark(np.isnan(values).all(axis=1) & (problems == ""), "every input is blank")
     rows = task.decode(values).set_axis(labels.index).join(labels.astype({"site": object}))
     return rows, joined(problems, empty, *unknown)
+
+
+def graded_rows(table: Table) -> np.ndarray:
+    """Which rows have something in the column of grades, even if it cannot be read."""
+    assert table.grades
+    return ~np.isnan(table.grades.values) | (table.grades.problems != "")
 
 
 def site_fault(sites: pd.Series) -> str:
@@ -94,4 +100,4 @@ def _notes(table: Table, kept: np.ndarray) -> Iterator[str]:
     if (uncertain := measured.uncertain.any(axis=1)).any():
         yield f"A range is taken at its middle, and a mean as it is: {row_list(rows[uncertain])}."
     if (assumed := table.assumptions[kept] != "").any():
-        yield f"Inputs were derived or remarked on in {row_list(rows[assumed])}: see rockburst audit."
+        yield f"rockburst audit shows what was derived or assumed in {row_list(rows[assumed])}."

@@ -24,7 +24,7 @@ DONG_BLOCKS = (
 
 
 def published_rows(task: Task | None = None, added: Collection[str] = ()) -> pd.DataFrame:
-    """The published rows that have the task's inputs, but for the `added` ones. By default, design."""
+    """The published rows for a task, by default `design`. They may lack the `added` inputs."""
     kind = published_kind(task or shipped_task())
     check_fits(task or shipped_task(), kind, "The published cases", added)
     return design_rows() if kind == "design" else microseismic_rows()
@@ -49,7 +49,8 @@ def check_fits(task: Task, kind: str, what: str, added: Collection[str] = ()) ->
     if not fits(task, theirs):
         raise UserError(
             f"{what} cannot serve the task {task.name}: the inputs there are "
-            f"{', '.join(theirs.input_names)}, and the grades {', '.join(theirs.grade_names)}. {own}."
+            f"{', '.join(theirs.input_names)}, and the grades {', '.join(theirs.grade_names)}. "
+            f"{own}."
         )
     if lacking := [name for name in task.input_names if name not in (*theirs.input_names, *added)]:
         raise UserError(

@@ -34,7 +34,7 @@ def remarks(cases: Cases) -> Iterator[str]:
         return
     yield from _joined(cases, rows)
     if unnamed := int((rows["site"] == UNNAMED).sum()):
-        yield f"{unnamed:,} case(s) name no site and share no rock with one. They count as one site."
+        yield f"{unnamed:,} case(s) have no site, nor a rock of one, and count as one site."
     if len(rows) > SHOWN and rows["named"].nunique() == len(rows):
         yield "No two cases have the same site. If that column only numbers the rows, remove it."
 

@@ -11,11 +11,13 @@ from rockburst.cases.copies import find_copies
 from rockburst.cases.groups import certain_rocks, chain, components, equal_rows, rocks
 from rockburst.cases.sources import is_own, is_published
 from rockburst.digest import digest
+from rockburst.errors import UserError
 from rockburst.task.definition import Task
 from rockburst.task.loading import shipped_task
 from rockburst.task.validation import settle
 
 CASE = ["sigma_theta", "sigma_c", "sigma_t", "wet", "grade"]
+MAX_CASES = 100_000
 UNNAMED = "(no site)"
 
 
@@ -77,7 +79,10 @@ def assemble(name: str, task: Task, table: pd.DataFrame = None) -> Cases:
     rows = rows.astype({"grade": int, "source": object}).fillna({"source": name})
     inputs = task.encode(rows)
     rows[list(task.input_names)] = task.decode(inputs)
-    original = _originals(task, inputs, rows)
+    kinds = equal_rows(np.column_stack([inputs, rows["grade"]]))
+    if (count := len(np.unique(kinds))) > MAX_CASES:
+        raise UserError(f"{name} has {count:,} distinct cases. The limit is {MAX_CASES:,}.")
+    original = _originals(task, inputs, rows, kinds)
     kept = original == np.arange(len(rows))
     rock, site = _groups(task, inputs[kept], named[kept], rows["source"][kept])
     among_kept = (np.cumsum(kept) - 1)[original]
@@ -92,14 +97,13 @@ def conflicts(task: Task, table: pd.DataFrame) -> list[pd.Index]:
     return [rows.index for _, rows in table[mixed].groupby(kinds[mixed])]
 
 
-def _originals(task: Task, inputs: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+def _originals(task: Task, inputs: np.ndarray, rows: pd.DataFrame, kinds: np.ndarray) -> np.ndarray:
     """For each row, the position of the row that it repeats, or its own.
 
-    A repeat has the inputs and the grade of an earlier row. A user's row is also a repeat if it
+    Rows of one of the `kinds` have the same inputs and grade. A user's row is also a repeat if it
     retells a published case with rounded values, and adds no input that the case lacks.
     """
     grades = rows["grade"].to_numpy()
-    kinds = equal_rows(np.column_stack([inputs, grades]))
     first = np.unique(kinds, return_index=True)[1]
     own, published = (first[test(rows["source"])[first]] for test in (is_own, is_published))
     pairs = find_copies(task, inputs[own], inputs[published])

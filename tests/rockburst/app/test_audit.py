@@ -1,5 +1,4 @@
 from rockburst.app.cli import main
-from rockburst.schema import INPUTS
 
 CASES = """site,σθ,σc,σt,Wet,σθ/σc,grade
 A,61.1,131.1,7.11,4.11,0.47,light
@@ -27,11 +26,27 @@ def test_it_reports_each_kind_of_finding(write, capfd):
 
 
 def test_it_finds_published_cases(published, write, capfd):
-    rows = published.rows[[*INPUTS, "grade"]].iloc[[0, 1, 2]].copy()
+    rows = published.rows[published.columns].iloc[[0, 1, 2]].copy()
     rows.loc[1, "grade"] = 3 - rows.loc[1, "grade"]
-    rows.loc[2, "sigma_theta"] += 1.234
+    rows.loc[2, "sigma_theta"] += 11.234
     assert main(["audit", str(write(rows.to_csv(index=False))), "--grades", "0-3"]) == 0
     out = capfd.readouterr().out
     assert "a published case: row 2" in out
     assert "with another grade: row 3" in out
     assert "a published rock, within 2%: row 4" in out
+
+
+def test_it_fails_a_file_whose_sites_a_sweep_would_refuse(write, capfd):
+    rows = "A,60,130,7,4,light\n,70,90,6,3,none\n,80,150,9,5,strong\nB,50,99,4,2,none\n"
+    assert main(["audit", str(write(f"site,σθ,σc,σt,Wet,grade\n{rows}"))]) == 1
+    assert "only on the first of its rows" in capfd.readouterr().out
+
+
+def test_it_audits_any_task(write, capfd):
+    task = write("inputs: [shift, change]\ntarget: bump\ngrades: [calm, bump]\n", "bumps.yaml")
+    cases = write("shift,change,bump\nday,-5,calm\nnight,-5,calm\nday,-5,bump\nday,0,calm\n")
+    assert main(["audit", str(cases), "--task", str(task)]) == 0
+    out = capfd.readouterr().out
+    assert "4 distinct graded cases" in out
+    assert "same inputs: row 2 calm, row 4 bump" in out
+    assert "no published table" in out

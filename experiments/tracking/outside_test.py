@@ -1,0 +1,80 @@
+"""`data.test`: score a sweep's runs on an outside table, as `rockburst score` does.
+
+The scores are added to runs that are already finished. So they are no part of a run's identity,
+and neither ranking nor promotion reads them.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from math import nan
+
+from mlflow.entities import Metric, Run, RunTag
+
+from experiments.config.datasets import Dataset
+from experiments.tracking.names import key
+from experiments.tracking.store import Store, model_of
+from rockburst.cases.outside import OutsideTable
+
+SHOWN = 5
+MAIN = ("cases", "accuracy", "qwk", "rps", "plan_covers")
+"""The metrics that are also logged apart, as `test_unseen_*` and `test_seen_*`."""
+
+
+def score_runs(store: Store, runs: Sequence[tuple[Dataset, Run]]) -> list[str]:
+    """Log `test_*` metrics for the runs whose dataset has a test table. Returns lines to print."""
+    tested: dict[Dataset, list[tuple[Run, dict[str, float]]]] = {}
+    for dataset, run in runs:
+        if dataset.test:
+            tested.setdefault(dataset, []).append((run, _scored(store, run, dataset.test)))
+    return [line for dataset, scored in tested.items() for line in _summary(dataset, scored)]
+
+
+def _scored(store: Store, run: Run, table: OutsideTable) -> dict[str, float]:
+    tags = {"test_file": table.name, "test_hash": table.hash}
+    if tags.items() <= run.data.tags.items():
+        return run.data.metrics
+    # A metric cannot be deleted, so one that an earlier table left behind is blanked.
+    values = {name: nan for name in run.data.metrics if name.startswith("test_")}
+    values |= {key(name): value for name, value in _metrics(run, table).items()}
+    step = int(run.data.tags.get("test_step", -1)) + 1
+    now = round(time.time() * 1000)
+    store.client.log_batch(
+        run.info.run_id,
+        metrics=[Metric(name, value, now, step) for name, value in values.items()],
+        tags=[RunTag(name, text) for name, text in (tags | {"test_step": str(step)}).items()],
+    )
+    return values
+
+
+def _metrics(run: Run, table: OutsideTable) -> dict[str, float]:
+    from rockburst.app.scorecard import metrics, parts
+    from rockburst.loading import open_model
+
+    model = open_model(f"models:/{model_of(run)}").model
+    answer = model.answer(table.measured)
+    scores = {
+        name: metrics(model, table, answer, rows) for name, rows in parts(model, table).items()
+    }
+    values = {f"test_{name}": value for name, value in scores.pop("all").items()}
+    values |= {f"test_{part}_{name}": scores[part][name] for part in scores for name in MAIN}
+    return values | {"test_seen": values.pop("test_seen_cases", 0)}
+
+
+def _summary(dataset: Dataset, scored: list[tuple[Run, dict[str, float]]]) -> Iterator[str]:
+    assert dataset.test
+    cases, seen = (int(scored[0][1][name]) for name in ("test_cases", "test_seen"))
+    yield (
+        f"Tested on the {cases:,} cases of {dataset.test.name}, as the metrics test_*. "
+        "Nothing is ranked or promoted by them."
+    )
+    if seen:
+        yield f"{seen:,} of them are among the training cases, or nearly, and are no test."
+    if seen == cases:
+        return
+    if seen:
+        yield f"On the other {cases - seen:,}, as test_unseen_*:"
+    for run, values in sorted(scored, key=lambda each: each[0].data.metrics["rps"])[:SHOWN]:
+        accuracy, qwk, rps = (values[f"test_unseen_{n}"] for n in ("accuracy", "qwk", "rps"))
+        yield f"  accuracy {accuracy:.3f}  QWK {qwk:.3f}  RPS {rps:.4f}  {run.info.run_name}"
+    if len(scored) > SHOWN:
+        yield f"  and {len(scored) - SHOWN:,} more runs, in MLflow."

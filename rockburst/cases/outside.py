@@ -1,0 +1,63 @@
+"""A graded table that a model is tested on, and not trained on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from rockburst.cases.files import graded_rows, site_fault
+from rockburst.cases.table import assemble
+from rockburst.digest import digest
+from rockburst.errors import UserError
+from rockburst.tables.options import ReadOptions
+from rockburst.tables.reader import read_table
+from rockburst.tables.table import graded
+from rockburst.task.definition import Task
+from rockburst.task.measurements import Measurements
+from rockburst.task.remarks import listing, row_list
+
+MIN_GROUPS = 5
+"""Fewer sites than this are too few to resample."""
+
+
+@dataclass(frozen=True, eq=False)
+class OutsideTable:
+    name: str
+    measured: Measurements
+    grades: np.ndarray
+    groups: np.ndarray
+    """Whole numbers. The rows of one group are alike, so intervals resample them together."""
+    unit: str
+    """What a group is: a site, a rock or a case."""
+    notes: list[str]
+    wrong: str
+    """A list of the graded rows that are left out because they are wrong, or ""."""
+
+    @cached_property
+    def hash(self) -> str:
+        return digest(self.measured, self.grades)
+
+
+def read_outside(path: Path, task: Task, options: ReadOptions) -> OutsideTable:
+    """Every sound, graded row counts, also one that repeats another."""
+    table = read_table(path, task, options, labels=("grade", "site"))
+    table.require("grade")
+    labels, problems = graded(table)
+    wanted = graded_rows(table)
+    kept, wrong = wanted & (problems == ""), listing(table.rows[wanted], problems[wanted])
+    if not kept.any():
+        raise UserError(f"{path} has no graded row that can be scored.\n{wrong}".strip())
+    labels, measured = labels[kept].reset_index(drop=True), table.measured[kept]
+    if site_fault(labels["site"]):
+        labels = labels.drop(columns="site")
+    cases = assemble(path.name, table.task, table.task.decode(measured.values).join(labels))
+    by_site = cases.has_sites and cases.rows["site"].nunique() >= MIN_GROUPS
+    groups = cases.rows["site" if by_site else "rock_group"].factorize()[0]
+    notes = table.notes()
+    if not wanted.all():
+        notes.append(f"No grade, so not scored: {row_list(table.rows[~wanted])}.")
+    unit = cases.unit("site" if by_site else "rock")
+    return OutsideTable(
+        path.name, measured, labels["grade"].to_numpy(int), groups, unit, notes, wrong
+    )
