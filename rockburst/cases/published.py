@@ -89,7 +89,8 @@ def microseismic_rows() -> pd.DataFrame:
     """The 91 monitored cases of Jinping II. They are from one project, so they name no site."""
     task = shipped_task("microseismic")
     # Each record is one cell: its number, the inputs and the grade, with spaces between.
-    records = pd.read_excel(fetch(MICROSEISMIC), header=None)[0].str.split(expand=True)
+    cells = pd.read_excel(fetch(MICROSEISMIC), header=None, engine="calamine")
+    records = cells[0].str.split(expand=True)
     rows = records.iloc[:, 1:].set_axis([*task.input_names, "grade"], axis=1)
     return rows.astype(dict.fromkeys(task.input_names, float)).assign(
         grade=rows["grade"].str.lower().map(task.grade_names.index), source="microseismic91"
