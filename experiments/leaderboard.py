@@ -1,16 +1,23 @@
-"""`python -m experiments.leaderboard`: rank comparable runs."""
+"""`python -m experiments.leaderboard`: rank comparable runs, or list the past sweeps."""
 
 import argparse
 import sys
+from datetime import datetime
 
 import pandas as pd
+from mlflow.entities import Run
+from rich import box
+from rich.table import Column, Table
 
 from experiments import display
-from experiments.command import command
-from experiments.selection.ranking import Bootstrap, comparable
+from experiments.command import command, console
+from experiments.selection.lookup import parsed, run_file
+from experiments.selection.ranking import Bootstrap, boards
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
+
+TOP = 20
 
 
 @command
@@ -20,15 +27,20 @@ def main() -> None:
         description="Rank every run that shares cases and folds with the latest sweep.",
     )
     parser.add_argument("--format", choices=["table", "csv", "json"], default="table")
-    parser.add_argument("--top", type=int, help="rows per board (default: 20, or all in a file)")
+    parser.add_argument("--top", type=int, help="rows per table (default: 20, or all in a file)")
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument("--sweep", metavar="RUN_ID", help="only the runs of this parent run")
     scope.add_argument("--all", action="store_true", help="a board for every dataset and protocol")
+    scope.add_argument("--sweeps", action="store_true", help="list past sweeps, the latest first")
     options = parser.parse_args()
     if options.top is not None and options.top < 1:
         parser.error("--top must be 1 or more")
 
-    store = Store.open()
+    store, on_screen = Store.open(), options.format == "table"
+    top = options.top or (TOP if on_screen else None)
+    if options.sweeps:
+        listed = sweeps(store, top)
+        return _print_sweeps(listed) if on_screen else _write(listed, options.format)
     if options.all:
         runs = list(store.search("tags.comparison LIKE '%'"))
     else:
@@ -37,25 +49,67 @@ def main() -> None:
             runs = store.runs(record.runs)
         else:
             runs = store.tagged("comparison", record.comparisons)
-    boards = [Bootstrap.of(store, entries) for entries in comparable(runs)]
-    if not boards:
+    if not (ranked := boards(store, runs)):
         raise UserError("There are no finished runs to rank.")
-    if options.format == "table":
-        for board in boards:
-            display.leaderboard(board, options.top or 20)
-        return
-    table = pd.concat([_with_correction(board).iloc[: options.top] for board in boards])
-    if options.format == "csv":
-        table.to_csv(sys.stdout, index=False)
+    if not on_screen:
+        return _write(_joined(ranked, top), options.format)
+    for board in ranked:
+        display.leaderboard(board, top)
+
+
+def table(store: Store, runs: list[Run]) -> pd.DataFrame:
+    """The leaderboards of these runs, one under the other, as `--format csv` prints them."""
+    ranked = boards(store, runs)
+    return _joined(ranked) if ranked else pd.DataFrame()
+
+
+def sweeps(store: Store, top: int | None = None) -> pd.DataFrame:
+    """One row for each completed sweep, the latest first."""
+    parents = sorted(store.search("tags.recorded = 'true'"), key=_ended, reverse=True)
+    if not parents:
+        raise UserError("This store has no completed sweep yet.")
+    return pd.DataFrame(_sweep_row(store, parent) for parent in parents[:top])
+
+
+def _sweep_row(store: Store, parent: Run) -> dict:
+    record = parsed(run_file(store, parent, "sweep.json")) or {}
+    return {
+        "sweep": parent.info.run_id,
+        "ended": datetime.fromtimestamp(_ended(parent) / 1000).strftime("%Y-%m-%d %H:%M"),
+        "runs": len(record.get("runs", [])),
+        "failed": len(record.get("failed", [])),
+        "arguments": " ".join(record.get("arguments", [parent.info.run_name])),
+        "promotion": record["promotion"][-1] if record.get("promotion") else "",
+    }
+
+
+def _ended(parent: Run) -> int:
+    return parent.info.end_time or parent.info.start_time
+
+
+def _print_sweeps(listed: pd.DataFrame) -> None:
+    listed = listed.drop(columns="promotion")
+    columns = (Column(name, overflow="fold", no_wrap=name == "sweep") for name in listed)
+    shown = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in listed.astype(str).itertuples(index=False):
+        shown.add_row(*row)
+    console.print(shown, "Give a sweep's id to --sweep, here or in experiments.report.", sep="\n")
+
+
+def _joined(ranked: list[Bootstrap], top: int | None = None) -> pd.DataFrame:
+    tables = []
+    for board in ranked:
+        tables.append(rows := board.table().iloc[:top].copy())
+        for score, value in board.corrected(board.entries).items():
+            rows.loc[0, f"corrected_{score}"] = value
+    return pd.concat(tables, ignore_index=True)
+
+
+def _write(rows: pd.DataFrame, form: str) -> None:
+    if form == "csv":
+        rows.to_csv(sys.stdout, index=False, lineterminator="\n")
     else:
-        print(table.to_json(orient="records", indent=1))
-
-
-def _with_correction(board: Bootstrap) -> pd.DataFrame:
-    table = board.table()
-    for score, value in board.corrected(board.entries).items():
-        table.loc[0, f"corrected_{score}"] = value
-    return table
+        print(rows.to_json(orient="records", indent=1))
 
 
 if __name__ == "__main__":

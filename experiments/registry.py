@@ -5,13 +5,23 @@ import argparse
 from mlflow.entities import Run
 
 from experiments.command import command, console
-from experiments.config.options import default_loader, option
-from experiments.selection.aliases import Registered
-from experiments.selection.eligibility import fault, objection
+from experiments.selection.aliases import (
+    COPIED_SCORES,
+    Registered,
+    is_of,
+    registered_names,
+    rolled_back,
+    turn,
+)
+from experiments.selection.eligibility import objection
+from experiments.selection.lookup import live_run
+from experiments.selection.trial import try_run
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
+from rockburst.task.loading import shipped
 
-SCORES = ("rps", "accuracy", "qwk", "plan_strong_recall", "corrected_rps", "corrected_accuracy")
+SCORES = (*COPIED_SCORES, "corrected_rps", "corrected_accuracy")
+NAMES_SHOWN = 20
 
 
 @command
@@ -29,25 +39,20 @@ def main() -> None:
     options = parser.parse_args()
 
     store = Store.open()
-    names = [model.name for model in store.client.search_registered_models()]
-    name = options.name or (names[0] if len(names) == 1 else "rockburst")
-    if name not in names and not getattr(options, "run", None) and (options.name or not names):
-        raise UserError(
-            f"No model is registered as {name}. Registered: {', '.join(names) or 'none'}."
-        )
     if options.action == "show":
-        for each in [name] if options.name else names:
-            show(Registered(store, each))
+        every = not options.name and registered_names(store)
+        for name in every or [_known(store, options.name)]:
+            show(Registered(store, name))
         return
     with store.lock("registry"):
         if options.action == "rollback":
-            console.print(rollback(Registered(store, name)))
+            console.print(rollback(Registered(store, _known(store, options.name))))
         elif options.run:
-            run = store.client.get_run(options.run)
-            model = Registered(store, options.name or run.data.tags.get("registered_name", name))
-            console.print(promote_run(model, run))
+            run = _sweep_run(store, options.run)
+            name = options.name or run.data.tags["registered_name"]
+            console.print(promote_run(Registered(store, name), run))
         else:
-            console.print(promote(Registered(store, name), options.version))
+            console.print(promote(Registered(store, _known(store, options.name)), options.version))
 
 
 def show(model: Registered) -> None:
@@ -69,50 +74,66 @@ def show(model: Registered) -> None:
         )
 
 
-def promote(model: Registered, version: str | None) -> str:
-    version = version or model.aliases().get("challenger")
-    if version not in model.versions() or not version:
-        wanted = f"version {version}" if version else "challenger"
+def promote(model: Registered, number: str | None) -> str:
+    """Make this version the champion, or else the challenger."""
+    model.settle()
+    wanted = f"version {number}" if number else "challenger"
+    if not (version := model.versions().get(number or model.aliases().get("challenger", ""))):
         raise UserError(f"{model.name} has no {wanted}.")
-    _require_working(model, version)
-    return _crown(model, version)
+    leaky = version.tags.get("protocol") == "paper" and "protocol=paper is leaky"
+    if why := leaky or model.fault(version):
+        raise UserError(f"Version {version.version} cannot be the champion: {why}.")
+    model.promote(version, "promoted by hand")
+    return f"{model.name}: the champion is version {version.version}."
 
 
 def promote_run(model: Registered, run: Run) -> str:
-    if run.info.status != "FINISHED" or "comparison" not in run.data.tags:
-        raise UserError(f"Run {run.info.run_id} is not a finished run of a sweep.")
-    limits = option(default_loader(), "promotion", "default")
+    """Register a sweep's run, if it meets the default conditions, and make it the champion."""
     leaky = run.data.params["protocol"] == "paper" and "protocol=paper is leaky"
-    if why := leaky or objection(run.data.metrics, limits) or fault(model.store, run):
+    unfit = leaky or objection(run.data.metrics, shipped("promotion", "default"), strict=False)
+    if why := unfit or (verdict := try_run(model.store, run)).fault:
         raise UserError(f"Run {run.info.run_id} cannot be promoted: {why}.")
-    return _crown(model, model.register(run, {}))
+    known = [version for version in model.versions().values() if is_of(version, run)]
+    version = known[-1] if known else model.register(run, tried=verdict.fingerprint)
+    return promote(model, str(version.version))
 
 
 def rollback(model: Registered) -> str:
-    aliases = model.aliases()
-    champion = aliases.get("champion")
-    previous = champion and model.predecessor(champion)
-    if not (champion and previous):
-        raise UserError(f"{model.name} has no previous champion to restore.")
-    _require_working(model, previous)
-    model.tag(champion, rolled_back="true", reason=f"rolled back to version {previous}")
-    if aliases.get("challenger") == champion:
-        model.store.client.delete_registered_model_alias(model.name, "challenger")
+    """Restore the latest earlier champion that works and was not itself rolled back."""
+    champion, versions = model.settle()
+    earlier = [each for each in versions if turn(each) and each is not champion]
+    lines = []
+    for previous in sorted(earlier, key=turn, reverse=True):
+        if not (why := "it was rolled back" if rolled_back(previous) else model.fault(previous)):
+            break
+        lines.append(f"{model.name}: passed over version {previous.version}: {why}.")
+    else:
+        raise UserError("\n".join([f"{model.name} has no previous champion to restore.", *lines]))
+    if champion:
+        model.tag(champion, rolled_back="true", reason=f"rolled back to version {previous.version}")
+        if model.aliases().get("challenger") == str(champion.version):
+            model.point("challenger", None)
     model.point("champion", previous)  # last, so that an interrupted rollback can be repeated
-    return f"{model.name}: the champion is version {previous} again, in place of {champion}."
+    model.settle()
+    replaced = f", in place of {champion.version}" if champion else ""
+    lines.append(f"{model.name}: the champion is version {previous.version} again{replaced}.")
+    return "\n".join(lines)
 
 
-def _crown(model: Registered, version: str) -> str:
-    champion = model.aliases().get("champion")
-    if version != champion:
-        model.crown(version, champion, "promoted by hand")
-    return f"{model.name}: the champion is version {version}."
+def _known(store: Store, name: str | None) -> str:
+    names = registered_names(store)
+    name = name or (names[0] if len(names) == 1 else "rockburst")
+    if name not in names:
+        listed = ", ".join(names[:NAMES_SHOWN]) + "…" * (len(names) > NAMES_SHOWN)
+        raise UserError(f"No model is registered as {name}. Registered: {listed or 'none'}.")
+    return name
 
 
-def _require_working(model: Registered, version: str) -> None:
-    run = model.store.client.get_run(str(model.versions()[version].run_id))
-    if why := fault(model.store, run):
-        raise UserError(f"Version {version} cannot be the champion: {why}.")
+def _sweep_run(store: Store, run_id: str) -> Run:
+    run = live_run(store, run_id)
+    if not (run and run.info.status == "FINISHED" and "comparison" in run.data.tags):
+        raise UserError(f"Run {run_id} is not a finished run of a sweep.")
+    return run
 
 
 if __name__ == "__main__":

@@ -1,6 +1,11 @@
 confidence: 0.8  # the share of bootstrap draws in which a challenger must beat the champion
+# Conditions on a run's metrics. null sets no limit.
 at_least:
-  plan_strong_recall: 0.8
-at_most:  # as σθ or Wet rises
+  plan_covers: 0.8  # what the default caution.risk of 0.2 promises
+  plan_strong_recall: null
+at_most:
+  plan_excess: 0.9  # 0 for a plan that is never too high, 1 for always the worst grade
+  plan_over_by_two: null
+  # As an input that is never safer rises:
   reversal: 0.3  # the fall of the expected grade
   plan_reversal: 0.15  # where plan_for falls, the fall in the chance of reaching that grade

@@ -1,18 +1,24 @@
 """One registered model: its versions, and the moves of its aliases.
 
-Tags are written before an alias moves, so an interruption leaves a champion that works and a
-history that `rollback` can follow.
+A move of `champion` is one write. What follows from it is written afterwards by `settle`, which
+every command calls, so an interruption or a move made in MLflow's UI is caught up with.
 """
 
+import json
 from dataclasses import dataclass
+from functools import partial
 
 from mlflow.entities import Run
 from mlflow.entities.model_registry import ModelVersion
-from mlflow.exceptions import MlflowException
+from mlflow.utils.mlflow_tags import MLFLOW_MODEL_VERSIONS
 
-from experiments.tracking.store import Store, already_there, model_of
+from experiments.selection import descriptions
+from experiments.selection.lookup import existing, live_run
+from experiments.selection.trial import try_model
+from experiments.tracking.store import Store, already_there, every_page, model_of
 
-HISTORY = 200
+COPIED_TAGS = ("model", "recipe", "comparison", "dataset", "data_hash")
+COPIED_SCORES = ("rps", "accuracy", "qwk", "plan_covers", "plan_over_by_two", "range_coverage")
 
 
 @dataclass(frozen=True)
@@ -21,66 +27,128 @@ class Registered:
     name: str
 
     def aliases(self) -> dict[str, str]:
-        try:
-            aliases = self.store.client.get_registered_model(self.name).aliases
-        except MlflowException as error:
-            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
-                raise
-            return {}
-        return {alias: str(version) for alias, version in aliases.items()}
+        model = existing(self.store.client.get_registered_model, self.name)
+        return {alias: str(version) for alias, version in model.aliases.items()} if model else {}
 
     def versions(self) -> dict[str, ModelVersion]:
-        found = self.store.client.search_model_versions(f"name = {self.name!r}")
+        """By number, oldest first."""
+        search = self.store.client.search_model_versions
+        found = every_page(partial(search, f"name = {self.name!r}"))
         return {str(each.version): each for each in sorted(found, key=lambda v: int(v.version))}
 
-    def version_of(self, run: Run) -> str | None:
-        versions = self.versions().items()
-        return next((number for number, each in versions if each.run_id == run.info.run_id), None)
+    def location(self, version: ModelVersion) -> str:
+        """The artifact URI of the version's files."""
+        return self.store.client.get_model_version_download_uri(self.name, version.version)
 
-    def register(self, run: Run, tags: dict[str, str]) -> str:
-        """The version of this run, which is created if there is none."""
-        if known := self.version_of(run):
-            return known
-        with already_there():
-            self.store.client.create_registered_model(self.name)
-        copied = {key: run.data.tags[key] for key in ("model", "recipe", "dataset", "data_hash")}
-        scores: dict[str, str] = {
-            name: f"{run.data.metrics[name]:.4f}"
-            for name in ("rps", "accuracy", "qwk", "plan_strong_recall", "range_coverage")
-            if name in run.data.metrics
-        }
-        tags = {**copied, "protocol": run.data.params["protocol"], **scores, **tags}
-        model_id = model_of(run)
-        version = self.store.client.create_model_version(
-            self.name, f"models:/{model_id}", run.info.run_id, tags, model_id=model_id
+    def fault(self, version: ModelVersion) -> str | None:
+        """Why the version does not work, if it does not. Unchanged files are tried only once."""
+        verdict = try_model(self.store, self.location(version), version.tags.get("tried"))
+        if not verdict.fault:
+            self.tag(version, tried=verdict.fingerprint)
+        return verdict.fault
+
+    def register(self, run: Run, **tags: str) -> ModelVersion:
+        """A new version of the run's model."""
+        client, model_id = self.store.client, model_of(run)
+        assert model_id
+        if not getattr(existing(client.get_registered_model, self.name), "description", None):
+            with already_there():
+                client.create_registered_model(self.name)
+            client.update_registered_model(self.name, descriptions.of_model(self.name))
+        version = client.create_model_version(
+            self.name,
+            f"models:/{model_id}",
+            run.info.run_id,
+            {**facts(run), **tags},
+            description=descriptions.of_version(run),
+            model_id=model_id,
         )
-        return str(version.version)
+        # The UI calls a logged model "Not registered" unless this tag lists a version. A server
+        # writes it, and a database that is used directly does not.
+        listed = json.loads(client.get_logged_model(model_id).tags.get(MLFLOW_MODEL_VERSIONS, "[]"))
+        if self.name not in [each["name"] for each in listed]:
+            listed.append({"name": self.name, "version": int(version.version)})
+            client.set_logged_model_tags(model_id, {MLFLOW_MODEL_VERSIONS: json.dumps(listed)})
+        return version
 
-    def tag(self, version: str, **tags: str) -> None:
+    def tag(self, version: ModelVersion, **tags: str) -> None:
         for key, value in tags.items():
-            self.store.client.set_model_version_tag(self.name, version, key, value)
+            if version.tags.get(key) != value:
+                self.store.client.set_model_version_tag(self.name, version.version, key, value)
+                version.tags[key] = value
 
-    def point(self, alias: str, version: str) -> None:
-        self.store.client.set_registered_model_alias(self.name, alias, version)
+    def point(self, alias: str, version: ModelVersion | None) -> None:
+        if version:
+            self.store.client.set_registered_model_alias(self.name, alias, version.version)
+        else:
+            self.store.client.delete_registered_model_alias(self.name, alias)
 
-    def crown(self, version: str, former: str | None, reason: str) -> None:
-        before = [former, *_replaced(self.versions()[former])] if former else []
-        self.tag(version, reason=reason, replaced=" ".join(before[:HISTORY]), rolled_back="false")
+    def promote(self, version: ModelVersion, reason: str) -> None:
+        self.tag(version, reason=reason, rolled_back="false")
         self.point("champion", version)
+        self.settle()
 
-    def predecessor(self, version: str) -> str | None:
-        """The latest champion before this one that was not itself rolled back."""
+    def settle(self) -> tuple[ModelVersion | None, list[ModelVersion]]:
+        """Bring the tags into line with the alias. Return the champion, and all the versions."""
         versions = self.versions()
-        for earlier in _replaced(versions[version]):
-            if earlier != version and earlier in versions and not rolled_back(versions[earlier]):
-                return earlier
-        return None
+        champion = versions.get(self.aliases().get("champion", ""))
+        for version in versions.values():
+            run = not from_sweep(version) and live_run(self.store, version.run_id)
+            if run and "comparison" in run.data.tags:  # registered with MLflow's own commands
+                self.tag(version, **facts(run))
+        if champion:
+            last = max(
+                (turn(each) for each in versions.values() if each is not champion), default=0
+            )
+            if turn(champion) <= last:
+                self.tag(champion, turn=str(last + 1))
+        self._mark_run(champion and champion.run_id)
+        return champion, list(versions.values())
+
+    def _mark_run(self, run_id: str | None) -> None:
+        """A run's tag `champion` lists the registered names whose champion it is."""
+        client = self.store.client
+        marked = {run.info.run_id: run for run in self.store.search("tags.champion LIKE '%'")}
+        if run_id and run_id not in marked and (run := live_run(self.store, run_id)):
+            marked[run_id] = run
+        for each, run in marked.items():
+            before = set(filter(None, run.data.tags.get("champion", "").split(", ")))
+            after = before | {self.name} if each == run_id else before - {self.name}
+            if after != before and after:
+                client.set_tag(each, "champion", ", ".join(sorted(after)))
+            elif after != before:
+                client.delete_tag(each, "champion")
 
 
-def _replaced(version: ModelVersion) -> list[str]:
-    """The champions before it, latest first. Each lists them all, as any may be deleted."""
-    return version.tags.get("replaced", "").split()
+def registered_names(store: Store) -> list[str]:
+    return [model.name for model in every_page(store.client.search_registered_models)]
+
+
+def facts(run: Run) -> dict[str, str]:
+    """What a version keeps of its run, which may be deleted later."""
+    metrics = run.data.metrics
+    return {
+        **{key: run.data.tags[key] for key in COPIED_TAGS},
+        "protocol": run.data.params["protocol"],
+        **{name: f"{metrics[name]:.4f}" for name in COPIED_SCORES if name in metrics},
+    }
+
+
+def from_sweep(version: ModelVersion) -> bool:
+    return {"recipe", "data_hash", "rps"} <= version.tags.keys()
+
+
+def is_of(version: ModelVersion, run: Run) -> bool:
+    """Whether the version is the model that the run has now."""
+    return version.source == f"models:/{model_of(run)}"
 
 
 def rolled_back(version: ModelVersion) -> bool:
     return version.tags.get("rolled_back") == "true"
+
+
+def turn(version: ModelVersion) -> int:
+    """1 for the first champion, more for each later one, and 0 for a version that never was."""
+    tags = version.tags
+    # In format 1, a champion listed those before it.
+    return int(tags.get("turn", len(tags["replaced"].split()) + 1 if "replaced" in tags else 0))

@@ -1,26 +1,36 @@
-"""After a sweep: name a challenger, and decide whether it takes the champion's place."""
+"""After a sweep: name a challenger, and decide who is champion. See docs/promotion.md."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from mlflow.entities import Run
+from mlflow.entities.model_registry import ModelVersion
 
-from experiments.config.options import Config
-from experiments.selection.aliases import Registered, rolled_back
-from experiments.selection.eligibility import fault, objection
+from experiments.config.point import Point
+from experiments.selection.aliases import Registered, from_sweep, is_of, rolled_back, turn
+from experiments.selection.candidates import Candidates, RunPoint
+from experiments.selection.contest import challenger_wins
+from experiments.selection.decision import Decision, Holder
+from experiments.selection.defence import Defence, defend
+from experiments.selection.lookup import live_run
+from experiments.selection.ownership import reason_to_keep
 from experiments.selection.ranking import Bootstrap, Entry
 from experiments.tracking.store import Store
-from rockburst.cases.table import CASE
 from rockburst.errors import UserError
 
-Refit = Callable[[Run, Run], Run | str]
-"""Runs the first run's recipe on the second's cases and folds, or says why it cannot."""
-PASSED_OVER_SHOWN = 5
 ATTEMPTS = 5
+SAME_TEST = ("data_hash", "protocol")
 
 
-def promote(store: Store, boards: list[Bootstrap], settings: Config, refit: Refit) -> list[str]:
-    """Promote within each registered name, on its most honest board, and say what happened."""
+def decide(
+    store: Store,
+    boards: list[Bootstrap],
+    points: list[Point],
+    settings: Mapping[str, Any],
+    run_point: RunPoint,
+) -> list[Decision]:
+    """Hold one contest for each registered name, among its most honestly tested runs."""
     chosen = settings["registry"]["name"]
     contests: dict[str, Bootstrap] = {}
     for board in boards:
@@ -28,155 +38,138 @@ def promote(store: Store, boards: list[Bootstrap], settings: Config, refit: Refi
         if run.data.params["protocol"] != "paper":
             contests.setdefault(chosen or run.data.tags["registered_name"], board)
     if not contests:
-        why = "runs under protocol=paper are leaky" if boards else "no run finished"
-        return [f"Nothing was promoted: {why}."]
-    with store.lock("registry"):
         return [
-            f"{name}: {line}"
-            for name, board in contests.items()
-            for line in _Contest(
-                Registered(store, name), board, settings["promotion"], refit, bool(chosen)
-            ).hold()
+            Decision(None, "runs under protocol=paper are leaky" if boards else "no run finished")
         ]
 
-
-@dataclass
-class _Contest:
-    model: Registered
-    board: Bootstrap
-    limits: Config
-    refit: Refit
-    named: bool
-    """Whether the user chose the registered name."""
-    lines: list[str] = field(default_factory=list)
-
-    def hold(self) -> list[str]:
+    def hold(model: Registered, board: Bootstrap) -> Decision:
         # The lock holds on one machine. Across machines, a decision stands only if the champion
         # that it judged is still in place.
         for _ in range(ATTEMPTS):
-            self.lines = []
-            if self._decide(self.model.aliases().get("champion")):
-                return self.lines
-        raise UserError(f"The champion of {self.model.name} keeps changing. Repeat the command.")
+            by_key = {point.key: point for point in points}
+            sweep = Candidates(model, *model.settle(), board, settings["promotion"], by_key)
+            if decision := _Contest(sweep, run_point, named=bool(chosen)).hold():
+                return decision
+        raise UserError(f"The champion of {model.name} keeps changing. Repeat the command.")
 
-    def _decide(self, champion: str | None) -> bool:
-        """Whether the registry is now as this sweep would leave it."""
-        reigning = self._run_of(champion) if champion else None
-        if reigning and (bar := self._bar(reigning)):
-            self.lines.append(f"no alias moved: {bar}.")
-            return True
-        eligible = self._eligible()
-        if not eligible:
-            self.lines.append("no alias moved: no run is eligible.")
-            return True
-        best, corrected = eligible[0], self.board.corrected(eligible)
-        challenger = self._register(best.run, corrected)
-        self.model.point("challenger", challenger)
-        self.lines.append(f"the challenger is version {challenger}, {best.name}.")
-        winner, reason = self._judge(eligible, reigning)
-        if self.model.aliases().get("champion") != champion:
-            return False
-        version = challenger if winner is best.run else self._register(winner)
-        if version != champion:
-            self.model.crown(version, champion, reason)
-        if version != challenger:
-            self.model.tag(challenger, reason=f"not promoted: {reason}")
-        verb = "stays" if version == champion else "is now"
-        self.lines.append(f"the champion {verb} version {version}: {reason}.")
-        return self.model.aliases().get("champion") == version
+    with store.lock("registry"):
+        return [hold(Registered(store, name), board) for name, board in contests.items()]
 
-    def _judge(self, eligible: list[Entry], reigning: Run | None) -> tuple[Run, str]:
-        best = eligible[0].run
-        if not reigning:
-            return best, "there was no champion"
-        if reigning.info.run_id == best.info.run_id:
-            return best, "it is this sweep's best eligible run"
-        holder, moved = reigning, not _same(reigning, best, "comparison")
-        if moved:
-            refitted = self.refit(reigning, best)
-            bar = refitted if isinstance(refitted, str) else self._unfit(refitted)
-            if bar or isinstance(refitted, str):
-                return best, f"on the new cases or folds, the old champion's recipe fails: {bar}"
-            holder = refitted
-        rival = next((e for e in self.board.entries if _same(e.run, holder, "recipe")), None)
-        board = self.board
-        if not rival:
-            rival = Entry([holder])
-            board = Bootstrap.of(self.model.store, [*eligible, rival])
-        share, needed = board.wins(eligible, rival), self.limits["confidence"]
-        reason = f"the challenger won {share:.0%} of the bootstrap draws, and needed {needed:.0%}"
-        if share >= needed and rival is not eligible[0]:
-            return best, reason
-        if moved:
-            reason = f"the champion's recipe was refitted on the new cases or folds, where {reason}"
-        return holder, reason
 
-    def _eligible(self) -> list[Entry]:
-        """The entries that meet the conditions, of which the first is known to load."""
-        eligible: list[Entry] = []
-        passed_over = []
-        barred = self._barred()
-        for entry in self.board.entries:
-            why = self._unfit(entry.run, barred, load=not eligible)
-            if not why:
-                eligible.append(entry)
-            elif not eligible:
-                passed_over.append(f"passed over {entry.name}: {why}.")
-        self.lines += passed_over[:PASSED_OVER_SHOWN]
-        if more := len(passed_over[PASSED_OVER_SHOWN:]):
-            self.lines.append(f"passed over {more} more.")
-        return eligible
+@dataclass(frozen=True)
+class _Contest:
+    sweep: Candidates
+    run_point: RunPoint
+    named: bool
+    """Whether the user chose the registered name."""
 
-    def _barred(self) -> set[tuple[str, str]]:
-        versions = filter(rolled_back, self.model.versions().values())
-        return {(version.tags["recipe"], version.tags["data_hash"]) for version in versions}
+    def hold(self) -> Decision | None:
+        """The decision, once it is carried out. None if another machine moved the alias first."""
+        sweep, model, champion = self.sweep, self.sweep.model, self.sweep.champion
+        ours = sorted(filter(from_sweep, reversed(sweep.versions)), key=turn, reverse=True)
+        if champion and not ours:
+            reason = "its champion did not come from a sweep. Choose another registry.name"
+            return Decision(model.name, reason, _holder(champion))
+        loss = self._loss() if ours else None
+        standing = self._best_working(ours) if loss else champion
+        like = sweep.point_of(sweep.board.entries[0].run)
+        barred = None if self.named else reason_to_keep(model, ours, like)
+        eligible, passed_over = ([], []) if barred else sweep.shortlist()
+        challenger = self._name_challenger(eligible) if eligible else None
 
-    def _unfit(
-        self, run: Run, barred: set[tuple[str, str]] | None = None, load: bool = True
-    ) -> str | None:
-        tags = run.data.tags
-        if (tags["recipe"], tags["data_hash"]) in (self._barred() if barred is None else barred):
-            return "it was rolled back"
-        if why := objection(run.data.metrics, self.limits):
-            return why
-        if not load or self.model.version_of(run):
-            return None
-        return fault(self.model.store, run)
+        defence = None
+        if eligible or (loss and not barred):
+            defence = self._defence(standing, sweep.point_of(eligible[0].run) if eligible else like)
+        winner, reason = self._judge(eligible, defence)
+        winner = sweep.register(winner) if isinstance(winner, Run) else winner or standing
+        reason = "; ".join(filter(None, [loss, barred or reason]))
 
-    def _bar(self, reigning: Run) -> str | None:
-        """Why this sweep may not challenge the champion at all, if there is a reason."""
-        new = self.board.entries[0].run
-        if self.named:
-            return None
-        if (reigning.data.params["protocol"], new.data.params["protocol"]) == ("site", "rock"):
-            return "the champion was tested at new sites, and these runs were not"
-        if _same(reigning, new, "data_hash"):
-            return None
-        before, after = (
-            set(self.model.store.read_table(run, "cases.json")[CASE].itertuples(index=False))
-            for run in (reigning, new)
+        if winner is not champion:
+            if model.aliases().get("champion") != (champion and str(champion.version)):
+                return None
+            if winner:
+                model.promote(winner, reason)
+            else:
+                model.point("champion", None)
+                model.settle()
+        if challenger and challenger is not winner:
+            model.tag(challenger, reason=f"not promoted: {reason}")
+        promoted = winner is not None and winner is not champion
+        return Decision(
+            model.name, reason, _holder(winner), promoted, _holder(challenger), passed_over
         )
-        if 2 * len(before & after) < len(before):
-            return (
-                f"only {len(before & after)} of the champion's {len(before)} cases are among "
-                f"these. Give registry.name={self.model.name} to move the name, or choose another"
-            )
-        return None
 
-    def _run_of(self, version: str) -> Run:
-        run_id = self.model.versions()[version].run_id
-        run = self.model.store.client.get_run(run_id) if run_id else None
-        if not run or "comparison" not in run.data.tags:
-            raise UserError(
-                f"The champion of {self.model.name} did not come from a sweep, so nothing can be "
-                "compared with it. Choose another registry.name."
-            )
-        return run
+    def _loss(self) -> str | None:
+        """What became of the champion, unless it is there and works."""
+        champion, store = self.sweep.champion, self.sweep.model.store
+        if not champion:
+            return "the champion had been deleted"
+        if not from_sweep(champion):
+            return f"version {champion.version} did not come from a sweep"
+        if not (fault := self.sweep.fault(champion)):
+            return None
+        run = live_run(store, champion.run_id)
+        if run and is_of(champion, run) and "key" in run.data.tags:
+            store.client.delete_tag(champion.run_id, "key")  # so that its point is logged anew
+        return f"version {champion.version} was the champion, but {fault}"
 
-    def _register(self, run: Run, corrected: dict[str, float] | None = None) -> str:
-        tags = {f"corrected_{name}": f"{value:.4f}" for name, value in (corrected or {}).items()}
-        return self.model.register(run, {"reason": "registered by a sweep", **tags})
+    def _best_working(self, ours: list[ModelVersion]) -> ModelVersion | None:
+        """By their recorded RPS, and first those with the last champion's cases and protocol."""
+
+        def rank(version: ModelVersion) -> tuple:
+            other = [version.tags.get(key) != ours[0].tags.get(key) for key in SAME_TEST]
+            return *other, float(version.tags["rps"])
+
+        allowed = (v for v in ours if not rolled_back(v) and v.tags.get("protocol") != "paper")
+        return next((v for v in sorted(allowed, key=rank) if not self.sweep.fault(v)), None)
+
+    def _name_challenger(self, eligible: list[Entry]) -> ModelVersion:
+        corrected = self.sweep.board.corrected(eligible)
+        tags = {f"corrected_{name}": f"{value:.4f}" for name, value in corrected.items()}
+        version = self.sweep.register(eligible[0].run, **tags)
+        self.sweep.model.point("challenger", version)
+        return version
+
+    def _defence(self, standing: ModelVersion | None, like: Point) -> Defence | None:
+        """The better of the working version and, if the champion is broken, its recipe refitted."""
+        champion = self.sweep.champion
+        defences = [defend(standing, self.sweep, like, self.run_point)] if standing else []
+        if champion and champion is not standing and from_sweep(champion):
+            mended = defend(champion, self.sweep, like, self.run_point)
+            defences += [mended] if mended.holder is not champion else []
+        return min(defences, key=lambda defence: defence.rps, default=None)
+
+    def _judge(
+        self, eligible: list[Entry], defence: Defence | None
+    ) -> tuple[Run | ModelVersion | None, str]:
+        if not eligible:
+            if defence and isinstance(defence.holder, Run):
+                return defence.holder, str(defence.note)
+            return None, "no run is eligible"
+        if not defence:
+            return eligible[0].run, "there was no champion"
+        board = self.sweep.board
+        if defence.entry and defence.entry not in board.entries:
+            board = board.joined(self.sweep.model.store, defence.entry)
+        wins, reason = challenger_wins(
+            board, eligible, defence, self.sweep.conditions["confidence"]
+        )
+        winner = eligible[0].run if wins else defence.holder
+        return winner, "; ".join(filter(None, [defence.note, reason]))
 
 
-def _same(one: Run, other: Run, tag: str) -> bool:
-    return one.data.tags[tag] == other.data.tags[tag]
+def _holder(version: ModelVersion | None) -> Holder | None:
+    return version and Holder(str(version.version), version.run_id, version.tags.get("model", ""))
+
+
+def promote(store: Store, boards: list[Bootstrap], settings: Any, refit: Any) -> list[str]:
+    """The runner's earlier call."""
+    owner = refit.__self__
+
+    def run_point(point: Point) -> Run | str:
+        runs = owner.complete([point])
+        why = owner.record.failed.pop(point.name, None) or owner.record.skipped.get(point.name)
+        return runs[0] if runs else why
+
+    decisions = decide(store, boards, owner.grid.points, settings, run_point)
+    return [line for decision in decisions for line in decision.lines()]

@@ -1,5 +1,6 @@
 """Ranking comparable runs, with uncertainty from a bootstrap over sites."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,14 +10,18 @@ import numpy as np
 import pandas as pd
 from mlflow.entities import Run
 
+from experiments.selection.eligibility import merit
+from experiments.selection.lookup import parsed, run_file
 from experiments.tracking.store import Store
+from rockburst.evaluation.bootstrap import DRAWS, INTERVAL, resample
 
-DRAWS = 2000
-INTERVAL = (0.025, 0.975)
+SPLITS = ("site", "rock", "case", "clean", "paper")
+"""The ways to split cases for a test, from the most honest to the leakiest."""
 SCORES = (
-    *("rps", "accuracy", "qwk", "kappa", "f1", "strong_recall"),
-    *("plan_strong_recall", "plan_over_by_two", "range_coverage", "range_width"),
+    *("rps", "accuracy", "qwk", "kappa", "f1"),
+    *("plan_covers", "plan_over_by_two", "range_coverage", "range_width"),
 )
+PLAN_RECALL = re.compile(r"plan_.+_recall$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +40,7 @@ class Entry:
         return self.run.data.tags["model"]
 
     def mean(self, metric: str) -> float:
+        """NaN if a run lacks the metric."""
         return sum(run.data.metrics.get(metric, np.nan) for run in self.runs) / len(self.runs)
 
 
@@ -49,18 +55,38 @@ def comparable(runs: list[Run]) -> list[list[Entry]]:
         sorted((Entry(list(seeds.values())) for seeds in recipes.values()), key=_merit)
         for recipes in groups.values()
     ]
-    order = ("site", "rock", "clean", "paper")
-    return sorted(ranked, key=lambda entries: order.index(rung(entries[0].run)))
+    return sorted(ranked, key=lambda entries: SPLITS.index(split_of(entries[0].run)))
 
 
-def rung(run: Run) -> str:
-    """How the run was tested: its protocol, or `clean` for the papers' with two leaks closed."""
+def split_of(run: Run) -> str:
+    """One of `SPLITS`: the run's protocol, or `clean` for the papers' with two leaks closed."""
     params = run.data.params
-    return "clean" if params["protocol.clean"] == "True" else params["protocol"]
+    return "clean" if params.get("protocol.clean") == "True" else params["protocol"]
 
 
-def _merit(entry: Entry) -> tuple[float, int, str]:
-    return round(entry.mean("rps"), 12), len(entry.name), entry.name
+rung = split_of
+
+
+def boards(store: Store, runs: list[Run]) -> list["Bootstrap"]:
+    """A leaderboard for each group of comparable runs, without those whose files are gone."""
+    finished = [run for run in runs if run.info.status == "FINISHED"]
+    sites = _site_scores(store, finished)
+    whole = [run for run in finished if run.info.run_id in sites]
+    return [Bootstrap.drawn(entries, sites) for entries in comparable(whole)]
+
+
+def _site_scores(store: Store, runs: list[Run]) -> dict[str, pd.DataFrame]:
+    """By run id, its `site`, `accuracy`, `rps` and number of `tests` at each site."""
+    tables = store.map(lambda run: parsed(run_file(store, run, "sites.json")), runs)
+    return {
+        run.info.run_id: pd.DataFrame(table["data"], columns=table["columns"])
+        for run, table in zip(runs, tables, strict=True)
+        if table
+    }
+
+
+def _merit(entry: Entry) -> tuple:
+    return merit(entry.name, {**entry.run.data.metrics, "rps": entry.mean("rps")})
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +94,8 @@ class Bootstrap:
     """Sites drawn with replacement. Every entry gets the same draws, so differences are paired."""
 
     entries: list[Entry]
+    sites: dict[str, pd.DataFrame]
+    """By run id, its scores at each site."""
     inside: dict[str, np.ndarray]
     """For `rps` and `accuracy`, each entry's (row) score on each draw (column)."""
     outside: dict[str, np.ndarray]
@@ -75,13 +103,17 @@ class Bootstrap:
 
     @classmethod
     def of(cls, store: Store, entries: list[Entry]) -> Self:
-        rows = [
-            (index, *row)
-            for index, entry in enumerate(entries)
-            for run in entry.runs
-            for row in store.read_json(run, "sites.json")["data"]
-        ]
-        table = pd.DataFrame(rows, columns=["entry", "site", "accuracy", "rps", "tests"])
+        return cls.drawn(entries, _site_scores(store, [run for e in entries for run in e.runs]))
+
+    def joined(self, store: Store, entry: Entry) -> Self:
+        """This board, with one more entry at its end."""
+        return self.drawn([*self.entries, entry], self.sites | _site_scores(store, entry.runs))
+
+    @classmethod
+    def drawn(cls, entries: list[Entry], sites: dict[str, pd.DataFrame]) -> Self:
+        owners = [(index, run.info.run_id) for index, e in enumerate(entries) for run in e.runs]
+        table = pd.concat({owner: sites[owner[1]] for owner in owners})
+        table["entry"] = table.index.get_level_values(0)
         site, names = pd.factorize(table["site"], sort=True)
 
         def total(values: pd.Series) -> np.ndarray:
@@ -92,19 +124,20 @@ class Bootstrap:
         tests = total(table["tests"])
         totals = {name: total(table[name] * table["tests"]) for name in ("rps", "accuracy")}
         sums = np.vstack([tests, *totals.values()])
-        rng = np.random.default_rng(0)
-        blocks = [_resample(sums, rng, DRAWS // 20) for _ in range(20)]
-        scores = np.concatenate(blocks, axis=2).reshape(2, 3, len(entries), DRAWS)
+        scores = resample(sums).reshape(2, 3, len(entries), DRAWS)
         usable = (scores[:, 0] > 0).all(axis=(0, 1))
         scores = scores[..., usable] if usable.any() else np.full_like(scores, np.nan)
         inside, outside = (dict(zip(totals, bag[1:] / bag[0], strict=True)) for bag in scores)
-        return cls(entries, inside, outside)
+        return cls(entries, sites, inside, outside)
 
     def table(self) -> pd.DataFrame:
         """The leaderboard: scores, 95% intervals, and paired differences from the leader."""
+        # How often the task's worst grade is predicted, and planned for, is named after it.
+        planned = [name for name in self.entries[0].run.data.metrics if PLAN_RECALL.match(name)]
+        scores = [*SCORES, *(name.removeprefix("plan_") for name in planned), *planned]
         table = pd.DataFrame(
             {"rank": rank, "model": entry.name, "seeds": len(entry.runs)}
-            | {score: entry.mean(score) for score in SCORES}
+            | {score: entry.mean(score) for score in scores}
             for rank, entry in enumerate(self.entries, start=1)
         )
         for score, draws in self.inside.items():
@@ -132,7 +165,7 @@ class Bootstrap:
         }
 
     def wins(self, among: list[Entry], rival: Entry) -> float:
-        """The share of draws in which the one picked in the bag beats the rival out of it."""
+        """The share of draws in which the best on the sites drawn beats the rival on the rest."""
         lead = self.outside["rps"][self.entries.index(rival)] - self._winner(among, "rps")
         return float(np.mean(lead > 1e-12))
 
@@ -141,10 +174,3 @@ class Bootstrap:
         rows = [row for row, entry in enumerate(self.entries) if entry in chosen]
         best = self.inside["rps"][rows].argmin(axis=0)
         return np.take_along_axis(self.outside[score][rows], best[None], axis=0)[0]
-
-
-def _resample(sums: np.ndarray, rng: np.random.Generator, draws: int) -> np.ndarray:
-    """Each row's total over the drawn sites, and over the others."""
-    sites = sums.shape[1]
-    counts = rng.multinomial(sites, np.full(sites, 1 / sites), draws).T
-    return np.stack([sums @ counts, sums @ (counts == 0)])

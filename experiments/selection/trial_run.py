@@ -1,19 +1,61 @@
-"""A script: load a model as a user would, and compare its answers with those on standard input."""
+"""A script that loads models as a user would, each in a process that has loaded no other.
 
-import gc
+Each line of standard input names a model's folder and the answers expected of it. Each line of
+standard output says what went wrong, or is `null`. The script imports nothing of this project, so
+a model can use only the code that was logged with it.
+"""
+
 import json
+import multiprocessing
 import os
 import sys
+from importlib import import_module
+from multiprocessing.connection import Connection
+from typing import Any
 
-if __name__ == "__main__":
-    gc.disable()
+LOAD_SECONDS = 300
+LIBRARIES = ("mlflow.pyfunc", "sklearn.ensemble")
+
+
+def serve() -> None:
+    replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)  # whatever a model prints is not a reply
+    # Where forking is safe, the slow imports are done once, and before the first model is ready.
+    method = "fork" if sys.platform == "linux" else "spawn"
+    for library in LIBRARIES if method == "fork" else ():
+        import_module(library)
+    for line in sys.stdin:
+        print(json.dumps(_try_apart(json.loads(line), method)), file=replies, flush=True)
+
+
+def _try_apart(request: dict[str, Any], method: str) -> str | None:
+    context: Any = multiprocessing.get_context(method)
+    receiver, sender = context.Pipe(duplex=False)
+    process = context.Process(target=_try, args=(sender,), kwargs=request)
+    process.start()
+    process.join(LOAD_SECONDS)
+    if process.is_alive():
+        process.kill()
+        return f"no answer within {LOAD_SECONDS} s"
+    return receiver.recv() if receiver.poll() else f"exit code {process.exitcode}"
+
+
+def _try(sender: Connection, folder: str, check: dict[str, list] | None) -> None:
     import mlflow.pyfunc
     import numpy as np
     import pandas as pd
 
-    model, expected = mlflow.pyfunc.load_model(sys.argv[1]), json.load(sys.stdin)
-    inputs = pd.DataFrame(expected["inputs"], columns=model.input_example.columns)
-    answers = model.predict(inputs).filter(regex="^p_")
-    if not np.allclose(answers, expected["probabilities"], rtol=0, atol=1e-6):
-        sys.exit("its probabilities differ from those of the model that was scored")
-    os._exit(0)  # tearing down MLflow takes as long as the prediction
+    os.chdir(folder)
+    try:
+        model = mlflow.pyfunc.load_model(folder)
+        example = model.input_example
+        inputs = pd.DataFrame(check["inputs"], columns=example.columns) if check else example
+        answers = model.predict(inputs).filter(regex="^p_")
+        same = not check or np.allclose(answers, check["probabilities"], rtol=0, atol=1e-6)
+        sender.send(None if same else "its probabilities differ from those that were scored")
+    except Exception as error:  # loading a model runs its code, which can raise anything
+        sender.send(f"{type(error).__name__}: {' '.join(str(error).split())[:300]}")
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,92 +1,237 @@
+"""The registry's guarantees, one sequence of commands at a time."""
+
+import json
+
+import mlflow.pyfunc
 import pytest
 
-from experiments import registry
-from experiments.selection.aliases import Registered
-from experiments.selection.eligibility import objection
-from rockburst.errors import UserError
-
-NAME = "rockburst-demo"
-BASE = (
-    *("data=simulated", "data.rows=400", "protocol.repeats=1", "protocol.folds=3"),
-    *("promotion.at_most.reversal=3", "promotion.at_most.plan_reversal=1"),
-    "promotion.at_least.plan_strong_recall=0",
-)
-GOOD = "learner=lda"
-LIMITS = {"at_least": {"plan_strong_recall": 0.8}, "at_most": {"reversal": 0.3}}
-SOUND = {"rps": 0.12, "frequency_rps": 0.18, "plan_strong_recall": 0.8, "reversal": 0.3}
+from experiments.execution.provenance import forget_sources
+from tests.experiments.selection.conftest import FAIR, GOOD, NAME, WEAK
 
 
-def sweep(workspace, *arguments):
-    return " ".join(workspace.sweep(*arguments, base=BASE).promotion)
+def model_name(user):
+    return user.holder().tags["model"]
 
 
-def holder(workspace, alias="champion"):
-    return workspace.store.client.get_model_version_by_alias(NAME, alias)
+def answers(user):
+    model = mlflow.pyfunc.load_model(f"models:/{user.name}@champion")
+    return len(model.predict(model.input_example)) == len(model.input_example)
 
 
-def learner(workspace, alias="champion"):
-    return workspace.store.client.get_run(holder(workspace, alias).run_id).data.params["learner"]
+def marked(user):
+    return {run.info.run_id for run in user.model.store.search(f"tags.champion = '{user.name}'")}
 
 
-def test_a_clear_winner_takes_over_and_stays_out_once_rolled_back(workspace):
-    weak = ("learner=lda", "features=m6", "features.names=[sigma_theta]")
-    sweep(workspace, *weak)
-    model = Registered(workspace.store, NAME)
-    with pytest.raises(UserError, match="no previous champion"):
-        registry.rollback(model)
+def test_a_clear_winner_takes_over_and_stays_out_once_rolled_back(user):
+    user.sweep(*WEAK)
+    with pytest.raises(SystemExit, match="no previous champion"):
+        user.registry("rollback")
 
-    assert "is now version 2" in sweep(workspace, GOOD)
-    assert {"data_hash", "rps", "corrected_rps", "reason"} <= holder(workspace).tags.keys()
+    assert "is now version 2" in user.sweep(*GOOD)
+    assert {"data_hash", "rps", "corrected_rps", "reason"} <= user.holder().tags.keys()
+    assert marked(user) == {user.holder().run_id}
 
-    assert workspace.run("experiments.registry", "rollback").returncode == 0
-    assert "it was rolled back" in sweep(workspace, GOOD)
-    assert model.aliases() == {"champion": "1"}
-    registry.promote(model, "2")
-    assert model.aliases()["champion"] == "2"
+    assert "version 1 again, in place of 2" in user.registry("rollback")
+    assert marked(user) == {user.holder().run_id}
+    assert "it was rolled back" in user.sweep(*GOOD)
+    assert user.model.aliases() == {"champion": "1"}
 
-
-def test_noise_does_not_change_the_champion_but_new_cases_refit_it(workspace):
-    sweep(workspace, "learner=lr")
-    first = holder(workspace)
-    twin = ("learner=lr", "learner.lr.params.C=0.9,1.1")
-    assert "the champion stays version 1" in sweep(workspace, *twin)
-    assert holder(workspace, "challenger").tags["reason"].startswith("not promoted")
-
-    assert "refitted on the new cases or folds" in sweep(workspace, "learner=nb", "protocol.seed=1")
-    assert holder(workspace).run_id != first.run_id
-    assert (learner(workspace), learner(workspace, "challenger")) == ("lr", "nb")
-
-    assert "Give registry.name" in sweep(workspace, GOOD, "data.seed=1")
-    assert "tested at new sites" in sweep(workspace, GOOD, "protocol=rock")
-    sweep(workspace, "learner=lr", "data.seed=1", f"registry.name={NAME}")
-    assert holder(workspace).tags["data_hash"] != first.tags["data_hash"]
+    user.registry("promote", 2)
+    assert "version 2 @champion" in user.registry("show")
+    assert marked(user) == {user.holder().run_id}
 
 
-def test_leaky_and_useless_runs_are_never_promoted(workspace):
-    assert "leaky" in sweep(workspace, GOOD, "protocol=paper")
-    (leaky,) = workspace.store.search("params.protocol = 'paper'")
-    with pytest.raises(UserError, match="leaky"):
-        registry.promote_run(Registered(workspace.store, NAME), leaky)
+def test_mlflows_pages_describe_the_champion_and_call_it_registered(user):
+    user.sweep(*GOOD)
+    version, run = user.holder(), user.run()
+    assert f"RPS {run.data.metrics['rps']:.3f}" in version.description
+    assert "Simulated" in version.description and "too high" in version.description
+    assert "rockburst predict" in user.client.get_registered_model(NAME).description
+    logged = user.client.get_logged_model(run.outputs.model_outputs[0].model_id)
+    assert json.loads(logged.tags["mlflow.modelVersions"]) == [{"name": NAME, "version": 1}]
+
+
+def test_noise_does_not_change_the_champion_but_new_folds_refit_it(user):
+    user.sweep("learner=lr")
+    first = user.holder()
+    assert "stays version 1" in user.sweep("learner=lr", "learner.lr.params.C=0.9,1.1")
+    assert user.holder("challenger").tags["reason"].startswith("not promoted")
+
+    assert "the champion's recipe was refitted" in user.sweep(*WEAK, "protocol.seed=1")
+    assert user.holder().run_id != first.run_id
+    assert user.holder().tags["recipe"] == first.tags["recipe"]
+    versions = user.model.versions().keys()
+    assert "the champion stays" in user.sweep(*WEAK, "protocol.seed=1")
+    assert user.model.versions().keys() == versions
+
+    assert "Give registry.name" in user.sweep(*GOOD, "data.seed=1")
+    assert "tested at new sites" in user.sweep(*GOOD, "protocol=rock")
+    user.sweep("learner=lr", "data.seed=1", f"registry.name={NAME}")
+    assert user.holder().tags["data_hash"] != first.tags["data_hash"]
+
+
+def test_leaky_useless_and_reversing_runs_are_never_promoted(user):
+    assert "leaky" in user.sweep(*GOOD, "protocol=paper")
+    (leaky,) = user.model.store.search("params.protocol = 'paper'")
+    with pytest.raises(SystemExit, match="leaky"):
+        user.registry("promote", "--run", leaky.info.run_id)
     useless = ("learner=knn", "learner.knn.params.n_neighbors=1", "features.names=[sigma_t]")
-    assert "no better than forecasting" in sweep(workspace, *useless)
-    assert not workspace.store.client.search_registered_models()
+    assert "no better than forecasting" in user.sweep(*useless)
+    assert not user.client.search_registered_models()
 
-
-def test_a_leader_that_reverses_is_passed_over_for_a_run_that_does_not(workspace):
     stunted = "learner.monotone_boosting.params.n_estimators=5"
-    said = sweep(workspace, "learner=rf,monotone_boosting", stunted, "promotion.at_most.reversal=0")
+    said = user.sweep("learner=rf,monotone_boosting", stunted, "promotion.at_most.reversal=0")
     assert "passed over rf/none/none/m1: its reversal is" in said
-    assert learner(workspace) == "monotone_boosting"
+    assert user.run().data.params["learner"] == "monotone_boosting"
 
 
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        ({"rps": 0.18}, "no better than"),
-        ({"plan_strong_recall": 0.79}, "plan_strong_recall is 0.790, below"),
-        ({"reversal": 0.31}, "reversal is 0.310, above"),
-    ],
-)
-def test_each_condition_gives_its_reason(change, words):
-    assert objection(SOUND, LIMITS) is None
-    assert words in objection(SOUND | change, LIMITS)
+def test_rolling_back_a_refit_does_not_open_the_door_to_a_weak_model(user):
+    user.sweep(*GOOD)
+    user.sweep(*WEAK, "protocol.seed=1")
+    user.registry("rollback")
+    assert "the champion stays version 1" in user.sweep(*WEAK, "protocol.seed=2")
+
+
+def test_a_champion_that_misses_a_condition_yields_only_to_one_not_clearly_worse(user):
+    user.sweep(*GOOD)
+    limit = f"+promotion.at_most.accuracy={user.run().data.metrics['accuracy'] - 0.001}"
+    assert "the challenger is clearly worse" in user.sweep(*WEAK, limit)
+    assert user.model.aliases()["champion"] == "1"
+
+    user.registry("promote", 2)
+    limit = f"+promotion.at_least.accuracy={user.run().data.metrics['accuracy'] + 0.001}"
+    assert "the old champion yields" in user.sweep(*FAIR, limit, "promotion.confidence=0.9999")
+
+
+def test_a_champion_with_looser_caution_yields_and_a_stricter_one_does_not(user):
+    user.sweep(*GOOD, "caution.level=0.5")
+    loose = user.run().data.metrics["range_coverage"]
+    user.sweep(*GOOD)
+    assert user.run().data.metrics["range_coverage"] > max(loose, 0.85)
+    assert "the champion stays version 2" in user.sweep(*GOOD, "caution.level=0.5")
+
+    user.sweep(*WEAK, "caution.risk=0.1")
+    assert model_name(user) == user.model.versions()["2"].tags["model"]
+    assert user.model.store.read_json(user.run(), "recipe.json")["caution"]["risk"] == 0.1
+
+
+OWN = """
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+class Own(LinearDiscriminantAnalysis):
+    def predict_proba(self, values):
+        probabilities = super().predict_proba(values)
+        return (1 - {doubt}) * probabilities + {doubt} / probabilities.shape[1]
+"""
+
+
+def test_the_champions_recipe_on_newer_code_replaces_it_and_a_lost_class_fails_no_sweep(
+    user, workspace, monkeypatch
+):
+    def sweep_with(doubt):
+        module.write_text(OWN.format(doubt=doubt), "utf-8")
+        forget_sources()
+        return user.sweep(*GOOD, "learner.lda._target_=doubting.Own")
+
+    monkeypatch.syspath_prepend(workspace.folder)
+    module = workspace.folder / "doubting.py"
+    sweep_with(0)
+    assert "is now version 2" in sweep_with(0.02)
+    assert "stays version 2" in sweep_with(0.6)
+
+    forget_sources()
+    module.unlink()
+    said = user.sweep(*WEAK, "protocol.seed=1")
+    assert "cannot be refitted" in said and "stays version 2" in said
+    assert "is now" in user.sweep(*GOOD, "protocol.seed=1")
+
+
+def test_a_name_does_not_move_to_another_mines_cases(user, workspace, published):
+    from rockburst.cases.simulated import simulated_rows
+
+    def add(mine, rows):
+        (workspace.folder / mine).mkdir()
+        grades = rows["grade"].map(dict(enumerate(published.task.grade_names)))
+        table = rows[list(published.task.input_names)].assign(grade=grades, site=mine)
+        table.to_csv(workspace.folder / mine / "cases.csv", index=False)
+        cases = ("protocol.repeats=1", "protocol.folds=3", "workers=1")
+        return user.sweep("learner=lr", f"data.extra={mine}/cases.csv", cases=cases)
+
+    user.name, rows = "rockburst-plus-cases", simulated_rows(60, seed=5)
+    add("a", rows[:20])
+    assert "only 0 of the champion's 20 own cases" in add("b", rows[30:])
+    assert "is now version 2" in add("more", rows[:30])
+
+
+def test_a_champion_whose_run_was_collected_is_still_defended(user):
+    user.sweep(*GOOD)
+    name = model_name(user)
+    user.client.delete_run(user.holder().run_id)
+    user.collect_garbage()
+    user.sweep(*WEAK, "protocol.seed=1")
+    assert model_name(user) == name and answers(user)
+    assert "Give registry.name" in user.sweep(*GOOD, "data.seed=1")
+
+
+@pytest.mark.parametrize("harm", ["deleted", "damaged"])
+def test_a_champion_whose_files_are_lost_is_fitted_again(user, harm):
+    user.sweep(*GOOD)
+    name = model_name(user)
+    if harm == "deleted":
+        user.delete_files(user.holder())
+    else:
+        (card := user.folder(user.holder()) / "data" / "model" / "card.json").unlink()
+        card.write_text("{", "utf-8")
+    assert "version 1 was the champion, but" in user.sweep(*GOOD if harm == "damaged" else WEAK)
+    assert model_name(user) == name and answers(user)
+
+
+def test_a_deleted_champion_is_followed_by_the_best_version_that_is_left(user):
+    user.sweep(*FAIR)
+    user.sweep(*GOOD)
+    user.client.delete_model_version(NAME, "2")
+    assert "the champion is version 1 again" in user.registry("rollback")
+
+    user.sweep(*GOOD)
+    user.client.delete_model_version(NAME, user.holder().version)
+    user.sweep(*WEAK)
+    assert user.model.aliases()["champion"] == "1"
+    assert marked(user) == {user.holder().run_id}
+
+
+def test_a_version_made_with_mlflows_own_commands_is_judged_like_any_other(user):
+    user.sweep(*WEAK)
+    user.sweep(*GOOD, "+promotion.at_least.accuracy=1.1")
+    (run,) = (
+        each
+        for each in user.model.store.search("tags.recipe LIKE '%'")
+        if "champion" not in each.data.tags
+    )
+    version = mlflow.register_model(f"models:/{run.outputs.model_outputs[0].model_id}", NAME)
+    user.client.set_registered_model_alias(NAME, "champion", version.version)
+    assert "the champion stays version 2" in user.sweep(*FAIR)
+    assert marked(user) == {run.info.run_id}
+
+    foreign = user.client.create_model_version(NAME, str(user.folder(user.holder()).parent))
+    user.client.set_registered_model_alias(NAME, "champion", foreign.version)
+    assert "did not come from a sweep" in user.sweep(*FAIR)
+    assert user.model.aliases()["champion"] == "2"
+
+
+def test_the_last_of_many_registered_names_is_found(user):
+    user.sweep(*GOOD)
+    client = user.client
+    for number in range(101):
+        client.create_registered_model(f"mine-{number}")
+    assert "version 1 @challenger @champion" in user.registry("show")
+    assert "the champion is version 1" in user.registry("promote", "--name", NAME)
+
+
+def test_past_sweeps_are_listed_with_the_ids_that_other_commands_take(user):
+    user.sweep(*WEAK)
+    user.sweep(*GOOD, "features=m1,raw")
+    latest, first = json.loads(user.type("experiments.leaderboard", "--sweeps", "--format", "json"))
+    assert (latest["runs"], first["runs"]) == (2, 1) and "features=m1,raw" in latest["arguments"]
+    assert first["sweep"] in user.type("experiments.leaderboard", "--sweeps")
+    rows = user.type("experiments.leaderboard", "--sweep", first["sweep"], "--format", "json")
+    assert [row["run_id"] for row in json.loads(rows)] == [user.model.versions()["1"].run_id]

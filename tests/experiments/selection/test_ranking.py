@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from experiments.selection.ranking import Bootstrap, comparable
@@ -12,7 +13,9 @@ def run(recipe, by_site, seed=0, protocol="site"):
     """What ranking reads of a run."""
     tags = {"comparison": protocol, "recipe": recipe, "model": recipe, "dataset": "cases"}
     return SimpleNamespace(
-        sites={"data": [[site, 1 - rps, rps, 5] for site, rps in enumerate(by_site)]},
+        sites=pd.DataFrame(
+            {"site": range(len(by_site)), "rps": by_site, "accuracy": 0, "tests": 5}
+        ),
         info=SimpleNamespace(status="FINISHED", start_time=0, run_id=f"{recipe}{seed}"),
         data=SimpleNamespace(
             tags=tags,
@@ -24,7 +27,7 @@ def run(recipe, by_site, seed=0, protocol="site"):
 
 def board(runs):
     (entries,) = comparable(runs)
-    return Bootstrap.of(SimpleNamespace(read_json=lambda run, _: run.sites), entries)
+    return Bootstrap.drawn(entries, {each.info.run_id: each.sites for each in runs})
 
 
 def test_a_recipe_is_ranked_by_its_mean_over_seeds_and_apart_from_leaky_runs():
@@ -53,3 +56,19 @@ def test_the_correction_takes_most_of_the_luck_from_the_best_of_many_equals():
     left = 0.15 - np.mean([each.corrected(each.entries)["rps"] for each in boards])
     assert luck > 0.008 and abs(left) < luck / 3
     assert max(each.wins(each.entries, each.entries[25]) for each in boards) < 0.8
+
+
+def test_an_equally_good_challenger_wins_about_one_contest_in_eight():
+    rng, wins = np.random.default_rng(0), []
+    for _ in range(400):
+        pair = board([run(name, rng.normal(0.12, 0.02, SITES)) for name in ("old", "new")])
+        new, old = sorted(pair.entries, key=lambda entry: entry.name)
+        wins.append(pair.wins([new], old) >= 0.8)
+    assert 0.09 < np.mean(wins) < 0.17
+
+
+def test_a_metric_that_a_run_of_an_earlier_release_lacks_is_blank():
+    new, old = run("new", [0.1, 0.2]), run("old", [0.2, 0.2])
+    new.data.metrics |= {"plan_covers": 0.9, "plan_major_recall": 0.8, "major_recall": 0.5}
+    table = board([new, old]).table()[["plan_covers", "plan_major_recall", "major_recall"]]
+    assert table.iloc[0].tolist() == [0.9, 0.8, 0.5] and table.iloc[1].isna().all()

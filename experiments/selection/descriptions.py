@@ -1,0 +1,44 @@
+"""What MLflow's UI says about a registered model and its versions. It renders Markdown."""
+
+from mlflow.entities import Run
+
+TESTED = {
+    "site": "at sites left out of training",
+    "rock": "on rocks left out of training, not at a new site",
+    "case": "on cases left out of training, not at a new site",
+}
+RECORD = (
+    ("rps", "RPS {:.3f} (lower is better)"),
+    ("accuracy", "accuracy {:.0%}"),
+    ("qwk", "QWK {:.2f}"),
+    ("plan_covers", "`plan_for` covers the true grade in {:.0%} of cases"),
+    ("plan_over_by_two", "`plan_for` is two or more grades too high in {:.0%}"),
+    ("range_coverage", "the range holds the true grade in {:.0%}"),
+    ("range_width", "the range spans {:.1f} grades on average"),
+)
+
+
+def of_model(name: str) -> str:
+    return (
+        "Grades rockburst risk. The version with the alias `champion` is the one to use, and "
+        "`challenger` is the best eligible run of the latest sweep. Each version's tag `reason` "
+        "says why it was or was not promoted.\n\n"
+        f"To grade a table: {_code(f'rockburst predict FILE --model models:/{name}@champion')}"
+    )
+
+
+def of_version(run: Run) -> str:
+    tags, params, metrics = run.data.tags, run.data.params, run.data.metrics
+    simulated = params["data"] == "simulated"
+    return "\n".join(
+        [
+            f"{_code(tags['model'])}, trained on {_code(tags['dataset'])}."
+            + " **Simulated data: it says nothing about real rock.**" * simulated,
+            f"\nTested {TESTED.get(params['protocol'], 'with a leak')}:\n",
+            *(f"- {text.format(metrics[name])}" for name, text in RECORD if name in metrics),
+        ]
+    )
+
+
+def _code(text: str) -> str:
+    return "`" + " ".join(text.replace("`", "'").split()) + "`"

@@ -1,0 +1,121 @@
+"""Whether a logged model loads in a new process and gives the probabilities that were scored."""
+
+import atexit
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mlflow.entities import Run
+from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+
+from experiments.execution.provenance import code_hash
+from experiments.selection.lookup import existing, live_run, parsed, run_file
+from experiments.tracking.store import Store, model_of
+from rockburst.digest import digest
+from rockburst.errors import UserError
+
+GONE = "its files are gone"
+WRITTEN_BY_LOADING = {"__pycache__", "registered_model_meta"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    fault: str | None
+    """Why the model does not work, if it does not."""
+    fingerprint: str = ""
+    """A hash of its files and of the Python and libraries that it was tried with."""
+
+
+def warm_up() -> None:
+    """Start the trial's interpreter, so that it does its imports while the sweep is fitting."""
+    if _interpreter().poll() is not None:
+        _interpreter.cache_clear()
+        _interpreter()
+
+
+def try_run(store: Store, run: Run) -> Verdict:
+    model_id = model_of(run)
+    model = model_id and existing(store.client.get_logged_model, model_id)
+    return try_model(store, model.artifact_location) if model else Verdict(GONE)
+
+
+def try_model(store: Store, location: str, passed: str | None = None) -> Verdict:
+    """Try the model at this artifact URI, unless `passed` is still its fingerprint."""
+    repository = get_artifact_repository(location)
+    with TemporaryDirectory() as temporary:
+        try:
+            folder = Path(repository.download_artifacts("", temporary))
+        except (MlflowException, OSError):
+            if repository.list_artifacts():  # a store that is down is not the model's fault
+                raise
+            return Verdict(GONE)
+        fingerprint = _fingerprint(folder)
+        if fingerprint == passed:
+            return Verdict(None, fingerprint)
+        cause = _ask({"folder": str(folder), "check": _expected(store, folder)})
+    fault = cause and f"it does not load and predict in a new process ({cause})"
+    return Verdict(fault, fingerprint)
+
+
+def _expected(store: Store, folder: Path) -> dict[str, list] | None:
+    """A few inputs, and the probabilities that they were given when the model was scored."""
+    file = folder / "data" / "model" / "card.json"
+    card = (file.is_file() and parsed(file.read_bytes())) or {}
+    if card.get("format") == 1:  # it kept them with its run
+        return parsed(run_file(store, live_run(store, card["run_id"]), "check.json"))
+    return card.get("check")
+
+
+def _fingerprint(folder: Path) -> str:
+    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    files = {
+        name.as_posix(): sha256((folder / name).read_bytes()).hexdigest()
+        for name in names
+        if WRITTEN_BY_LOADING.isdisjoint(name.parts)
+    }
+    return digest(files, sys.version, code_hash(("rockburst.serving",)))
+
+
+def _ask(request: dict) -> str | None:
+    warm_up()
+    process, reply = _interpreter(), ""
+    assert process.stdin and process.stdout
+    try:
+        with suppress(OSError):
+            print(json.dumps(request), file=process.stdin, flush=True)
+            reply = process.stdout.readline()
+    finally:
+        if not reply:  # after Ctrl-C, a late reply would be taken for the next model's
+            _stop(process)
+    if not reply:
+        raise UserError("The process that tries models has died. Repeat the command.")
+    return json.loads(reply)
+
+
+@cache
+def _interpreter() -> subprocess.Popen[str]:
+    # Without PYTHONPATH or the user's folder, so that a model cannot lean on either.
+    process = subprocess.Popen(
+        [sys.executable, "-E", "-P", Path(__file__).with_name("trial_run.py")],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        cwd=sys.prefix,
+        env={**os.environ, "MLFLOW_DISABLE_TELEMETRY": "true", "OMP_NUM_THREADS": "1"},
+        encoding="utf-8",
+    )
+    atexit.register(_stop, process)
+    return process
+
+
+def _stop(process: subprocess.Popen[str]) -> None:
+    with suppress(OSError), process:
+        process.kill()
