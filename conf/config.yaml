@@ -1,16 +1,16 @@
 defaults:
   - _self_
+  - task: design
   - data: auto
   - sampler: none
   - learner: rf
   - fusion: none
-  - features: m1
+  - features: default
   - tuning: none
   - protocol: site
   - caution: default
   - promotion: default
   - experiment: null
-  - override hydra/sweeper: rockburst
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
@@ -22,7 +22,7 @@ registry:
 cluster:
   jobs: 16  # at most this many jobs per stage, under a launcher such as submitit_slurm
 
-hydra:
+hydra:  # for the jobs of a launcher
   mode: MULTIRUN  # a single run is a sweep of one point
   output_subdir: null
   job:

@@ -22,9 +22,15 @@ console = Console(
 
 
 def command(main: Callable[[], None]) -> Callable[[], None]:
+    """Make `main` a command: it has the process to itself, and a user's slip is one line."""
+
     @wraps(main)
     def run() -> None:
+        # At Python's default, searching for cycles is a quarter of importing the libraries.
+        gc.set_threshold(200_000)
         atexit.register(gc.freeze)  # or the last search for cycles takes half a second
+        # The workers take the cores. A library that is not yet imported reads these.
+        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
         try:
             with explained():
                 main()

@@ -39,18 +39,20 @@ def published(_isolated):
     from rockburst.cases.downloads import ZHOU
     from rockburst.cases.published import published_rows
     from rockburst.cases.table import assemble
+    from rockburst.task.loading import shipped_task
 
     if not Path(os.environ["ROCKBURST_DATA"], ZHOU.file).exists():
         pytest.skip("the published files are not at hand: set ROCKBURST_DATA to their folder")
-    return assemble("published", published_rows())
+    return assemble("published", shipped_task(), published_rows())
 
 
 @pytest.fixture(scope="session")
 def simulated():
     from rockburst.cases.simulated import simulated_rows
     from rockburst.cases.table import assemble
+    from rockburst.task.loading import shipped_task
 
-    return assemble("simulated", simulated_rows(160, seed=0))
+    return assemble("simulated", shipped_task(), simulated_rows(160, seed=0))
 
 
 @pytest.fixture
@@ -137,11 +139,11 @@ class Workspace:
     def sweep(self, *arguments, base=SMALL):
         """Sweep in this process, which is quick, and return the sweep's record."""
         from experiments.config.grid import read_grid
-        from experiments.execution.runner import sweep
+        from experiments.run import run_grid
 
         with pytest.MonkeyPatch.context() as patch:
             self.enter(patch)
-            return sweep(read_grid([*base, *arguments]))
+            return run_grid(read_grid([*base, *arguments]))
 
     def start(self, module, *arguments, env=None, **options):
         """Start `python -m module` here in a new process, as a user would."""

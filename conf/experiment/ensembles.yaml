@@ -18,10 +18,9 @@ common:
   features: m1
   protocol: [site, paper]
   tuning: paper_ensembles
-  # The paper's search, for tuning=random.
-  tuning.space: ensembles
-  tuning.folds: 5
-  tuning.metric: accuracy
+
+# The paper's search, for tuning=random.
+searches: {space: ensembles, folds: 5, metric: accuracy}
 
 grids:
   # Table 3
@@ -122,6 +121,6 @@ grids:
   - {learner: catboost, features: *subsets, tags: {paper_name: clf4}}
   - {learner: [[rf, lightgbm]], fusion: stack_lr, features: *subsets, tags: {paper_name: Stacking 26}}
   - {learner: all12, fusion: vote_f1, features: *subsets, tags: {paper_name: Voting 15}}
-  # The two rungs between the paper's split and a new site.
+  # The two steps between the paper's split and a new site.
   - {learner: [rf, knn], protocol: paper, protocol.clean: true, protocol.repeats: 1}
   - {learner: [rf, knn], protocol: rock}

@@ -2,11 +2,11 @@
 grids:
   - learner: ordinal
     fusion: vote_equal
-    features: [m1, raw]
+    features: [default, raw]
   - learner: [rf, xgboost, lightgbm, catboost, lr]
     sampler: [none, smote]
-    features: [m1, raw]
+    features: [default, raw]
   - learner: ensembles
     sampler: [none, smote]
     fusion: [none, vote_equal, vote_accuracy, vote_f1, vote_majority, stack_lr, greedy]
-    features: [m1, raw]
+    features: [default, raw]

@@ -23,6 +23,6 @@ grids:
   - {learner: et, tags: {paper_name: ET}}
   - learner: [dt, svm, knn, gp, nb, qda, gb, xgboost, rf, et, lightgbm]
     sampler: [none, kmeans_smote]
-  # The two rungs between the paper's split and a new site.
+  # The two steps between the paper's split and a new site.
   - {learner: rf, protocol: paper, protocol.clean: true, protocol.repeats: 1}
   - {learner: rf, protocol: rock}

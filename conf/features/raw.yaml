@@ -1,2 +1,2 @@
-# The four measured inputs.
-names: [sigma_theta, sigma_c, sigma_t, wet]
+# The task's inputs, with no derived feature.
+names: inputs

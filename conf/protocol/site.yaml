@@ -3,3 +3,4 @@ name: site
 folds: 5
 repeats: 3  # fold assignments
 seed: 0
+local_cases: []  # such as [5, 10, 20]: also score after that many of a site's own cases

@@ -1,0 +1,2 @@
+# Every input and derived feature of the task.
+names: all

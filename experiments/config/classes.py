@@ -1,0 +1,124 @@
+"""Refusing, before anything is fitted, a parameter that its class would not take or would ignore.
+
+Each class is built once. Nothing is fitted.
+"""
+
+import inspect
+from collections.abc import Iterable
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any
+
+from experiments.config.ignored import ignored_parameter, native_parameters
+from experiments.config.options import Config, suggestion
+from experiments.config.point import Point
+from experiments.config.schema import FusionParams
+from experiments.config.validation import validate
+from experiments.execution.cache import Cache
+from experiments.execution.schedule import Schedule
+from rockburst.errors import UserError
+from rockburst.fusion import Fusion
+from rockburst.recipe import Component, Learner, Tuning
+
+GIVEN_BY_THE_SWEEP = ("features", "task")
+
+
+def check_classes(points: Iterable[Point]) -> None:
+    """Check each distinct learner, sampler and fusion of these points."""
+    checks: dict[str, Any] = {}
+    for point in points:
+        recipe, grades = point.recipe, len(point.dataset.cases.task.grades)
+        parts: list[Any] = [(_check_fusion, recipe.fusion, recipe.meta)]
+        parts += [(_check_learner, recipe.meta, None, grades)] * bool(recipe.meta)
+        for member in recipe.members:
+            parts.append((_check_learner, member.learner, member.tuning, grades))
+            parts += [(_check_sampler, member.sampler)] * bool(member.sampler)
+        checks |= {repr(part): (point, *part) for part in parts}
+    # A finished point passed before, so a sweep that is only resumed imports no learner.
+    unfinished = cache(lambda point: bool(Schedule([point], Cache.open()).tasks))
+    for point, check, *arguments in checks.values():
+        if unfinished(point):
+            check(*arguments)
+
+
+def _check_learner(learner: Learner, tuning: Tuning | None, grades: int) -> None:
+    who = f"Learner {learner.name}"
+    seeded = {learner.seed_param: 0} if learner.seed_param else {}
+    for searched in _corners(tuning.space if tuning else {}):
+        params = seeded | learner.params | searched
+        for name in params.keys() & GIVEN_BY_THE_SWEEP:
+            raise UserError(f"{who}: the sweep gives it `{name}`. Set {name}= instead.")
+        estimator = _build(who, learner, params)
+        if reason := ignored_parameter(estimator, params, grades):
+            raise UserError(f"{who}: {reason}.")
+    if not (hasattr(estimator, "fit") and hasattr(estimator, "predict_proba")):
+        raise UserError(f"{who}: {learner.target} needs `fit` and `predict_proba`.")
+    if learner.site_weights and not _takes(estimator.fit, "sample_weight"):
+        raise UserError(f"{who}: site_weights needs a class whose `fit` takes `sample_weight`.")
+
+
+def _check_sampler(sampler: Component) -> None:
+    if not hasattr(_build("The sampler", sampler, sampler.params), "fit_resample"):
+        raise UserError(f"The sampler {sampler.target} has no `fit_resample`.")
+
+
+def _check_fusion(fusion: Component, meta: Learner | None) -> None:
+    stacked = {"meta": meta, "seed": 0} if meta else {}
+    for name in stacked.keys() & fusion.params:
+        raise UserError(f"The fusion: the sweep gives a stack its `{name}`. Set {name}= instead.")
+    if not isinstance(_build("The fusion", fusion, fusion.params | stacked), Fusion):
+        raise UserError(f"The fusion {fusion.target} is no subclass of rockburst.fusion.Fusion.")
+    if fusion.target.startswith("rockburst.fusion."):
+        validate(FusionParams, fusion.params, "fusion")
+
+
+def _build(who: str, component: Component, params: Config) -> Any:
+    try:
+        kind = resolve_name(component.target)
+    except Exception as error:  # a user's module may raise anything
+        raise UserError(f"{who}: cannot import {component.target} ({error}).") from None
+    if (known := _parameters(kind)) is not None:
+        for name in sorted(params.keys() - known - {"_args_"}):
+            raise UserError(
+                f"{who}: {kind.__name__} has no parameter {name}.{suggestion(name, known)}"
+            )
+    try:
+        built = component.build(**params)
+        # What scikit-learn and imbalanced-learn check first when they fit.
+        if hasattr(built, "_parameter_constraints") and hasattr(built, "_validate_params"):
+            built._validate_params()
+    except Exception as error:
+        raise UserError(f"{who}: {' '.join(str(error).split())}") from None
+    return built
+
+
+def _parameters(kind: Any) -> set[str] | None:
+    """The names that a class takes, or None if it takes any and does not say which it uses."""
+    parameters = inspect.signature(kind).parameters.values()
+    names = {each.name for each in parameters if each.kind != each.VAR_KEYWORD}
+    if len(names) == len(parameters):
+        return names
+    native = native_parameters(kind)
+    return None if native is None else names | native
+
+
+def _takes(function: Any, name: str) -> bool:
+    parameters = inspect.signature(function).parameters.values()
+    return any(each.name == name or each.kind == each.VAR_KEYWORD for each in parameters)
+
+
+def _corners(space: Config) -> list[Config]:
+    """A few sets of searched values that between them have every choice and both ends."""
+    ends = {
+        name: values if isinstance(values, list) else _ends(values)
+        for name, values in space.items()
+    }
+    return [
+        {name: values[index % len(values)] for name, values in ends.items()}
+        for index in range(max(map(len, ends.values()), default=1))
+    ]
+
+
+def _ends(bounds: Config) -> list[float]:
+    kind = int if all(isinstance(value, int) for value in bounds.values()) else float
+    return [kind(bounds["low"]), kind(bounds["high"])]

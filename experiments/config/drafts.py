@@ -1,0 +1,86 @@
+"""A point before its cases are read: what its config says, checked."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from experiments.config.composition import Composer, Composition
+from experiments.config.datasets import Dataset
+from experiments.config.effects import why_ignored
+from experiments.config.features import choose_features
+from experiments.config.options import Config
+from experiments.config.overrides import Setting, written
+from experiments.config.params import data_params
+from experiments.config.point import MODEL_AXES, USUAL, Point
+from experiments.config.recipes import make_recipe
+from experiments.config.schema import Settings
+from experiments.config.validation import settings_of
+from rockburst.recipe import Protocol, Recipe
+from rockburst.task.definition import Task
+from rockburst.task.loading import make_task
+
+
+@dataclass(frozen=True)
+class Draft:
+    composition: Composition
+    settings: Settings
+    task: Task
+    data: Config
+    labels: dict[str, str]
+    recipe: Recipe
+
+    @cached_property
+    def ignored(self) -> dict[Setting, str | None]:
+        """For each change to the chosen options, why it has no effect here, or None."""
+        return {
+            change: next(filter(None, map(self._why_ignored, change.keys)), None)
+            for change in self.composition.changes
+        }
+
+    def point(self, dataset: Dataset, tags: dict[str, str]) -> Point:
+        given = self.settings.protocol
+        local_cases = tuple(sorted(set(given.local_cases)))
+        clean = given.clean and given.name == "paper"
+        protocol = Protocol(given.name, given.folds, given.repeats, given.seed, clean, local_cases)
+        if not protocol.leaky:
+            protocol = replace(protocol, name=dataset.cases.unit(protocol.name))
+        name, data = self._model_name(), data_params(self.data)
+        return Point(self.labels, self.recipe, dataset, protocol, name, tags, data)
+
+    def _why_ignored(self, key: str) -> str | None:
+        return why_ignored(key, self.settings, self.recipe)
+
+    def _model_name(self) -> str:
+        """Such as `rf/smote/none/m1 rf.max_depth=3`."""
+        changes = {
+            change.key.removeprefix("learner.").replace(".params.", "."): change
+            for change, reason in self.ignored.items()
+            if change.steps[0] in ("learner", "sampler", "fusion", "tuning", "caution")
+            if not (reason or change.inherits)
+        }
+        options = [value for axis, value in self.labels.items() if USUAL.get(axis) != value]
+        words = [
+            f"~{key}" if change.prefix == "~" else f"{key}={written(change.value)}"
+            for key, change in changes.items()
+        ]
+        return " ".join(["/".join(options), *words])
+
+
+class Drafter:
+    """Makes drafts, and each distinct task only once."""
+
+    def __init__(self, composer: Composer) -> None:
+        self.composer = composer
+        self._tasks: dict[str, Task] = {}
+
+    def draft(self, composition: Composition) -> Draft:
+        composer = self.composer
+        settings = settings_of(composition, composer)
+        if (key := repr(settings.task)) not in self._tasks:
+            self._tasks[key] = make_task(settings.task)
+        task = self._tasks[key]
+        subset, features = choose_features(settings.features.names, task, composition, composer)
+        labels = {axis: composition.labels[axis] for axis in MODEL_AXES} | {"features": subset}
+        given = settings.data.model_dump(exclude_unset=True)
+        data = composer.option("data", settings.data.kind) | given
+        recipe = make_recipe(settings, features, composition, composer)
+        return Draft(composition, settings, task, data, labels, recipe)

@@ -1,0 +1,46 @@
+"""Which settings have no effect on a point. One that has none on any point is refused."""
+
+from experiments.config.schema import Settings
+from rockburst.recipe import Recipe
+
+NO_SEARCH = "no learner is searched. A search needs tuning=random or tpe, and a learner's `space`"
+
+
+def why_ignored(key: str, settings: Settings, recipe: Recipe) -> str | None:
+    """Why the value at this key does not reach the point, or None if it does."""
+    tuning = settings.tuning
+    match key.split("."):
+        case ["learner", name, *steps]:
+            return _of_learner(name, steps, settings, recipe)
+        case ["sampler", name, *_] if name != "_target_" and not settings.sampler.target:
+            return "there is no sampler"
+        case ["fusion", "meta_params", *_] if not recipe.meta:
+            return "only a stack has a meta-model"
+        case ["tuning", "trials" | "folds" | "metric" | "space"] if not searches(recipe):
+            return NO_SEARCH
+        case ["tuning", "paper"] if tuning.paper and tuning.paper != tuning.variant:
+            return f"tuning.space={tuning.space} starts from that paper's parameters"
+        case ["protocol", "clean"] if settings.protocol.name != "paper":
+            return "it belongs to protocol=paper"
+    return None
+
+
+def searches(recipe: Recipe) -> bool:
+    return any(member.tuning for member in recipe.members)
+
+
+def _of_learner(name: str, steps: list[str], settings: Settings, recipe: Recipe) -> str | None:
+    member = next((each for each in recipe.members if each.learner.name == name), None)
+    if not member:
+        return f"{name} is not among the learners"
+    paper = steps.pop(0) if steps and steps[0] in ("ensembles", "shallow") else None
+    if paper and paper != settings.tuning.variant:
+        return f"it needs tuning=paper_{paper}, or a search with tuning.space={paper}"
+    match steps:
+        case ["space", *_] if not settings.tuning.search:
+            return NO_SEARCH
+        case ["space", *_] if paper != settings.tuning.space:
+            return f"tuning.space is {settings.tuning.space or 'null'}"
+        case ["params" | "fixed", param, *_] if member.tuning and param in member.tuning.space:
+            return f"{param} is searched. Give it a value or a space, and not both"
+    return None

@@ -1,0 +1,88 @@
+"""What a colleague needs to run a sweep again."""
+
+import platform
+import re
+import shlex
+import subprocess
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+from experiments.config.arguments import PROGRAM
+from experiments.config.options import SHIPPED
+from experiments.config.sources import Sources
+
+
+@dataclass(frozen=True)
+class Origin:
+    command: str
+    """Quoted for a POSIX shell. It runs in a folder that holds `files`."""
+    files: dict[str, str]
+    """The text of the user's own config files, by relative path."""
+    versions: dict[str, str]
+    commit: str | None
+    """Of the working folder's repository or else the project's, with `-dirty` if it has edits."""
+
+
+def origin_of(arguments: list[str], sources: Sources) -> Origin:
+    folders = {folder: _portable(folder, index) for index, folder in enumerate(sources.folders)}
+    paths = sorted(filter(None, map(sources.path, sources.used)))
+    edited = _edited_in_clone()
+    if edited & set(paths):
+        folders[SHIPPED] = Path("conf")
+    files = {}
+    for path in paths:
+        folder = next((each for each in folders if path.is_relative_to(each)), SHIPPED)
+        if folder != SHIPPED or path in edited:
+            files[(folders[folder] / path.relative_to(folder)).as_posix()] = path.read_text("utf-8")
+    flags = [word for name in folders.values() for word in ("--config-dir", name.as_posix())]
+    flags = flags if files else []
+    if sources.primary != "config":
+        flags += ["--config-name", sources.primary]
+    # `-m` alone runs the quickstart, so it is left out: commas make a sweep without it.
+    command = f"{PROGRAM} {shlex.join([*flags, *arguments])}".strip()
+    return Origin(command, files, _versions(), _commit(Path.cwd()) or _project_commit())
+
+
+def _portable(folder: Path, index: int) -> Path:
+    """The folder's path from the working folder, or a name for one that lies elsewhere."""
+    here, folder = Path.cwd().resolve(), folder.resolve()
+    if folder.is_relative_to(here):
+        return folder.relative_to(here)
+    return Path(f"{folder.name}-{index + 1}" if index else folder.name)
+
+
+def _edited_in_clone() -> set[Path]:
+    """The files in the project's `conf/` that its commit lacks, or has otherwise."""
+    if not (SHIPPED.parent / ".git").exists():
+        return set()
+    names = _git(SHIPPED, "ls-files", "-z", "--others")
+    names += _git(SHIPPED, "diff", "-z", "--name-only", "--relative", "HEAD")
+    return {SHIPPED / name for name in names.split("\0") if name}
+
+
+def _versions() -> dict[str, str]:
+    """Of Python, the project and the libraries that it depends on."""
+    needed = [each for each in metadata.requires("rockburst") or [] if "extra ==" not in each]
+    versions = {"python": platform.python_version()}
+    for name in ("rockburst", *(re.split(r"[^\w-]", each)[0] for each in needed)):
+        for distribution in metadata.distributions(name=name):
+            versions.setdefault(name, distribution.version)
+    return versions
+
+
+def _project_commit() -> str | None:
+    return _commit(SHIPPED) if (SHIPPED.parent / ".git").exists() else None
+
+
+def _commit(folder: Path) -> str | None:
+    return _git(folder, "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*") or None
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    """What git prints, which is nothing where there is no git or no repository."""
+    try:
+        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True)
+    except OSError:
+        return ""
+    return done.stdout.decode(errors="replace").strip()

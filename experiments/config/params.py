@@ -1,0 +1,70 @@
+"""A point as the flat params of its run, so that nothing needs to parse a run's name."""
+
+from dataclasses import asdict, fields
+
+from experiments.config.options import Config
+from experiments.config.overrides import leaves, written
+from rockburst.recipe import Component, Learner, Protocol, Recipe
+from rockburst.task.definition import Task
+
+TRAITS = [each for each in fields(Learner) if each.name not in ("target", "params", "name")]
+
+
+def task_params(task: Task, features: tuple[str, ...]) -> Config:
+    params = {
+        "task": task.name,
+        "task.inputs": ",".join(task.input_names),
+        "task.grades": ",".join(task.grade_names),
+        "features.names": ",".join(features),
+    }
+    formulas = [f"{each.name} = {each.formula}" for each in task.derived if each.name in features]
+    return params | ({"features.formulas": "; ".join(formulas)} if formulas else {})
+
+
+def recipe_params(recipe: Recipe) -> Config:
+    first = recipe.members[0]
+    params = {
+        "seed": first.seed,
+        "learner.members": ",".join(member.learner.name for member in recipe.members),
+        **_flat("caution", recipe.caution),
+        **_component("fusion", recipe.fusion),
+        **(_component("sampler", first.sampler) if first.sampler else {}),
+    }
+    if meta := recipe.meta:
+        params |= {"fusion.meta": meta.name, **_component("fusion.meta", meta)}
+    for member in recipe.members:
+        learner, search = member.learner, asdict(member.tuning) if member.tuning else {}
+        space = search.pop("space", {})
+        params |= _flat(learner.name, {k: v for k, v in learner.params.items() if k not in space})
+        params |= _flat(f"learner.{learner.name}", {"class": learner.target, **_traits(learner)})
+        params |= _flat("tuning", search)
+        params |= {f"tuning.space.{learner.name}.{k}": written(v) for k, v in space.items()}
+    return params
+
+
+def protocol_params(protocol: Protocol) -> Config:
+    values = asdict(protocol)
+    if not protocol.local_cases:
+        del values["local_cases"]
+    return {"protocol": values.pop("name"), **_flat("protocol", values)}
+
+
+def data_params(data: Config) -> Config:
+    """The settings that shaped the cases. A file's name is in the param `dataset`."""
+    own_file = data.get("path") or data.get("extra")
+    names = ("columns", "grades", "sheet", "encoding") if own_file else ("rows", "seed")
+    return _flat("data", {name: data[name] for name in names if data.get(name) not in (None, {})})
+
+
+def _component(prefix: str, component: Component) -> Config:
+    return _flat(prefix, {"class": component.target, **component.params})
+
+
+def _traits(learner: Learner) -> Config:
+    """Those that differ from their defaults."""
+    values = {each.name: getattr(learner, each.name) for each in TRAITS}
+    return {each.name: values[each.name] for each in TRAITS if values[each.name] != each.default}
+
+
+def _flat(prefix: str, values: Config) -> Config:
+    return {key: written(value) for key, value in leaves(values, prefix)} if values else {}

@@ -1,0 +1,80 @@
+"""From a point's settings to the recipe that is fitted."""
+
+from experiments.config import schema
+from experiments.config.composition import Composer, Composition
+from experiments.config.options import Config
+from experiments.config.validation import validate
+from rockburst.errors import UserError
+from rockburst.recipe import Component, Learner, MemberRecipe, Recipe, Tuning
+
+TRAITS = ("scale", "site_weights", "seed_param", "min_per_grade", "max_cases")
+
+
+def make_recipe(
+    settings: schema.Settings,
+    features: tuple[str, ...],
+    composition: Composition,
+    composer: Composer,
+) -> Recipe:
+    sampler = _component(settings.sampler) if settings.sampler.target else None
+    members = []
+    for name, file in settings.learner.items():
+        prefix = f"learner.{name}."
+        changed = {
+            ".".join(key.removeprefix(prefix).split(".")[:depth])
+            for key in composition.changed
+            if key.startswith(prefix)
+            for depth in (1, 2, 3)
+        }
+        learner = _learner(name, file, settings.tuning.variant, changed)
+        tuning = _tuning(file, settings.tuning, changed)
+        members.append(MemberRecipe(learner, features, sampler, tuning, settings.seed))
+    meta = _meta(settings, composition.config, composer)
+    return Recipe(tuple(members), _component(settings.fusion), settings.caution.model_dump(), meta)
+
+
+def _component(section: schema.Component) -> Component:
+    return Component(str(section.target), dict(section.model_extra or {}))
+
+
+def _learner(name: str, file: schema.Learner, paper: str | None, changed: set[str]) -> Learner:
+    """The learner with its own parameters, or with a paper's over the library's defaults.
+
+    `changed` has the keys that the user set in its file. Their values win over the paper's.
+    """
+    variant: schema.Variant = getattr(file, paper) if paper else file
+    params = file.fixed | variant.params
+    for section, values in (("fixed", file.fixed), ("params", file.params)):
+        params |= {key: value for key, value in values.items() if f"{section}.{key}" in changed}
+    papers = variant.model_fields_set - changed
+    traits = {trait: getattr(variant if trait in papers else file, trait) for trait in TRAITS}
+    return Learner(file.target, params, name, **traits)
+
+
+def _tuning(file: schema.Learner, tuning: schema.Tuning, changed: set[str]) -> Tuning | None:
+    """The search over the learner's space, less the parameters that the user gave a value."""
+    own = f"{tuning.space}." if tuning.space else ""
+    space = {
+        name: values
+        for name, values in (getattr(file, tuning.space) if tuning.space else file).space.items()
+        if values is not None
+        if f"{own}space.{name}" in changed
+        or not changed & {f"fixed.{name}", f"params.{name}", f"{own}params.{name}"}
+    }
+    if not (tuning.search and space):
+        return None
+    return Tuning(tuning.search, space, tuning.trials, tuning.folds, tuning.metric)
+
+
+def _meta(settings: schema.Settings, config: Config, composer: Composer) -> Learner | None:
+    if not (name := settings.fusion.meta):
+        return None
+    files = composer.resolve(config | {"learner": composer.option("learner", name)})["learner"]
+    files = {key: values for key, values in files.items() if "_target_" in values}
+    if len(files) != 1:
+        raise UserError(f"A meta-model is one learner, and {name} is a pool.")
+    ((key, values),) = files.items()
+    file = validate(schema.Learner, values, f"learner.{key}")
+    own = settings.fusion.meta_params
+    file = file.model_copy(update={"params": file.params | own})
+    return _learner(name, file, settings.tuning.variant, {f"params.{each}" for each in own})

@@ -1,0 +1,216 @@
+"""What each setting may be, so that a slip stops a sweep before it starts."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from experiments.config.options import Config
+from rockburst.evaluation.scores import TUNABLE
+
+
+def _not_a_bool(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_bool)]
+Number = Annotated[float, BeforeValidator(_not_a_bool), Field(allow_inf_nan=False)]
+Share = Annotated[Number, Field(gt=0, lt=1)]
+Seed = Annotated[Whole, Field(ge=0, le=2**31 - 1_001)]
+Repeats = Annotated[Whole, Field(ge=1, le=1000)]
+Paper = Literal["ensembles", "shallow"]
+Split = Literal["site", "rock", "paper"]
+
+
+class Section(BaseModel):
+    # YAML reads a sheet or a header called 2024 as a number.
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Data(Section):
+    kind: str
+    path: str | None = None
+    extra: str | None = None
+    test: str | None = None
+    test_options: Config = {}
+    columns: dict[str, str] = {}
+    grades: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    rows: Whole = Field(320, ge=1, le=100_000)
+    seed: Seed = 0
+
+
+class Component(Section):
+    """A class, and its arguments beside it."""
+
+    model_config = ConfigDict(extra="allow")
+    target: str | None = Field(alias="_target_")
+
+
+class Fusion(Component):
+    target: str = Field(alias="_target_")
+    meta: str | None = None
+    meta_params: Config = {}
+
+
+class FusionParams(Section):
+    """The arguments of the fusions in `rockburst.fusion`."""
+
+    model_config = ConfigDict(extra="allow", strict=True)
+    steps: int = Field(25, ge=1, le=10_000)
+    score: Literal["accuracy", "precision", "recall", "f1"] = "accuracy"
+    by_fold: bool = False
+
+
+class Range(Section):
+    low: int | float
+    high: int | float
+    step: int | float | None = Field(None, gt=0)
+    log: bool = False
+
+    @model_validator(mode="after")
+    def _can_be_searched(self) -> Self:
+        if self.low > self.high or (self.log and (self.low <= 0 or self.step)):
+            raise ValueError("must rise from low to high and, with log, lie above 0 with no step")
+        return self
+
+
+class Variant(Section):
+    """A learner's own parameters, or a paper's."""
+
+    params: Config = {}
+    space: dict[str, Any] = {}
+    seed_param: str | None = None
+    scale: bool = False
+    site_weights: bool = False
+    min_per_grade: Whole = Field(1, ge=1)
+    max_cases: Whole | None = Field(None, ge=1)
+
+    @field_validator("space")
+    @classmethod
+    def _choices_or_ranges(cls, space: Config) -> Config:
+        for name, values in space.items():
+            if values is not None and not (isinstance(values, list) and values):
+                try:
+                    Range.model_validate(values)
+                except ValidationError:
+                    raise ValueError(
+                        f"must give {name} a list of choices, or a `low` and a higher `high`, "
+                        "perhaps with a `step` or, above 0, with `log: true`"
+                    ) from None
+        return space
+
+
+class Learner(Variant):
+    target: str = Field(alias="_target_")
+    fixed: Config = {}
+    ensembles: Variant = Variant()
+    shallow: Variant = Variant()
+
+
+class Features(Section):
+    names: list[str] | str
+    """Features, or the name of a subset."""
+
+
+class Tuning(Section):
+    paper: Paper | None = None
+    search: Literal["random", "tpe"] | None = None
+    space: Paper | None = None
+    trials: Whole = Field(20, ge=1, le=10_000)
+    folds: Whole | None = Field(None, ge=2, le=20)
+    metric: Literal[tuple(TUNABLE)] = "rps"  # type: ignore[valid-type]
+
+    @property
+    def variant(self) -> Paper | None:
+        """The paper whose section of a learner's file is used."""
+        return (self.search and self.space) or self.paper
+
+
+class Protocol(Section):
+    name: Split
+    folds: Whole = Field(ge=3, le=20)
+    repeats: Repeats
+    seed: Seed
+    clean: bool = False
+    local_cases: list[Annotated[Whole, Field(ge=1, le=1000)]] = []
+
+
+class Caution(Section):
+    risk: Share
+    level: Share
+
+
+class Promotion(Section):
+    confidence: Share
+    at_least: dict[str, Number | None] = {}
+    at_most: dict[str, Number | None] = {}
+
+    @field_validator("at_least", "at_most")
+    @classmethod
+    def _never_the_outside_test(cls, limits: Config) -> Config:
+        if any(metric.startswith("test_") for metric in limits):
+            raise ValueError("must name no test_ metric, because nothing is chosen by data.test")
+        return limits
+
+
+class Registry(Section):
+    name: str | None = None
+
+    @field_validator("name")
+    @classmethod
+    def _fits_a_uri(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[\w.-]{1,200}", name):
+            raise ValueError("must be at most 200 letters, digits and . _ -")
+        return name
+
+
+class Cluster(Section):
+    jobs: Whole = Field(16, ge=1, le=1000)
+
+
+class Settings(Section):
+    """The whole config of one point."""
+
+    task: Config
+    """`make_task` checks it."""
+    data: Data
+    sampler: Component
+    learner: dict[str, Learner] = Field(min_length=1)
+    fusion: Fusion
+    features: Features
+    tuning: Tuning
+    protocol: Protocol
+    caution: Caution
+    promotion: Promotion
+    seed: Seed = 0
+    workers: Whole | None = Field(None, ge=1, le=1024)
+    cache_gb: Number = Field(5, gt=0)
+    registry: Registry = Registry()
+    cluster: Cluster = Cluster()
+
+
+class Preset(Section):
+    grids: list[Config] = Field([{}], min_length=1)
+    common: Config = {}
+    repeats: dict[Split, Repeats] = {}
+    searches: Config = {}
+    """Settings of `tuning`, for when the command line asks for a search."""
+    paper: Config | None = None
+
+    @model_validator(mode="after")
+    def _tags_are_mappings(self) -> Self:
+        if not all(isinstance(grid.get("tags", {}), dict) for grid in (*self.grids, self.common)):
+            raise ValueError("must give `tags` as names with their values")
+        return self

@@ -1,0 +1,141 @@
+"""The YAML files of a point, as Hydra finds and orders them.
+
+Working out a defaults list takes Hydra longer than a sweep takes to log a run. So it is asked once
+for each option, and again for a whole point only if an option reaches into another group.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+from hydra import version
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.config_repository import CachingConfigRepository
+from hydra._internal.defaults_list import create_defaults_list
+from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
+from hydra.core.config_store import ConfigStore
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.utils import setup_globals
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from experiments.config.options import GROUPS, SHIPPED, STACK, Config, choices, unknown_choice
+from experiments.config.overrides import Setting
+from rockburst.errors import UserError
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    name: str
+    """Its path in a config folder, without `.yaml`."""
+    content: Config
+    """Its values, at the place in the config that its package gives them."""
+    inherited: bool
+    """Whether it is there because another option of its group names it in `defaults`."""
+
+    @property
+    def group(self) -> str:
+        return self.name.partition("/")[0]
+
+
+class Sources:
+    """Hydra's search path: the user's folders, then the project's."""
+
+    def __init__(self, folders: Sequence[Path] = (), primary: str = "config") -> None:
+        self.folders, self.primary = folders, primary.removesuffix(".yaml")
+        version.setbase("1.3")
+        setup_globals()
+        path = create_config_search_path(f"file://{SHIPPED}")
+        for folder in folders:
+            path.prepend("command-line", f"file://{folder.absolute()}", SearchPathQuery("main"))
+        self.loader = ConfigLoaderImpl(path)
+        self.used: set[str] = set()
+        self._repository = CachingConfigRepository(self.loader.repository)
+        self.is_group = cache(self._repository.group_exists)
+        self.options = cache(lambda group: choices(group, folders))
+        self._file, self._blocks = cache(self._read), cache(self._list)
+        for name in self.options("fusion"):
+            if name.startswith(STACK) and not self.path(f"fusion/{name}"):
+                stack = {"_target_": "rockburst.fusion.Stack", "meta": name.removeprefix(STACK)}
+                ConfigStore.instance().store(name, stack, group="fusion")
+
+    def path(self, name: str) -> Path | None:
+        paths = (folder / f"{name}.yaml" for folder in (*self.folders, SHIPPED))
+        return next(filter(Path.is_file, paths), None)
+
+    def files(self, chosen: Sequence[Setting]) -> list[File]:
+        """The files that these choices of options give, in the order in which they are merged."""
+        lines = {choice.key: hydra_override(choice) for choice in chosen}
+        fixed = tuple(line for group, line in lines.items() if group not in GROUPS)
+        base = blocks = self._blocks(fixed)
+        for group in (group for group in lines if group in GROUPS):
+            changed = self._blocks((*fixed, lines[group]))
+            if _apart_from(group, changed) != _apart_from(group, base):
+                blocks = self._blocks(tuple(lines.values()))
+                break
+            pairs = zip(blocks, changed, strict=True)
+            blocks = [new if new[0].group == group else old for old, new in pairs]
+        return [file for block in blocks for file in block]
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn what Hydra raises about the user's files and choices into a `UserError`."""
+        try:
+            yield
+        except MissingConfigException as error:
+            group, _, choice = str(error.missing_cfg_file).rpartition("/")
+            if group:
+                raise unknown_choice(group, choice, self.loader.get_group_options(group)) from None
+            raise UserError(f"No config folder has the file {choice}.yaml.") from None
+        except RecursionError:
+            raise UserError("A config file names itself in its `defaults`.") from None
+        except (HydraException, OmegaConfBaseException, YAMLError, ValueError, OSError) as error:
+            raise UserError(" ".join(f"{error} {error.__cause__ or ''}".split())) from None
+
+    def _list(self, lines: tuple[str, ...]) -> list[list[File]]:
+        """Hydra's defaults list, in blocks of files from one group."""
+        with self.explained():
+            overrides = OverridesParser.create().parse_overrides(list(lines))
+            found = create_defaults_list(self._repository, self.primary, overrides, True, True)
+        files = [
+            self._file(name, each.package, (each.parent or "").startswith(name.split("/")[0] + "/"))
+            for each in found.defaults
+            if not (name := str(each.config_path)).startswith("hydra/")
+        ]
+        self.used.update(str(each.config_path) for each in found.defaults)
+        return [list(block) for _, block in groupby(files, lambda file: file.group)]
+
+    def _read(self, name: str, package: str | None, inherited: bool) -> File:
+        loaded = self._repository.load_config(name)
+        assert loaded
+        content = OmegaConf.to_container(loaded.config)
+        if not isinstance(content, dict):
+            raise UserError(f"{name}.yaml must hold keys with their values, and not a list.")
+        nested = {str(key): value for key, value in content.items()}
+        for step in reversed(package.split(".") if package else []):
+            nested = {step: nested}
+        return File(name, nested, inherited)
+
+
+def hydra_override(choice: Setting) -> str:
+    """The choice of an option, quoted for Hydra."""
+    several = isinstance(choice.value, list)
+    if choice.prefix == "~" or choice.value is None:
+        raise UserError(f"{choice}: choose an option. A group cannot be left out.")
+    if several and (choice.key != "learner" or not choice.value):
+        raise UserError(f"{choice.key} takes one name, or names with commas and no brackets.")
+    names = list(map(str, choice.value)) if several else str(choice.value)
+    # Our own groups are in the defaults list already, so Hydra would refuse to add them.
+    prefix = "" if choice.key in (*GROUPS, "experiment") else choice.prefix
+    return f"{prefix}{choice.key}={json.dumps(names, ensure_ascii=False)}"
+
+
+def _apart_from(group: str, blocks: list[list[File]]) -> list[list[File] | None]:
+    return [None if block[0].group == group else block for block in blocks]

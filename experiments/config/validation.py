@@ -1,0 +1,111 @@
+"""Checking a config against the schema, with errors that blame the setting that is wrong."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from experiments.config.composition import Composer, Composition, interpolated_names
+from experiments.config.options import Config, suggestion
+from experiments.config.overrides import written
+from experiments.config.schema import Settings
+from rockburst.errors import UserError
+
+Schema = TypeVar("Schema", bound=BaseModel)
+HINTS = {
+    **dict.fromkeys(
+        ("caution.cost", "caution.catch"),
+        " caution.risk is the chance that plan_for may be exceeded.",
+    ),
+    "data.path": " It needs data=file. data.extra adds a file to the published cases.",
+    "data.rows": " It needs data=simulated.",
+    "data.seed": " It needs data=simulated.",
+    "data.extra": " It adds a file to data=published.",
+    "protocol.clean": " It needs protocol=paper.",
+}
+
+
+def settings_of(composition: Composition, composer: Composer) -> Settings:
+    """The point's config, resolved and checked."""
+    config = composer.resolve(composition.config)
+    # A key of the user's own is there to be interpolated.
+    own = interpolated_names(composition.config) - Settings.model_fields.keys()
+    config = {key: value for key, value in config.items() if key not in own}
+    config["learner"] = _chosen_learners(config.get("learner"), composition)
+    settings = validate(Settings, config, composition=composition)
+    kind = composer.option("data", settings.data.kind)
+    for key, value in config["data"].items():
+        if key not in kind and value not in (None, {}):
+            where = f" with data={composition.labels['data']}"
+            raise UserError(f"There is no setting data.{key}{where}.{HINTS.get(f'data.{key}', '')}")
+    return settings
+
+
+def validate(
+    schema: type[Schema], values: Any, prefix: str = "", composition: Composition | None = None
+) -> Schema:
+    try:
+        return schema.model_validate(values)
+    except ValidationError as errors:
+        error = min(errors.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    # The path of an error in a union ends in the name of the type that was tried.
+    steps = [str(step) for step in error["loc"] if step != "str" and "[" not in str(step)]
+    key = ".".join(filter(None, [prefix, *steps]))
+    where = _source(key, composition) if composition else ""
+    if error["type"] == "extra_forbidden":
+        raise UserError(f"There is no setting {key}{where}.{hint(key)}")
+    if error["type"] == "missing":
+        raise UserError(f"{key} is missing{where}.")
+    rule = error["msg"].removeprefix("Value error, ").replace("Input should", "must")
+    value = "" if isinstance(error["input"], dict) else f", not {written(error['input'])}"
+    raise UserError(f"{key}{where} {rule.partition(', unable')[0]}{value}.")
+
+
+def hint(key: str) -> str:
+    """What the user may have meant by a key that the schema lacks."""
+    match key.split("."):
+        case _ if key in HINTS:
+            return HINTS[key]
+        case ["experiment", _]:
+            return " A preset holds `grids`, or starts with the line `# @package _global_`."
+        case ["learner", name, param]:
+            known = [each.replace("*", name) for each in _keys(Settings) if "*" in each]
+            close = suggestion(param, [each.split(".")[2] for each in known])
+            return close or f" Did you mean learner.{name}.params.{param}?"
+    return suggestion(key, [each for each in _keys(Settings) if "*" not in each])
+
+
+def _chosen_learners(learners: Any, composition: Composition) -> Any:
+    """A preset may set something for a learner that only its other points have."""
+    if not isinstance(learners, dict):
+        return learners
+    chosen: Config = {}
+    for name, values in learners.items():
+        about = [each for each in composition.changes if each.steps[:2] == ["learner", name]]
+        if isinstance(values, dict) and "_target_" in values:
+            chosen[name] = values
+        elif not about:
+            label = composition.labels["learner"]
+            raise UserError(
+                f"The file of learner={label} has `{name}:` at its top, where it must have a "
+                "learner's name, with a `_target_` under it or in a file that it inherits from."
+            )
+    return chosen
+
+
+def _source(key: str, composition: Composition) -> str:
+    for setting in reversed(composition.changes):
+        if any(f"{each}.".startswith(f"{key}.") for each in setting.keys):
+            return f" (in {setting.source})" * bool(setting.source)
+    group = key.partition(".")[0]
+    label = composition.labels.get(group)
+    return f" (in {group}={label})" if label and not key.split(".")[-1].isdigit() else ""
+
+
+def _keys(schema: type[BaseModel], prefix: str = "") -> Iterator[str]:
+    """The schema's dotted keys, with `*` for a learner's name."""
+    for name, field in schema.model_fields.items():
+        yield (key := prefix + (field.alias or name))
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, BaseModel):
+                yield from _keys(kind, key + ("." if kind is field.annotation else ".*."))
