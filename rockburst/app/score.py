@@ -66,7 +66,7 @@ def _page(card: Scores, task: Task) -> Iterator[str]:
 
 def _scores(part: Scores, task: Task) -> str:
     worst = task.grade_names[-1]
-    columns = COLUMNS | {f"plan_{worst}_share": f"plans that are {worst}"}
+    columns = COLUMNS | {f"plan_{worst}_share": f"plan is {worst}"}
     titles = {each.name: each.title or each.name for each in task.criteria}
     criteria = [(titles[name], scores) for name, scores in part["criteria"].items()]
     rows = [
@@ -79,7 +79,7 @@ def _scores(part: Scores, task: Task) -> str:
 def _cell(scores: Scores, name: str) -> str:
     if name not in scores:
         return "-"
-    figure = {"qwk": "{:.2f}", "rps": "{:.3f}"}.get(name, "{:.0%}").format
+    figure = {"qwk": "{:z.2f}", "rps": "{:.3f}"}.get(name, "{:.0%}").format
     ends = scores["intervals"].get(name)
     return figure(scores[name]) + (f" ({figure(ends[0])} to {figure(ends[1])})" if ends else "")
 

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
+from python_calamine import CalamineWorkbook
 
 from rockburst.cases.downloads import DONG, MICROSEISMIC, RBF_AR, SHALLOW, ZHOU, Publication, fetch
 from rockburst.errors import UserError
@@ -89,9 +90,10 @@ def microseismic_rows() -> pd.DataFrame:
     """The 91 monitored cases of Jinping II. They are from one project, so they name no site."""
     task = shipped_task("microseismic")
     # Each record is one cell: its number, the inputs and the grade, with spaces between.
-    cells = pd.read_excel(fetch(MICROSEISMIC), header=None, engine="calamine")
-    records = cells[0].str.split(expand=True)
-    rows = records.iloc[:, 1:].set_axis([*task.input_names, "grade"], axis=1)
+    with CalamineWorkbook.from_path(fetch(MICROSEISMIC)) as book:
+        cells = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    records = [str(cell).split()[1:] for (cell,) in cells]
+    rows = pd.DataFrame(records, columns=[*task.input_names, "grade"])
     return rows.astype(dict.fromkeys(task.input_names, float)).assign(
         grade=rows["grade"].str.lower().map(task.grade_names.index), source="microseismic91"
     )
