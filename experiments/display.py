@@ -1,10 +1,10 @@
 """What a researcher sees in the terminal."""
 
-from collections import defaultdict
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import pandas as pd
+from mlflow.entities import Run
 from rich import box
 from rich.panel import Panel
 from rich.progress import Progress, TimeElapsedColumn
@@ -13,21 +13,16 @@ from rich.table import Column, Table
 from experiments.command import console
 from experiments.config.grid import Grid
 from experiments.execution.schedule import Schedule
-from experiments.selection.aliases import Registered
-from experiments.selection.ranking import Bootstrap, rung
+from experiments.selection.ranking import Bootstrap
+from experiments.standings import NAME, TOP, caption, footnotes, left_out, record, rows
+from experiments.tracking import links
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store
 
-TOP = 10
-NAME = "learner/sampler/fusion/features"
-WIDE = 130
-"""A narrower terminal gets fewer columns, and each interval under its score."""
-CAPTIONS = {
-    "site": "tested at new sites",
-    "rock": "tested on new rocks, which overstates the score at a new site",
-    "clean": "LEAKY: split at random, so a rock can be on both sides. For comparison only",
-    "paper": "LEAKY: oversampled, then split at random. For comparison only",
-}
+WIDE = 145
+"""A narrower terminal gets each interval under its score."""
+NARROW = 110
+"""A narrower one still gets fewer columns."""
 
 
 def opening(grid: Grid) -> None:
@@ -38,6 +33,7 @@ def opening(grid: Grid) -> None:
 
 @contextmanager
 def progress(points: int, finished: int, schedule: Schedule) -> Iterator[Callable[[], None]]:
+    """Show a bar, and give the function that advances it by a task or a logged run."""
     console.print(f"{points:,} run(s), {finished:,} already finished; {schedule.fits:,} new fits.")
     columns = (*Progress.get_default_columns()[1:3], TimeElapsedColumn())
     hidden = points == finished or not console.is_terminal
@@ -46,36 +42,25 @@ def progress(points: int, finished: int, schedule: Schedule) -> Iterator[Callabl
         yield lambda: bar.advance(task)
 
 
-def closing(store: Store, grid: Grid, record: Record, boards: list[Bootstrap]) -> None:
+def closing(
+    store: Store, parent: Run, sweep: Record, boards: list[Bootstrap], test_lines: list[str]
+) -> None:
     for board in boards:
-        leaderboard(board, TOP)
-    for title, reasons in (("Skipped", record.skipped), ("Failed", record.failed)):
-        names = defaultdict(list)
-        for name, reason in reasons.items():
-            names[reason].append(name)
-        for reason, affected in names.items():
-            more = f" and {len(affected) - TOP} more" if len(affected) > TOP else ""
-            console.print(f"{title} {', '.join(affected[:TOP])}{more}: {reason}", soft_wrap=True)
-    console.print()
-    for line in record.promotion:
-        console.print(line, soft_wrap=True)
-    _notices(record.notices)
-    commands = ["mlflow ui", "python -m experiments.leaderboard", "python -m experiments.report"]
-    name = grid.settings["registry"]["name"] or grid.points[0].dataset.model_name
-    if "champion" in Registered(store, name).aliases():
-        uri = f"models:/{name}@champion"
-        commands += [
-            "rockburst predict FILE" + f" --model {uri}" * (name != "rockburst"),
-            f"mlflow models serve -m {uri} --env-manager local",
-        ]
-    console.print("\nNext:", *commands, sep="\n  ", soft_wrap=True)
+        leaderboard(board, TOP, store)
+    for lines in (test_lines, left_out(sweep, TOP), sweep.promotion):
+        if lines:
+            console.print("", *lines, sep="\n", soft_wrap=True)
+    _notices(sweep.notices)
+    console.print("\nNext:", *_next_steps(store, parent, sweep), sep="\n  ", soft_wrap=True)
 
 
-def leaderboard(board: Bootstrap, top: int | None) -> None:
+def leaderboard(board: Bootstrap, top: int | None, store: Store | None = None) -> None:
     console.print(f"\n{caption(board)}", style="bold")
     cells = rows(board, top)
     if console.width < WIDE:
-        cells = cells.drop(columns=["QWK", "range coverage"]).replace(r" \[", "\n[", regex=True)
+        cells = cells.replace(r" \[", "\n[", regex=True)
+    if console.width < NARROW:
+        cells = cells.drop(columns=["behind the leader", "QWK", "range holds", "range width"])
     table = Table(
         *(Column(h.replace(" ", "\n", 1), overflow="fold", no_wrap=h != NAME) for h in cells),
         box=box.SIMPLE_HEAD,
@@ -84,50 +69,25 @@ def leaderboard(board: Bootstrap, top: int | None) -> None:
     )
     for row in cells.itertuples(index=False):
         table.add_row(*row)
-    console.print(table, *footnotes(board), sep="\n")
+    console.print(table, *footnotes(board), *(record(store, board) if store else []), sep="\n")
 
 
-def caption(board: Bootstrap) -> str:
-    run = board.entries[0].run
-    return f"{run.data.tags['dataset']}, {CAPTIONS[rung(run)]}"
-
-
-def rows(board: Bootstrap, top: int | None) -> pd.DataFrame:
-    """The leaderboard as text."""
-    return pd.DataFrame(
-        {
-            "#": str(row["rank"]),
-            NAME: row["model"]
-            + f" ({row['paper_name']})" * bool(row["paper_name"])
-            + f" ×{row['seeds']} seeds" * (row["seeds"] > 1),
-            "RPS": _interval(row, "rps", ".3f"),
-            "behind the leader": _interval(row, "rps_gap", "+.3f") if row["rank"] > 1 else "",
-            "accuracy": _interval(row, "accuracy", ".2f"),
-            "QWK": f"{row['qwk']:.2f}",
-            "strong caught": f"{row['plan_strong_recall']:.0%}".replace("nan%", ""),
-            "range coverage": f"{row['range_coverage']:.0%}",
-        }
-        for row in board.table().iloc[:top].to_dict("records")
-    )
-
-
-def footnotes(board: Bootstrap) -> list[str]:
-    notes = [
-        "Lower RPS is better. Brackets are 95% intervals, from a bootstrap over sites.",
-        "Strong caught is the share of strong bursts for which plan_for is strong.",
+def _next_steps(store: Store, parent: Run, sweep: Record) -> list[str]:
+    uri, experiment = store.client.tracking_uri, parent.info.experiment_id
+    steps = [
+        links.ui_command(uri) or "In MLflow:",
+        f"  this sweep: {links.address(uri, links.run_page(experiment, parent.info.run_id))}",
+        f"  all runs:   {links.address(uri, links.runs_page(experiment))}",
+        "python -m experiments.leaderboard",
+        "python -m experiments.report",
     ]
-    if len(board.entries) > 1 and board.entries[0].run.data.params["protocol"] != "paper":
-        corrected = board.corrected(board.entries)
-        notes.append(
-            f"Corrected for choosing the best of {len(board.entries):,}: "
-            f"RPS {corrected['rps']:.3f}, accuracy {corrected['accuracy']:.2f}."
-        )
-    return notes
-
-
-def _interval(row: dict, score: str, spec: str) -> str:
-    value, low, high = (format(row[score + end], spec) for end in ("", "_low", "_high"))
-    return f"{value} [{low},{high}]"
+    for name in (each["name"] for each in sweep.decisions if each["champion"]):
+        model = shlex.quote(f"models:/{name}@champion")
+        steps += [
+            "rockburst predict FILE" + f" --model {model}" * (name != "rockburst"),
+            f"mlflow models serve -m {model} --env-manager local",
+        ]
+    return steps
 
 
 def _notices(notices: list[str]) -> None:

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 PROBE_SECONDS = 5
 # People paste a password into a URI as it is, so it runs to the last @, whatever is in it.
 LOGIN = re.compile(r"([\w+]+)://([^/:]*):(.*)@(.*)")
-CREDENTIALS = re.compile(r"(?<=://)(?:[^/:\s]*:\S*|[^/\s]*)@|(?<=password=)[^&\s]+")
+CREDENTIALS = re.compile(r"(?<=://)(?:[^/:\s]*:\S*|[^/\s]*)@")
+SECRET = re.compile(
+    r"""((?:password|secret|secret_access_key|token)(?:=|["']?: +))(?:"[^"]*"|'[^']*'|[^&\s'"]+)""",
+    re.IGNORECASE,
+)
 
 
 def tracking_uri() -> str:
@@ -70,7 +74,8 @@ def connect() -> "MlflowClient":
 
 
 def redact(text: str) -> str:
-    return CREDENTIALS.sub("", text)
+    """The text without the logins in its URIs, or the values of settings named as secrets."""
+    return SECRET.sub(r"\1", CREDENTIALS.sub("", text))
 
 
 @contextmanager

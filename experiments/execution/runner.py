@@ -1,93 +1,120 @@
-"""One owner for a sweep: skip what is finished, compute and log the rest, then promote."""
+"""A sweep from start to end: reuse what is finished, compute and log the rest, then promote."""
 
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 
 from mlflow.entities import Run
 
 from experiments import display
 from experiments.config.grid import Grid
-from experiments.config.point import MODEL_AXES, Point
+from experiments.config.point import Point
 from experiments.execution.cache import Cache
 from experiments.execution.cluster import Cluster
-from experiments.execution.schedule import Failed, Schedule
-from experiments.selection.promotion import promote
-from experiments.selection.ranking import Bootstrap, comparable
+from experiments.execution.schedule import Failed, Outcome, Schedule
+from experiments.selection import ranking, trial
+from experiments.selection.decision import Decision
+from experiments.selection.promotion import decide
+from experiments.tracking.outside_test import score_runs
+from experiments.tracking.overview import publish
 from experiments.tracking.record import Record, parent_run
 from experiments.tracking.runs import Tracker
 from experiments.tracking.store import Store
+from rockburst.connection import redact
 from rockburst.errors import Inapplicable, UserError
-from rockburst.recipe import Recipe
+
+BATCH_RUNS = 16
+BATCH_SECONDS = 1
+
+Result = Run | Inapplicable | Failed
 
 
 def sweep(grid: Grid, cluster: Cluster | None = None) -> Record:
+    """Give each of the grid's points a run, print the leaderboard, and return the record."""
     display.opening(grid)
     cache = Cache.open()
     store = Store.open(create=True)
     with parent_run(store, grid) as (parent, record):
-        owner = _Sweep(grid, cache, cluster, Tracker(store, parent), record)
-        runs = owner.complete(grid.points)
-        boards = [Bootstrap.of(store, entries) for entries in comparable(runs)]
+        runner = _Runner(grid, cache, cluster, Tracker(store, parent))
+        finished = []
+        for point, result in runner.complete(grid.points).items():
+            if isinstance(result, Inapplicable):
+                record.skipped[point.name] = str(result)
+            elif isinstance(result, Failed):
+                record.failed[point.name] = redact(result.reason)
+            else:
+                finished.append((point.dataset, result))
+        runs = [run for _, run in finished]
         record.runs = [run.info.run_id for run in runs]
         record.comparisons = sorted({run.data.tags["comparison"] for run in runs})
+        boards = ranking.boards(store, runs)
         if record.failed:
-            record.promotion = ["No alias moved, because runs failed."]
+            decisions = [Decision(None, "runs failed, so no alias moved")]
         else:
-            record.promotion = promote(store, boards, grid.settings, owner.refit)
-    if owner.computed:
+            decisions = decide(store, boards, grid.points, grid.settings, runner.run_point)
+        record.decisions = list(map(asdict, decisions))
+        record.promotion = [line for decision in decisions for line in decision.lines()]
+        test_lines = score_runs(store, finished)
+        publish(store, parent, record, boards)
+    if runner.computed:
         cache.trim(grid.settings["cache_gb"])
-    display.closing(store, grid, record, boards)
+    display.closing(store, parent, record, boards, test_lines)
     if record.failed:
         raise UserError(f"{len(record.failed)} of {len(grid.points)} runs failed.")
     return record
 
 
 @dataclass
-class _Sweep:
+class _Runner:
     grid: Grid
     cache: Cache
     cluster: Cluster | None
     tracker: Tracker
-    record: Record
     computed: bool = False
+    """Whether anything was added to the cache."""
 
-    def complete(self, points: list[Point]) -> list[Run]:
-        """Give each point a run, or a reason in the record. Return the finished runs."""
-        known = self.tracker.finished(points)
-        reused = [point for point in points if point.key in known]
-        for point in reused:
-            self.tracker.label(known[point.key], point)
-        schedule = Schedule([point for point in points if point.key not in known], self.cache)
+    def complete(self, points: list[Point]) -> dict[Point, Result]:
+        """Each point's finished run, or why it has none."""
+        reused = self.tracker.reuse(points)
+        results: dict[Point, Result] = {p: reused[p.key] for p in points if p.key in reused}
+        if pending := [point for point in points if point not in results]:
+            trial.warm_up()
+        schedule = Schedule(pending, self.cache)
         self.computed |= bool(schedule.tasks)
-        logged = []
+        logged: dict[str, Point] = {}
         with (
-            display.progress(len(points), len(reused), schedule) as tick,
+            display.progress(len(points), len(results), schedule) as tick,
             closing(schedule.run(self.grid.settings, self.cluster, tick)) as outcomes,
         ):
-            for point, outcome in outcomes:
-                if isinstance(outcome, Inapplicable):
-                    self.record.skipped[point.name] = str(outcome)
-                elif isinstance(outcome, Failed):
-                    self.record.failed[point.name] = outcome.reason
-                    self.tracker.log(point, outcome)
-                else:
-                    logged.append(self.tracker.log(point, outcome))
-                tick()
-        return [known[point.key] for point in reused] + self.tracker.store.runs(logged)
+            for batch in _batches(outcomes):
+                results |= {p: why for p, why in batch if isinstance(why, Inapplicable | Failed)}
+                ran = [
+                    (p, outcome) for p, outcome in batch if not isinstance(outcome, Inapplicable)
+                ]
+                ids = self.tracker.log(ran)
+                logged |= {run_id: point for run_id, (point, _) in zip(ids, ran, strict=True)}
+                for _ in batch:
+                    tick()
+        for run in self.tracker.store.runs(list(logged)):
+            results.setdefault(logged[run.info.run_id], run)
+        return results
 
-    def refit(self, champion: Run, challenger: Run) -> Run | str:
-        like = next(p for p in self.grid.points if p.key == challenger.data.tags["key"])
-        point = replace(
-            like,
-            labels={axis: champion.data.params[axis] for axis in MODEL_AXES},
-            recipe=Recipe.from_dict(self.tracker.store.read_json(champion, "recipe.json")),
-            model_name=champion.data.tags["model"],
-            tags={},
-        )
-        runs = self.complete([point])
-        if point.name in self.record.failed:
-            raise UserError(
-                f"No champion was chosen: refitting {point.name} on the new cases failed with "
-                f"{self.record.failed[point.name]}"
-            )
-        return runs[0] if runs else self.record.skipped[point.name]
+    def run_point(self, point: Point) -> Run | str:
+        """The finished run of a point that is not the grid's, or why it has none."""
+        result = self.complete([point])[point]
+        if isinstance(result, Failed):
+            return result.reason
+        return str(result) if isinstance(result, Inapplicable) else result
+
+
+def _batches(outcomes: Iterable[tuple[Point, Outcome]]) -> Iterator[list[tuple[Point, Outcome]]]:
+    """Outcomes that come quickly are logged together, and one that took long is logged at once."""
+    batch, begun = [], time.monotonic()
+    for outcome in outcomes:
+        batch.append(outcome)
+        if len(batch) == BATCH_RUNS or time.monotonic() - begun > BATCH_SECONDS:
+            yield batch
+            batch, begun = [], time.monotonic()
+    if batch:
+        yield batch

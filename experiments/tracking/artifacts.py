@@ -1,7 +1,8 @@
-"""Writing files to a run or a model."""
+"""The files of a run or a model."""
 
 import os
 import posixpath
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 from rockburst.relocation import local_folder
 
 Files = dict[str, bytes]
-UPLOADS_AT_ONCE = 8
+UPLOADS_AT_ONCE = 6
 
 
 @dataclass
@@ -21,13 +22,17 @@ class Uploader:
     """In a local store, equal files are hard links: runs share their members and their code."""
 
     _written: dict[tuple[int, int], Path] = field(default_factory=dict)
+    """By its content's length and hash, a file that was written."""
+    _threads: ThreadPoolExecutor = field(
+        default_factory=lambda: ThreadPoolExecutor(UPLOADS_AT_ONCE)
+    )
 
     def put(self, artifact_uri: str, files: Files) -> None:
         if folder := local_folder(artifact_uri):
             for name, content in files.items():
                 self._link_or_write(folder / name, content)
         else:
-            _upload(artifact_uri, files)
+            self._upload(artifact_uri, files)
 
     def _link_or_write(self, path: Path, content: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -42,15 +47,23 @@ class Uploader:
         partial.replace(path)
         self._written[key] = path
 
+    def _upload(self, artifact_uri: str, files: Files) -> None:
+        """MLflow's `log_artifacts` would wait for each file before it sends the next."""
+        repository = get_artifact_repository(artifact_uri)
+        with TemporaryDirectory() as temporary:
+            write_files(Path(temporary), files)
+            paths = [str(Path(temporary, name)) for name in files]
+            folders = [posixpath.dirname(name) or None for name in files]
+            list(self._threads.map(repository.log_artifact, paths, folders))
 
-def _upload(artifact_uri: str, files: Files) -> None:
-    """MLflow's `log_artifacts` would wait for each file before it sends the next."""
-    repository = get_artifact_repository(artifact_uri)
-    with TemporaryDirectory() as temporary, ThreadPoolExecutor(UPLOADS_AT_ONCE) as threads:
-        write_files(Path(temporary), files)
-        paths = [str(Path(temporary, name)) for name in files]
-        folders = [posixpath.dirname(name) or None for name in files]
-        list(threads.map(repository.log_artifact, paths, folders))
+
+def has_files(artifact_uri: str, names: Iterable[str]) -> bool:
+    """Whether all these files are there. A server that does not answer raises an error."""
+    if folder := local_folder(artifact_uri):
+        return all((folder / name).is_file() for name in names)
+    repository, wanted = get_artifact_repository(artifact_uri), set(names)
+    folders = {posixpath.dirname(name) or None for name in wanted}
+    return wanted <= {file.path for each in folders for file in repository.list_artifacts(each)}
 
 
 def write_files(folder: Path, files: Files) -> None:

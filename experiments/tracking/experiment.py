@@ -5,6 +5,7 @@ import os
 from mlflow import MlflowClient
 from mlflow.entities import Experiment
 
+from experiments.tracking import names
 from experiments.tracking.store import already_there
 from rockburst.connection import database_file
 from rockburst.relocation import relocate
@@ -20,7 +21,7 @@ and the tag `champion` marks the run whose model engineers use."""
 TAGS = {
     # Without a kind, the UI opens an experiment on its page for traces of language models.
     "mlflow.experimentKind": "custom_model_development",
-    "mlflow.note.content": DESCRIPTION,
+    names.DESCRIPTION: DESCRIPTION,
 }
 
 

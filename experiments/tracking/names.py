@@ -10,6 +10,9 @@ from mlflow.utils.validation import MAX_ENTITY_KEY_LENGTH, MAX_PARAM_VAL_LENGTH,
 from rockburst.connection import redact
 from rockburst.digest import digest
 
+DESCRIPTION = "mlflow.note.content"
+TABLES = "mlflow.loggedArtifacts"
+"""The tag that lists the files that the UI shows as tables, and that `mlflow.load_table` loads."""
 MAX_NAME_LENGTH = 250
 """The width of the column for a run's name, which PostgreSQL enforces and MLflow does not check."""
 # MLflow wants a key to read as a plain relative path, with no punctuation but `_ . - /`.
@@ -35,8 +38,8 @@ def shorten(text: str, limit: int = MAX_NAME_LENGTH) -> str:
 
 
 def model_name(run_name: str) -> str:
-    """A run's name without the characters that MLflow refuses in a logged model's."""
-    return shorten(re.sub(r"""[:.%"']""", "_", run_name.replace("/", "-")))
+    """A name for the run's logged model that MLflow accepts, and that can stand in a URI."""
+    return re.sub(r"[^\w+=-]", "_", shorten(run_name).replace("/", "-"))
 
 
 def params(values: Mapping[str, Any]) -> list[Param]:

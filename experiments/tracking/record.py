@@ -10,13 +10,17 @@ from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 
 from experiments.config.grid import Grid
-from experiments.tracking.artifacts import Uploader
-from experiments.tracking.experiment import open_experiment
+from experiments.tracking import names
+from experiments.tracking.artifacts import Uploader, has_files
+from experiments.tracking.experiment import describe_experiment, open_experiment
 from experiments.tracking.store import Store, json_file
+from rockburst.connection import redact
 from rockburst.digest import digest
 from rockburst.errors import UserError
 
 FILE = "sweep.json"
+RERUN = "rerun"
+"""The parent's folder of the user's own config files. The command runs in a copy of it."""
 
 
 @dataclass
@@ -33,31 +37,40 @@ class Record:
     """By the point's name, the reason."""
     failed: dict[str, str] = field(default_factory=dict)
     promotion: list[str] = field(default_factory=list)
+    """What promotion did, in sentences."""
+
+    # A record of format 1 has none of these.
+    decisions: list[dict[str, Any]] = field(default_factory=list)
+    """What promotion did, for `Decision.from_dict`."""
+    command: str | None = None
+    files: list[str] = field(default_factory=list)
+    """The names of the files under `RERUN`."""
+    versions: dict[str, str] = field(default_factory=dict)
+    commit: str | None = None
 
 
 @contextmanager
 def parent_run(store: Store, grid: Grid) -> Iterator[tuple[Run, Record]]:
-    """The same points get the same parent. Under `mlflow run`, it is the project's run."""
-    client, name = store.client, grid.settings["experiment"]
-    key = digest(name, sorted(point.key for point in grid.points))
-    given = os.environ.get("MLFLOW_RUN_ID")
-    with store.lock("store"):
-        experiment = client.get_run(given).info.experiment_id if given else open_experiment(client)
-        found = store.tagged("sweep", [key], experiment)
-        if given:
-            run = client.get_run(given)
-            client.set_tag(given, "sweep", key)
-        else:
-            title = f"sweep {' '.join(grid.arguments)}"[:200].strip()
-            run = found[0] if found else client.create_run(experiment, None, {"sweep": key}, title)
-        for earlier in found:
-            if earlier.info.status == "RUNNING" and earlier.info.run_id != run.info.run_id:
-                client.set_terminated(earlier.info.run_id, "KILLED")
-    record = Record(grid.arguments, name, grid.preset, grid.notices)
+    """Open the sweep's run, with an empty record that is stored when the block ends."""
+    client, origin = store.client, grid.origin
+    record = Record(
+        arguments=list(map(redact, grid.arguments)),
+        experiment=grid.settings["experiment"],
+        preset=grid.preset,
+        notices=grid.notices,
+        command=redact(origin.command),
+        files=list(origin.files),
+        versions=origin.versions,
+        commit=origin.commit,
+    )
+    run = _open_parent(store, grid, record)
     try:
         yield run, record
-        Uploader().put(run.info.artifact_uri, {FILE: json_file(asdict(record))})
-        client.set_tag(run.info.run_id, "recorded", "true")
+        files = {f"{RERUN}/{name}": redact(text).encode() for name, text in origin.files.items()}
+        Uploader().put(run.info.artifact_uri, {FILE: json_file(asdict(record)), **files})
+        tags = {"recorded": "true", "command": record.command}
+        tags |= {"mlflow.source.git.commit": origin.commit} if origin.commit else {}
+        client.log_batch(run.info.run_id, tags=names.tags(tags))
         client.set_terminated(run.info.run_id, "FAILED" if record.failed else "FINISHED")
     except BaseException as error:
         error.add_note("Finished fits are in the cache. The same command carries on from here.")
@@ -68,13 +81,45 @@ def parent_run(store: Store, grid: Grid) -> Iterator[tuple[Run, Record]]:
         raise
 
 
+def _open_parent(store: Store, grid: Grid, record: Record) -> Run:
+    """The same points get the same parent. Under `mlflow run`, it is the project's run."""
+    client = store.client
+    key = digest(record.experiment, sorted(point.key for point in grid.points))
+    with store.lock("store"):
+        if given := os.environ.get("MLFLOW_RUN_ID"):
+            run = client.get_run(given)
+            describe_experiment(client, client.get_experiment(run.info.experiment_id))
+            found = store.tagged("sweep", [key], run.info.experiment_id)
+            client.set_tag(given, "sweep", key)
+        else:
+            experiment = open_experiment(client)
+            title = names.shorten(" ".join(["sweep", *record.arguments]))
+            found = store.tagged("sweep", [key], experiment)
+            run = found[0] if found else client.create_run(experiment, None, {"sweep": key}, title)
+        for earlier in found:
+            if earlier.info.status == "RUNNING" and earlier.info.run_id != run.info.run_id:
+                client.set_terminated(earlier.info.run_id, "KILLED")
+    return run
+
+
 def find_sweep(store: Store, run_id: str | None = None) -> tuple[Run, Record]:
-    """The parent run with this id, or else the one that ended last, with its record."""
-    parents = [
-        run for run in store.search("tags.recorded = 'true'") if run_id in (None, run.info.run_id)
-    ]
+    """The parent run with this id, or else the one that ended last, with its record.
+
+    If MLFLOW_EXPERIMENT_NAME is set, the last one is looked for in that experiment alone.
+    """
+    parents = list(store.search("tags.recorded = 'true'"))
+    which = "yet"
+    if run_id:
+        parents = [run for run in parents if run.info.run_id == run_id]
+        which = f"with the id {run_id}"
+    elif name := os.environ.get("MLFLOW_EXPERIMENT_NAME"):
+        experiment = store.client.get_experiment_by_name(name)
+        number = experiment.experiment_id if experiment else None
+        parents = [run for run in parents if run.info.experiment_id == number]
+        which = f"in the experiment {name}"
     if not parents:
-        which = f"with the id {run_id}" if run_id else "yet"
         raise UserError(f"This store has no completed sweep {which}.")
     parent = max(parents, key=lambda run: run.info.end_time or 0)
+    if not has_files(parent.info.artifact_uri, [FILE]):
+        raise UserError(f"The files of `{parent.info.run_name}` are gone. Repeat that sweep.")
     return parent, Record(**store.read_json(parent, FILE))

@@ -1,196 +1,129 @@
-"""Logging one point as one child run."""
+"""Logging each point of a sweep as one child run."""
 
-import json
-from dataclasses import asdict, dataclass, field
-from functools import lru_cache
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
-import pandas as pd
-from mlflow.entities import (
-    Dataset,
-    DatasetInput,
-    InputTag,
-    LoggedModelOutput,
-    Metric,
-    Param,
-    Run,
-    RunTag,
-)
+from mlflow.entities import LoggedModel, LoggedModelOutput, Run
+from mlflow.utils.time import get_current_time_millis
 
 from experiments.config.point import Point
 from experiments.execution.schedule import Computed, Failed
-from experiments.tracking.artifacts import Files, Uploader
+from experiments.tracking import contents, names
+from experiments.tracking.artifacts import Uploader
 from experiments.tracking.packaging import package
-from experiments.tracking.store import Store, json_file, model_of, table_file
+from experiments.tracking.reuse import MODEL_FILES, find_runs, finished
+from experiments.tracking.store import Store, model_of
 from rockburst.cases.table import Cases
-from rockburst.evaluation.scores import confusion
-from rockburst.evaluation.scoring import Result
-from rockburst.schema import GRADES
 
 PARENT = "mlflow.parentRunId"
-# MLflow's UI cannot compare runs with many more. The artifact holds the scores of every site.
-MAX_SITE_METRICS = 100
-FEW_POINTS = 20
+_packaging = threading.Lock()
 
 
 @dataclass
 class Tracker:
+    """Gives each point one run in the parent's experiment, even if two sweeps share the point."""
+
     store: Store
     parent: Run
-    uploader: Uploader = field(default_factory=Uploader)
+    _uploader: Uploader = field(default_factory=Uploader)
+    _run_ids: dict[str, str] = field(default_factory=dict)
+    """By key, the runs that are known to exist."""
+    _looked_at: int = field(default_factory=get_current_time_millis)
+    """Runs that began before this time are among those known."""
+    _datasets: set[Cases] = field(default_factory=set)
 
-    def finished(self, points: list[Point]) -> dict[str, Run]:
-        """The finished runs of these points, by key."""
-        # MLflow cannot match a list of tags, so a large sweep reads all runs on its folds.
-        tag = "key" if len(points) <= FEW_POINTS else "comparison"
-        runs = self.store.tagged(tag, {getattr(point, tag) for point in points})
-        return {run.data.tags["key"]: run for run in runs if run.info.status == "FINISHED"}
+    @property
+    def experiment(self) -> str:
+        return self.parent.info.experiment_id
 
-    def log(self, point: Point, outcome: Computed | Failed) -> str:
-        """Log the point unless another sweep just has, and give its run's id.
-
-        A run that failed or was cut short is completed in place, so a point has one run.
-        """
-        client = self.store.client
+    def reuse(self, points: list[Point]) -> dict[str, Run]:
+        """By key, the finished runs that these points already have."""
         with self.store.lock("store"):
-            run = next(iter(self.store.tagged("key", [point.key])), None)
-            if run and run.info.status == "FINISHED":
-                return run.info.run_id
-            run = self._reopen(run) if run else self._create(point)
-            try:
-                if isinstance(outcome, Failed):
-                    error = [RunTag("error", outcome.reason)]
-                    client.log_batch(run.info.run_id, params=_params(point.params), tags=error)
-                else:
-                    self._fill(run, point, outcome)
-            except KeyboardInterrupt:
-                client.set_terminated(run.info.run_id, "KILLED")
-                raise
-            client.set_terminated(
-                run.info.run_id, "FAILED" if isinstance(outcome, Failed) else "FINISHED"
-            )
-        return run.info.run_id
+            runs = find_runs(self.store, self.experiment, points)
+        self._run_ids |= {key: run.info.run_id for key, run in runs.items()}
+        reused = {key: run for key, run in runs.items() if finished(run)}
+        parents = {run.data.tags.get(PARENT, "none") for run in reused.values()}
+        living = {run.info.run_id for run in self.store.runs(sorted(parents))}
+        for point in points:
+            if run := reused.get(point.key):
+                orphan = run.data.tags.get(PARENT) not in living
+                self._tag(run, point.tags | ({PARENT: self.parent.info.run_id} if orphan else {}))
+        return reused
 
-    def label(self, run: Run, point: Point) -> None:
-        """Give a reused run the tags that this sweep's preset has for it."""
-        for key, value in point.tags.items() - run.data.tags.items():
-            self.store.client.set_tag(run.info.run_id, key, value)
+    def log(self, outcomes: list[tuple[Point, Computed | Failed]]) -> list[str]:
+        """Log these points, but for those that another sweep just has. Give their runs' ids."""
+        points = [point for point, _ in outcomes]
+        with self.store.lock("store"):
+            existing = self._existing(points)
+            self._declare(point.dataset.cases for point in points)
+            ids = self.store.map(lambda each: self._log(*each, existing.get(each[0].key)), outcomes)
+            self._looked_at = get_current_time_millis()
+        self._run_ids |= {point.key: run_id for point, run_id in zip(points, ids, strict=True)}
+        return ids
 
-    def _create(self, point: Point) -> Run:
-        cases = point.dataset.cases
-        tags = {
-            PARENT: self.parent.info.run_id,
-            "key": point.key,
-            "model": point.model_name,
-            "recipe": point.recipe_key,
-            "comparison": point.comparison,
-            "dataset": cases.name,
-            "data_hash": cases.hash,
-            "registered_name": point.dataset.model_name,
-            "leaky": str(point.protocol.leaky).lower(),
-            **point.tags,
-        }
-        experiment = self.parent.info.experiment_id
-        return self.store.client.create_run(experiment, tags=tags, run_name=point.name)
+    def _existing(self, points: list[Point]) -> dict[str, Run]:
+        """These points' runs as they are now, with any that other sweeps have begun meanwhile."""
+        for run in self.store.search(f"start_time >= {self._looked_at}", self.experiment):
+            self._run_ids[run.data.tags.get("key", "")] = run.info.run_id
+        ids = [self._run_ids[point.key] for point in points if point.key in self._run_ids]
+        return {run.data.tags.get("key", ""): run for run in self.store.runs(ids)}
 
-    def _reopen(self, run: Run) -> Run:
-        client, run_id = self.store.client, run.info.run_id
-        client.set_tag(run_id, PARENT, self.parent.info.run_id)
-        if "error" in run.data.tags:
-            client.delete_tag(run_id, "error")
-        return run
+    def _declare(self, datasets: Iterable[Cases]) -> None:
+        """Give the parent each dataset first, or runs that are logged at once race to create it."""
+        if new := set(datasets) - self._datasets:
+            self.store.client.log_inputs(self.parent.info.run_id, list(map(contents.dataset, new)))
+            self._datasets |= new
 
-    def _fill(self, run: Run, point: Point, computed: Computed) -> None:
+    def _log(self, point: Point, outcome: Computed | Failed, run: Run | None) -> str:
+        """A run that failed or was cut short is completed in place."""
+        client, begun = self.store.client, []
+        if run and finished(run):
+            return run.info.run_id
+        if run:
+            begun = self.store.models([run])
+            self._tag(run, {PARENT: self.parent.info.run_id})
+            if "error" in run.data.tags:
+                client.delete_tag(run.info.run_id, "error")
+        else:
+            tags = names.tag_values({PARENT: self.parent.info.run_id, **contents.identity(point)})
+            run = client.create_run(self.experiment, tags=tags, run_name=names.shorten(point.name))
+        run_id = run.info.run_id
+        try:
+            if isinstance(outcome, Failed):
+                error = names.tags({"error": outcome.reason})
+                client.log_batch(run_id, params=names.params(point.params), tags=error)
+            else:
+                self._fill(run, point, outcome, next(iter(begun), None))
+        except KeyboardInterrupt:
+            client.set_terminated(run_id, "KILLED")
+            raise
+        client.set_terminated(run_id, "FAILED" if isinstance(outcome, Failed) else "FINISHED")
+        return run_id
+
+    def _fill(self, run: Run, point: Point, computed: Computed, model: LoggedModel | None) -> None:
         client, run_id, result = self.store.client, run.info.run_id, computed.result
-        sites = _site_scores(result.predictions)
-        notes = [RunTag("adapted", "; ".join(result.notes)[:5000])] if result.notes else []
-        params = _params(point.params | _settings(point, result))
-        client.log_batch(run_id, _metrics(result, sites, run.info.start_time), params, notes)
-        client.log_inputs(run_id, [_dataset(point.dataset.cases)])
-        self.uploader.put(run.info.artifact_uri, _files(point, result, sites))
-
-        model_id, location = self._begin_model(run)
-        self.uploader.put(location, package(point, computed, run_id, model_id, "model"))
-        client.finalize_logged_model(model_id, "READY")
-        if not model_of(run):
-            client.log_outputs(run_id, [LoggedModelOutput(model_id, step=0)])
-
-    def _begin_model(self, run: Run) -> tuple[str, str]:
-        client, info = self.store.client, run.info
-        condition = f"source_run_id = '{info.run_id}'"
-        begun = run.data.metrics and client.search_logged_models([info.experiment_id], condition)
-        model = (
-            begun[0]
-            if begun
-            else client.create_logged_model(info.experiment_id, "model", info.run_id)
+        cases, name = point.dataset.cases, names.model_name(point.name)
+        model = model or client.create_logged_model(self.experiment, name, run_id)
+        sites = contents.site_scores(result.predictions)
+        matrix = contents.confusion_table(result.predictions, cases.task.grade_names)
+        with _packaging:  # so that the part that models share is built once
+            model_files = package(point, computed, run_id, model.model_id, model.name)
+        client.log_batch(
+            run_id,
+            # With the run's own time, MLflow drops the metrics that it already has.
+            contents.metrics(result, sites, model.model_id, run.info.start_time),
+            names.params(contents.params(point, result)),
+            names.tags(contents.tags(point, result, matrix) | {MODEL_FILES: " ".join(model_files)}),
         )
-        return model.model_id, model.artifact_location
+        client.log_inputs(run_id, [contents.dataset(cases)])
+        self._uploader.put(run.info.artifact_uri, contents.files(point, result, sites, matrix))
+        self._uploader.put(model.artifact_location, model_files)
+        client.finalize_logged_model(model.model_id, "READY")
+        if not model_of(run):
+            client.log_outputs(run_id, [LoggedModelOutput(model.model_id, step=0)])
 
-
-def _params(values: dict) -> list[Param]:
-    return [Param(key, str(value)) for key, value in values.items()]
-
-
-def _settings(point: Point, result: Result) -> dict:
-    protocol = {f"protocol.{key}": value for key, value in asdict(point.protocol).items()}
-    del protocol["protocol.name"]
-    learners = [member.learner for member in point.recipe.members]
-    return protocol | {
-        f"{learner.name}.{key}": value
-        for learner in learners
-        for key, value in (learner.params | result.tuned.get(learner.name, {})).items()
-    }
-
-
-def _metrics(result: Result, sites: pd.DataFrame, now: int) -> list[Metric]:
-    """With the run's own time, so that MLflow drops what an interrupted sweep already logged."""
-    values = {
-        **result.metrics,
-        **{f"weight.{name}": value for name, value in result.weights.items()},
-        **{f"importance.{name}": value for name, value in result.importances.items()},
-    }
-    metrics = [Metric(name, float(value), now, 0) for name, value in values.items()]
-    if len(sites) <= MAX_SITE_METRICS:
-        metrics += [Metric("site_rps", rps, now, step) for step, rps in enumerate(sites["rps"])]
-    return metrics
-
-
-def _site_scores(predictions: pd.DataFrame) -> pd.DataFrame:
-    right = predictions.assign(accuracy=predictions["grade"] == predictions["truth"])
-    by_site = right.groupby("site")
-    return by_site[["accuracy", "rps"]].mean().assign(tests=by_site.size()).reset_index()
-
-
-def _files(point: Point, result: Result, sites: pd.DataFrame) -> Files:
-    predictions = result.predictions
-    counts = confusion(predictions["truth"].to_numpy(), predictions["grade"].to_numpy(), 4)
-    matrix = pd.DataFrame(counts, pd.Index(GRADES, name="truth"), list(GRADES)).reset_index()
-    files = {
-        "predictions.json": table_file(predictions),
-        "sites.json": table_file(sites),
-        "repeats.json": table_file(pd.DataFrame(result.repeats)),
-        "confusion.json": table_file(matrix),
-        "cases.json": _table(point.dataset.cases),
-        "fusion.json": json_file({"weights": result.weights, "coefficients": result.coefficients}),
-        "recipe.json": json_file(asdict(point.recipe)),
-        "check.json": json.dumps(result.check).encode(),
-    }
-    if result.trials:
-        files["trials.json"] = table_file(pd.DataFrame(result.trials))
-    return files
-
-
-@lru_cache
-def _profile(cases: Cases) -> dict:
-    sites = cases.distinct["site"].nunique()
-    return {"name": cases.name, "hash": cases.hash, "cases": len(cases.distinct), "sites": sites}
-
-
-def _dataset(cases: Cases) -> DatasetInput:
-    source, profile = json.dumps({"tags": {}}), json.dumps(_profile(cases))
-    dataset = Dataset(cases.name, cases.hash, "code", source, profile=profile)
-    return DatasetInput(dataset, [InputTag("mlflow.data.context", "training")])
-
-
-@lru_cache
-def _table(cases: Cases) -> bytes:
-    return table_file(cases.rows)
+    def _tag(self, run: Run, tags: dict[str, str]) -> None:
+        for key, value in names.tag_values(tags).items() - run.data.tags.items():
+            self.store.client.set_tag(run.info.run_id, key, value)
+            run.data.tags[key] = value

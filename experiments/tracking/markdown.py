@@ -1,0 +1,28 @@
+"""Markdown for the descriptions that MLflow's UI shows."""
+
+import re
+
+import pandas as pd
+
+MARKUP = re.compile(r"[\\`*\[\]<>&|#~$@:!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=www)\.")
+"""What could start emphasis, a link, a tag or a cell. An underscore inside a word cannot."""
+
+
+def text(plain: str) -> str:
+    """Markdown that shows this text on one line as it is, whatever characters it holds."""
+    return MARKUP.sub(lambda found: f"&#{ord(found[0])};", " ".join(plain.split()))
+
+
+def link(label: str, address: str) -> str:
+    return f"[{text(label)}]({address})"
+
+
+def code(plain: str) -> str:
+    return "\n".join(f"    {line}" for line in plain.splitlines())
+
+
+def table(cells: pd.DataFrame) -> str:
+    """A table of cells that are already Markdown, under headers that are plain text."""
+    headers = [text(str(header)) for header in cells.columns]
+    rows = [headers, ["---"] * len(headers), *cells.astype(str).to_numpy().tolist()]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -1,0 +1,136 @@
+"""What MLflow's UI shows of a sweep that has ended: its page, and each run's rank."""
+
+import json
+
+import pandas as pd
+from mlflow.entities import Metric, Run
+from mlflow.utils.time import get_current_time_millis
+from mlflow.utils.validation import MAX_TAG_VAL_LENGTH
+
+from experiments import standings
+from experiments.selection.decision import Decision, Holder
+from experiments.selection.ranking import Bootstrap
+from experiments.tracking import links, names
+from experiments.tracking.artifacts import Uploader
+from experiments.tracking.markdown import code, link, table, text
+from experiments.tracking.record import FILE, RERUN, Record
+from experiments.tracking.runs import PARENT
+from experiments.tracking.store import Store, table_file
+
+LEADERBOARD = "leaderboard.json"
+RULE = (
+    "Models are ranked by their RPS on held-out cases, averaged over seeds, among those that share "
+    "cases and folds. The best that meets the conditions of promotion is the challenger, and it "
+    "must beat the champion by more than noise."
+)
+
+
+def publish(store: Store, parent: Run, record: Record, boards: list[Bootstrap]) -> None:
+    _rank(store, parent, boards)
+    tags = {names.DESCRIPTION: _Page(store, parent, record, boards).markdown()}
+    if boards:
+        whole = pd.concat(board.table() for board in boards)
+        Uploader().put(parent.info.artifact_uri, {LEADERBOARD: table_file(whole)})
+        tags[names.TABLES] = json.dumps([{"path": LEADERBOARD, "type": "table"}])
+    now = get_current_time_millis()
+    changed = _metrics(record, boards).items() - parent.data.metrics.items()
+    metrics = [Metric(name, value, now, 0) for name, value in changed]
+    store.client.log_batch(parent.info.run_id, metrics, tags=names.tags(tags))
+
+
+def _rank(store: Store, parent: Run, boards: list[Bootstrap]) -> None:
+    """A run that is reused from another sweep keeps its rank there, where the UI lists it."""
+    ranks = [
+        (run.info.run_id, str(rank))
+        for board in boards
+        for rank, entry in enumerate(board.entries, start=1)
+        for run in entry.runs
+        if (tags := run.data.tags).get("rank") != str(rank)
+        and ("rank" not in tags or tags.get(PARENT) == parent.info.run_id)
+    ]
+    store.map(lambda each: store.client.set_tag(each[0], "rank", each[1]), ranks)
+
+
+def _metrics(record: Record, boards: list[Bootstrap]) -> dict[str, float]:
+    """Named unlike a child's, so that a search for the best `rps` finds no parent."""
+    counts = {"finished": record.runs, "skipped": record.skipped, "failed": record.failed}
+    metrics = {f"runs_{name}": float(len(runs)) for name, runs in counts.items()}
+    if boards:
+        best = boards[0].entries[0]
+        prefix = "leaky_best" if best.run.data.tags["leaky"] == "true" else "best"
+        metrics |= {f"{prefix}_{name}": best.mean(name) for name in ("rps", "accuracy", "qwk")}
+    return metrics
+
+
+class _Page:
+    """The parent's description."""
+
+    def __init__(self, store: Store, parent: Run, record: Record, boards: list[Bootstrap]) -> None:
+        self.record, self.boards, self.experiment = record, boards, parent.info.experiment_id
+        self.store = store
+        self.decisions = list(map(Decision.from_dict, record.decisions))
+
+    def markdown(self) -> str:
+        """As many sections as fit in a tag, most important first, and then how to rerun it."""
+        sections = [
+            *(f"**{text(notice)}**" for notice in self.record.notices[:3]),
+            *map(self._decision, self.decisions),
+            *map(text, standings.left_out(self.record, 3)),
+            *([f"### Leaderboard\n\n{RULE}"] if self.boards else []),
+        ]
+        top = max(standings.TOP // max(len(self.boards), 1), 3)
+        sections += [self._board(board, top) for board in self.boards[: standings.TOP]]
+        page, ending = "", self._rerun()
+        for section in sections:
+            if len(page) + len(section) + len(ending) + 2 <= MAX_TAG_VAL_LENGTH:
+                page += f"{section}\n\n"
+        return page + ending
+
+    def _decision(self, decision: Decision) -> str:
+        holders = {"Champion": decision.champion, "Challenger": decision.challenger}
+        if decision.challenger == decision.champion:
+            del holders["Challenger"]
+        lines = [
+            f"**{role}:** {self._holder(decision.name, holder)}"
+            for role, holder in holders.items()
+            if holder and decision.name
+        ]
+        return "\n\n".join([*lines, "\n".join(f"- {text(line)}" for line in decision.lines())])
+
+    def _holder(self, name: str, holder: Holder) -> str:
+        version = link(f"{name} version {holder.version}", links.version_page(name, holder.version))
+        return f"{self._run(holder.model, holder.run_id)}, registered as {version}"
+
+    def _board(self, board: Bootstrap, top: int) -> str:
+        cells = standings.rows(board, top)
+        ids = [entry.run.info.run_id for entry in board.entries[:top]]
+        models = list(map(self._run, cells[standings.NAME], ids))
+        cells = cells.assign(**{standings.NAME: models}, promotion=list(map(self._outcome, ids)))
+        comparison = board.entries[0].run.data.tags["comparison"]
+        everything = link(
+            "Compare all runs on these folds", links.runs_page(self.experiment, comparison)
+        )
+        notes = " ".join([*standings.footnotes(board), *standings.record(self.store, board)])
+        heading = f"**{text(standings.caption(board))}.** {everything}"
+        return "\n\n".join([heading, table(cells), text(notes)])
+
+    def _outcome(self, run_id: str) -> str:
+        for decision in self.decisions:
+            if decision.champion and decision.champion.run_id == run_id:
+                return "**champion**"
+            if decision.challenger and decision.challenger.run_id == run_id:
+                return "challenger"
+            if any(each.run_id == run_id for each in decision.passed_over):
+                return "passed over"
+        return ""
+
+    def _run(self, label: str, run_id: str) -> str:
+        return link(names.shorten(label, 100), links.run_page(self.experiment, run_id))
+
+    def _rerun(self) -> str:
+        where = f" in a copy of the folder `{RERUN}`" if self.record.files else ""
+        return (
+            f"### To rerun it\n\nUnder Artifacts, `{LEADERBOARD}` ranks every model, and `{FILE}` "
+            f"has the versions and what was skipped. Run this{where}:\n\n"
+            + code(names.shorten(self.record.command or "", 1000))
+        )
