@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
+from rockburst.files import atomic
 from rockburst.relocation import local_folder
 
 Files = dict[str, bytes]
@@ -37,14 +38,13 @@ class Uploader:
     def _link_or_write(self, path: Path, content: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         key = len(content), hash(content)
-        partial = path.with_name(path.name + ".partial")
         with suppress(KeyError, OSError):  # new content, or a disk that cannot link it
             if self._written[key].read_bytes() == content:
                 os.link(self._written[key], path)
                 return
         # Replaced and never overwritten, so a reader and the other links stay whole.
-        partial.write_bytes(content)
-        partial.replace(path)
+        with atomic(path) as file:
+            file.write(content)
         self._written[key] = path
 
     def _upload(self, artifact_uri: str, files: Files) -> None:

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import mlflow
 
 from experiments.execution.cache import Cache
+from rockburst.files import atomic
 
 
 def create_database(file: Path) -> None:
@@ -36,7 +37,6 @@ def _migrate() -> bytes:
         return draft.read_bytes()
 
 
-def _save(file: Path, content: bytes) -> None:
-    with TemporaryDirectory(prefix=f"{file.name}.", dir=file.parent) as folder:
-        Path(folder, "draft").write_bytes(content)
-        Path(folder, "draft").replace(file)
+def _save(path: Path, content: bytes) -> None:
+    with atomic(path) as file:
+        file.write(content)
