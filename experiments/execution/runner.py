@@ -78,7 +78,8 @@ class _Runner:
         """Each point's finished run, or why it has none."""
         reused = self.tracker.reuse(points)
         results: dict[Point, Result] = {p: reused[p.key] for p in points if p.key in reused}
-        if pending := [point for point in points if point not in results]:
+        pending = [point for point in points if point not in results]
+        if not all(point.protocol.leaky for point in pending):
             trial.warm_up()
         schedule = Schedule(pending, self.cache)
         self.computed |= bool(schedule.tasks)
