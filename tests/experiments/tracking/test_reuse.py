@@ -38,7 +38,8 @@ DELETIONS = {
 
 
 @pytest.mark.parametrize(
-    ("deleted", "collected"), [*((each, False) for each in DELETIONS), ("model", True), ("experiment", True)]
+    ("deleted", "collected"),
+    [*((each, False) for each in DELETIONS), ("model", True), ("experiment", True)],
 )
 def test_a_run_that_lost_anything_is_logged_again_once(workspace, deleted, collected):
     _, first = sweep(workspace)
