@@ -13,12 +13,12 @@ from rockburst.cases.files import CaseFile, read_case_file
 from rockburst.cases.outside import OutsideTable, read_outside
 from rockburst.cases.published import check_fits, published_kind, published_rows, shallow_rows
 from rockburst.cases.simulated import simulated_rows
-from rockburst.cases.table import MAX_CASES, Cases, assemble
+from rockburst.cases.table import Cases, assemble
 from rockburst.digest import digest
 from rockburst.errors import UserError
 from rockburst.tables.options import ReadOptions
 from rockburst.task.definition import Task
-from rockburst.task.loading import shipped, shipped_task
+from rockburst.task.loading import shipped
 
 SIMULATED = "SIMULATED DATA: these scores and models say nothing about real rock."
 READING = ("columns", "grades", "sheet", "encoding")
@@ -47,8 +47,7 @@ class Datasets:
     """What the user must be told, at the start and again at the end."""
     _loaded: dict[str, Dataset] = field(default_factory=dict)
 
-    def load(self, data: Data, task: Task | None = None) -> Dataset:
-        task = task or shipped_task()
+    def load(self, data: Data, task: Task) -> Dataset:
         key = digest(data, task)
         if key not in self._loaded:
             _check_options(data)
@@ -78,7 +77,7 @@ class Datasets:
             case "simulated":
                 check_fits(task, "design", "data=simulated")
                 self._notice(SIMULATED)
-                cases = assemble("simulated", task, _simulated(data["rows"], data["seed"]))
+                cases = assemble("simulated", task, simulated_rows(data["rows"], data["seed"]))
                 return Dataset("simulated", f"{family}-demo", cases)
             case "shallow":
                 check_fits(task, "design", "data=shallow")
@@ -125,14 +124,6 @@ class Datasets:
         self.notices += [text for text in texts if text not in self.notices]
 
 
-def _simulated(rows: Any, seed: Any) -> pd.DataFrame:
-    if type(rows) is not int or not 1 <= rows <= MAX_CASES:
-        raise UserError(f"data.rows is a whole number up to {MAX_CASES:,}, unlike {rows}.")
-    if type(seed) is not int or seed < 0:
-        raise UserError(f"data.seed is a whole number from 0, unlike {seed}.")
-    return simulated_rows(rows, seed)
-
-
 def _check_options(data: Data) -> None:
     """Refuse an option for reading a file where there is no file to read."""
     if data["kind"] != "file" and not (data.get("extra") or data.get("test")):
@@ -151,7 +142,7 @@ def _options(data: Data) -> ReadOptions:
     # YAML reads a sheet or a header called 2024 as a number.
     columns = {str(name): str(header) for name, header in (data.get("columns") or {}).items()}
     texts = {name: str(data[name]) for name in READING[1:] if data.get(name) is not None}
-    return replace(ReadOptions(columns), **texts)
+    return ReadOptions(columns, **texts)
 
 
 def _path(text: Any) -> Path:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rockburst.app.terminal import printable
 from rockburst.cases.downloads import Unavailable
-from rockburst.cases.files import case_rows, site_fault
+from rockburst.cases.files import case_rows, read_cases_table, site_fault
 from rockburst.cases.groups import equal_rows
 from rockburst.cases.overlap import overlap
 from rockburst.cases.published import fits, published_kind, published_rows
@@ -18,7 +18,6 @@ from rockburst.errors import UserError
 from rockburst.evaluation.protocols import MIN_CASES
 from rockburst.recipe import Protocol
 from rockburst.tables.options import ReadOptions
-from rockburst.tables.reader import read_table
 from rockburst.tables.table import Table
 from rockburst.task.definition import Task
 from rockburst.task.loading import shipped_task
@@ -30,7 +29,7 @@ UNGRADED = -1
 
 def audit(path: Path, task: Task, options: ReadOptions) -> bool:
     """Print the findings. Returns whether nothing is so wrong that a sweep would refuse it."""
-    table = read_table(path, task, options, labels=("grade", "site"))
+    table = read_cases_table(path, task, options)
     if len(table.cells) > MAX_CASES:
         raise UserError(f"An audit takes up to {MAX_CASES:,} rows, not {len(table.cells):,}.")
     task = table.task

@@ -1,7 +1,7 @@
 """A user's own graded cases."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -29,13 +29,11 @@ def read_case_file(path: Path, task: Task, options: ReadOptions) -> CaseFile:
     """Read cases to learn from.
 
     A graded row with a wrong value stops the reading. A row with no grade teaches nothing, and is
-    left out. A row that lacks an optional input is kept.
+    left out. A row that lacks an optional input is kept. An input of which the task gives only the
+    header must have a column, and is optional if some case lacks it.
     """
-    table = read_table(path, task, options, labels=("grade", "site"))
+    table = read_cases_table(path, task, options)
     table.require("grade")
-    for each in task.inputs:
-        if each.kind is None:  # known only by its header, so it was asked for by name
-            table.require(each.name)
     rows, problems = case_rows(table)
     ungraded = ~graded_rows(table)
     if (problems := np.where(ungraded, "", problems)).any():
@@ -49,7 +47,22 @@ def read_case_file(path: Path, task: Task, options: ReadOptions) -> CaseFile:
     if fault := site_fault(rows["site"]):
         raise UserError(f"The column {table.headers['site']!r} of {path} {fault}")
     notes = [*table.notes(), *_notes(table, ~ungraded)]
-    return CaseFile(table.task, rows.reset_index(drop=True), [f"{path.name}: {n}" for n in notes])
+    inputs = tuple(
+        replace(found, optional=given.optional or bool(rows[given.name].isna().any()))
+        for given, found in zip(task.inputs, table.task.inputs, strict=True)
+    )
+    notes = [f"{path.name}: {note}" for note in notes]
+    return CaseFile(replace(table.task, inputs=inputs), rows.reset_index(drop=True), notes)
+
+
+def read_cases_table(path: Path, task: Task, options: ReadOptions) -> Table:
+    """The table that `read_case_file` starts from, with its wrong rows still in it."""
+    described = [each.name for each in task.inputs if each.kind]
+    table = read_table(path, task.requiring(described), options, labels=("grade", "site"))
+    for name in task.input_names:
+        if name not in described:
+            table.require(name)
+    return table
 
 
 def case_rows(table: Table) -> tuple[pd.DataFrame, np.ndarray]:

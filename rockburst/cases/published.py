@@ -26,8 +26,9 @@ DONG_BLOCKS = (
 
 def published_rows(task: Task | None = None, added: Collection[str] = ()) -> pd.DataFrame:
     """The published rows for a task, by default `design`. They may lack the `added` inputs."""
-    kind = published_kind(task or shipped_task())
-    check_fits(task or shipped_task(), kind, "The published cases", added)
+    task = task or shipped_task()
+    kind = published_kind(task)
+    check_fits(task, kind, "The published cases", added)
     return design_rows() if kind == "design" else microseismic_rows()
 
 

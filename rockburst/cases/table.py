@@ -13,10 +13,8 @@ from rockburst.cases.sources import is_own, is_published
 from rockburst.digest import digest
 from rockburst.errors import UserError
 from rockburst.task.definition import Task
-from rockburst.task.loading import shipped_task
 from rockburst.task.validation import settle
 
-CASE = ["sigma_theta", "sigma_c", "sigma_t", "wet", "grade"]
 MAX_CASES = 100_000
 UNNAMED = "(no site)"
 
@@ -64,14 +62,12 @@ class Cases:
         return digest(meaning, np.nan_to_num(task.encode(self.rows), nan=np.inf), labels)
 
 
-def assemble(name: str, task: Task, table: pd.DataFrame = None) -> Cases:
+def assemble(name: str, task: Task, table: pd.DataFrame) -> Cases:
     """Make a dataset of a table with the task's inputs, `grade` and perhaps `site` and `source`.
 
     An input that the table lacks is missing in every row. The task of the result is settled: it
     knows which inputs are categories, and which categories there are.
     """
-    if table is None:  # until every caller passes the task
-        task, table = shipped_task(), task
     columns = [*task.input_names, "grade", "source", "site"]
     rows = table.reset_index(drop=True).reindex(columns=columns)
     task = settle(task, rows[list(task.input_names)])

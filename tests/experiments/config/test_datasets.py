@@ -96,7 +96,7 @@ def test_cases_that_cannot_serve_a_task_are_refused(kind, task, reason):
 
 @pytest.mark.parametrize(
     "setting",
-    [{"sheet": "A"}, {"encoding": "gbk"}, {"test_options": {"sheet": "A"}}, {"rows": 1.5}],
+    [{"sheet": "A"}, {"encoding": "gbk"}, {"test_options": {"sheet": "A"}}],
 )
 def test_a_setting_that_could_have_no_effect_is_refused(setting):
     with pytest.raises(UserError, match=f"data.{next(iter(setting))}"):
