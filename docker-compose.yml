@@ -11,6 +11,11 @@ x-bucket-login: &bucket-login
   AWS_ACCESS_KEY_ID: mlflow
   AWS_SECRET_ACCESS_KEY: ${BUCKET_PASSWORD:?run python deploy/make_secrets.py}
 
+x-reader: &reader
+  MLFLOW_TRACKING_URI: http://mlflow:5000
+  MLFLOW_TRACKING_USERNAME: scoring
+  MLFLOW_TRACKING_PASSWORD: ${SCORING_PASSWORD:?run python deploy/make_secrets.py}
+
 x-health: &health
   interval: 10s
   timeout: 5s
@@ -72,7 +77,7 @@ services:
       # Clients cannot reach the bucket, so the server must not send them there.
       MLFLOW_ENABLE_PROXY_MULTIPART_DOWNLOAD: "false"
       MLFLOW_ENABLE_PROXY_MULTIPART_UPLOAD: "false"
-      MLFLOW_SERVER_ALLOWED_HOSTS: mlflow:5000,localhost:*,127.0.0.1:*
+      MLFLOW_SERVER_ALLOWED_HOSTS: mlflow:5000,localhost:*,127.0.0.1:*,${MLFLOW_PROXY_HOST:-localhost}
       MLFLOW_SERVER_ENABLE_JOB_EXECUTION: "false"
       MLFLOW_ENABLE_AI_GATEWAY: "false"
       MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR: "false"
@@ -110,16 +115,31 @@ services:
       - ${SERVED_MODEL:-rockburst}
       - --host=0.0.0.0
       - --port=5001
-    environment:
-      MLFLOW_TRACKING_URI: http://mlflow:5000
-      MLFLOW_TRACKING_USERNAME: scoring
-      MLFLOW_TRACKING_PASSWORD: ${SCORING_PASSWORD:?run python deploy/make_secrets.py}
+    environment: *reader
     depends_on:
       mlflow: {condition: service_healthy}
     healthcheck:
       <<: *health
       test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:5001/ping')"]
     ports: ["127.0.0.1:5001:5001"]
+    restart: unless-stopped
+
+  web:
+    <<: *image
+    command:
+      - rockburst
+      - web
+      - --model=models:/${SERVED_MODEL:-rockburst}@champion
+      - --host=0.0.0.0
+      - --port=8050
+      - --allowed-host=${WEB_PROXY_HOST:-localhost}
+    environment: *reader
+    depends_on:
+      mlflow: {condition: service_healthy}
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8050/health')"]
+    ports: ["127.0.0.1:8050:8050"]
     restart: unless-stopped
 
 networks:

@@ -3,6 +3,7 @@
 import os
 import secrets
 import sys
+from functools import partial
 
 NAMES = (
     "ADMIN_PASSWORD",
@@ -14,7 +15,7 @@ NAMES = (
 
 if __name__ == "__main__":
     try:
-        with open(".env", "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        with open(".env", "x", encoding="utf-8", opener=partial(os.open, mode=0o600)) as file:
             file.writelines(f"{name}={secrets.token_hex(24)}\n" for name in NAMES)
     except FileExistsError:
         sys.exit("Error: .env exists. It is kept, because the stored data needs its passwords.")

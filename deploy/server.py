@@ -37,6 +37,10 @@ if __name__ == "__main__":
     create_bucket(os.environ["MLFLOW_ARTIFACTS_DESTINATION"].removeprefix("s3://"))
     create_reader(database, "scoring", os.environ["SCORING_PASSWORD"])
     settings = Path("login.ini").absolute()
-    settings.write_text(LOGIN.format(database=database))
+    settings.write_text(LOGIN.format(database=database), "utf-8")
     os.environ["MLFLOW_AUTH_CONFIG_PATH"] = str(settings)
+    # Behind a proxy with TLS, the UI's own requests come from https://HOST.
+    hosts = os.environ["MLFLOW_SERVER_ALLOWED_HOSTS"].split(",")
+    origins = ",".join(f"https://{host.strip()}" for host in hosts)
+    os.environ.setdefault("MLFLOW_SERVER_CORS_ALLOWED_ORIGINS", origins)
     os.execvp("mlflow", ["mlflow", "server", "--app-name=basic-auth", *sys.argv[1:]])

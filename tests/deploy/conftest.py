@@ -16,7 +16,12 @@ from tempfile import TemporaryDirectory
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PORTS = ("5432", "8333", "5000", "5001")
+PORTS = ("5432", "8333", "5000", "5001", "8050")
+SETTINGS = {
+    "SERVED_MODEL": "rockburst-demo",
+    "MLFLOW_PROXY_HOST": "mlflow.example",
+    "WEB_PROXY_HOST": "web.example",
+}
 # PostgreSQL refuses to run as root.
 AS_POSTGRES = {"user": "postgres"} if os.name == "posix" and os.geteuid() == 0 else {}
 
@@ -35,7 +40,7 @@ def compose():
             *("docker-compose", "--file", ROOT / "docker-compose.yml", "--profile", "job"),
             *("--project-directory", folder, "config", "--format", "json"),
         ],
-        env={"PATH": os.environ["PATH"], "HOME": str(folder), "SERVED_MODEL": "rockburst-demo"},
+        env={"PATH": os.environ["PATH"], "HOME": str(folder), **SETTINGS},
         capture_output=True,
         text=True,
     )
@@ -54,7 +59,8 @@ class Stack:
         self.processes = {}
 
     def here(self, text):
-        """Only addresses and folders differ from those in the containers."""
+        """Only addresses, folders and the number of workers differ from the containers'."""
+        text = text.replace("--workers=2", "--workers=1")
         text = re.sub(r"\b(database|artifacts|mlflow)(?=:\d)|0\.0\.0\.0", "127.0.0.1", text)
         text = re.sub(rf"\b({'|'.join(PORTS)})\b", lambda port: self.ports[port[0]], text)
         return text.replace("/app/", f"{ROOT}/").replace("=/data", f"={self.folder}/artifacts")

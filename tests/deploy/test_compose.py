@@ -32,9 +32,9 @@ def test_secrets_are_random_private_and_never_replaced(tmp_path_factory, make_se
     assert files[0].read_text() == texts[0]
 
 
-def test_only_the_two_servers_have_ports_and_those_are_on_loopback(config):
+def test_only_the_three_servers_have_ports_and_those_are_on_loopback(config):
     ports = {name: each["ports"] for name, each in config["services"].items() if "ports" in each}
-    assert ports.keys() == {"mlflow", "scoring"}
+    assert ports.keys() == {"mlflow", "scoring", "web"}
     assert {port["host_ip"] for own in ports.values() for port in own} == {"127.0.0.1"}
 
 

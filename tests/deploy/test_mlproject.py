@@ -1,10 +1,12 @@
 import os
 import re
+import shlex
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
+from mlflow.projects.utils import load_project
 
 from experiments.tracking.record import find_sweep
 from tests.conftest import SMALL
@@ -53,3 +55,12 @@ def test_a_study_takes_over_from_a_run_that_was_killed(workspace, mlflow_run):
     _, record = find_sweep(workspace.store, run_id)
     assert record.experiment == "quickstart" and len(record.runs) == 1
     assert not list(workspace.store.search("attributes.status = 'RUNNING'"))
+
+
+def test_an_entry_point_with_no_overrides_still_runs(workspace):
+    project = load_project(str(ROOT))
+    command = project.get_entry_point("study").compute_command({"name": "no_such"}, None)
+    python, flag, module, *arguments = shlex.split(command)
+    assert (python, flag) == ("python", "-m")
+    refused = workspace.run(module, *arguments)
+    assert refused.returncode == 1 and "no_such" in refused.stderr

@@ -1,18 +1,19 @@
 """The team's server on real PostgreSQL and SeaweedFS."""
 
+import os
 import re
+import shutil
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
 import requests
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from experiments.selection.aliases import Registered
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
-from rockburst.serving import EXAMPLE
 from tests.conftest import SMALL
 from tests.deploy.conftest import ROOT
 
@@ -33,21 +34,23 @@ def store(stack, workspace, monkeypatch):
     return Store.open()
 
 
-def add_user(*arguments):
-    command = [sys.executable, ROOT / "deploy" / "add_user.py", *arguments]
-    return dict(line.split("=") for line in subprocess.check_output(command, text=True).split())
+def add_user(workspace, *arguments):
+    env = {"MLFLOW_TRACKING_URI": os.environ["MLFLOW_TRACKING_URI"]}
+    shutil.copy(ROOT / "deploy" / "add_user.py", workspace.folder)
+    printed = workspace.run("add_user", *arguments, env=env).stdout
+    return dict(line.split("=") for line in printed.split())
 
 
-def answering_run(stack):
-    body = {"dataframe_records": EXAMPLE.to_dict("records")}
-    answer = requests.post(f"{stack.url(5001)}/invocations", json=body, timeout=60)
-    (model,) = {row["model"] for row in answer.json()["predictions"]}
-    return re.fullmatch(r"runs:/(\w+)/model", model)[1]
+def is_serving(stack, version):
+    body = {"dataframe_records": [{"sigma_theta": 62, "sigma_c": 130, "sigma_t": 7.5, "wet": 4.8}]}
+    (row,) = requests.post(f"{stack.url(5001)}/invocations", json=body, timeout=60).json()[
+        "predictions"
+    ]
+    return row["model"] == version.source or version.run_id in row["model"]
 
 
-def restart_scoring(stack):
-    stack.stop("scoring")
-    stack.up("scoring")
+def page(stack, host="web.example"):
+    return requests.get(stack.url(8050), headers={"Host": host}, timeout=60)
 
 
 def test_only_a_login_with_the_right_to_write_can_write(stack, store):
@@ -74,47 +77,58 @@ def test_only_a_login_with_the_right_to_write_can_write(stack, store):
     store.client.delete_registered_model("guarded")
 
 
-def test_a_team_sweeps_promotes_serves_restarts_and_rolls_back(stack, store, workspace):
+def test_the_ui_works_behind_the_proxy_and_for_no_other_site(stack):
+    admin = login(stack)
+    auth = admin["MLFLOW_TRACKING_USERNAME"], admin["MLFLOW_TRACKING_PASSWORD"]
+    url = f"{stack.url(5000)}/ajax-api/2.0/mlflow/runs/search"
+    for origin, status in (("https://mlflow.example", 200), ("https://other.example", 403)):
+        headers = {"Host": "mlflow.example", "Origin": origin}
+        body = {"experiment_ids": ["0"]}
+        answer = requests.post(url, json=body, headers=headers, auth=auth, timeout=60)
+        assert answer.status_code == status
+
+
+def test_a_team_sweeps_promotes_serves_and_rolls_back(stack, store, workspace):
     model = Registered(store, NAME)
     stack.launch("scoring")
+    stack.up("web")
     stack.wait("scoring", lambda: "Waiting for a champion" in stack.log("scoring"))
     assert not stack.healthy("scoring")
 
-    assert stack.launch("sweep", *SMALL, "learner=nb").wait(300) == 0, stack.log("sweep")
+    weak = ("learner=lr", "features.names=[stress_ratio]", "workers=1")
+    assert stack.launch("sweep", *SMALL, *weak).wait(300) == 0, stack.log("sweep")
     stack.wait("scoring")
-    first = model.versions()["1"].run_id
-    assert answering_run(stack) == first
+    assert is_serving(stack, model.versions()["1"])
+    stack.wait("web", lambda: f"{NAME} version 1" in page(stack).text)
+    assert page(stack, "other.example").status_code >= 400
 
-    colleague = {**login(stack), **add_user("colleague", "--researcher")}
-    better = ("learner=lr", "promotion.confidence=0.5")
+    colleague = {**login(stack), **add_user(workspace, "colleague", "--researcher")}
+    better = ("learner=lr", "promotion.confidence=0.5", "workers=1")
     sweep = workspace.run("experiments.run", *SMALL, *better, env=colleague)
     assert "the champion is now version 2" in sweep.stdout, sweep.stderr
-    assert answering_run(stack) == first  # until it is restarted
-
-    def everything():
-        runs = list(store.search("tags.comparison LIKE '%'"))
-        files = [store.read(run, "predictions.json") for run in runs]
-        return [run.to_dictionary() for run in runs], files, model.aliases()
-
-    before = everything()
-    stack.stop("scoring", "mlflow")
-    stack.stop("database", "artifacts")
-    stack.up("database", "artifacts", "mlflow", "scoring")
-    assert everything() == before
-    assert answering_run(stack) == model.versions()["2"].run_id != first
+    stack.wait("web", lambda: f"{NAME} version 2" in page(stack).text)
+    assert is_serving(stack, model.versions()["1"])  # until it is restarted
+    stack.stop("scoring", "web")
+    stack.launch("scoring")
+    stack.wait("scoring", lambda: f"Serving {NAME} version 2" in stack.log("scoring"))
+    stack.stop("scoring", how=signal.SIGKILL)
 
     rollback = workspace.run("experiments.registry", "rollback", "--name", NAME, env=colleague)
-    assert rollback.returncode == 0, rollback.stderr
-    restart_scoring(stack)
-    assert answering_run(stack) == first
-    stack.stop("scoring")
-
-    table, engineer = ROOT / "examples" / "tunnel.csv", login(stack, "scoring")
-    predict = ["rockburst", "predict", table, "--model", f"models:/{NAME}@champion"]
-    graded = subprocess.run(predict, env=stack.environment("scoring"), capture_output=True)
-    assert f"{NAME} version 1".encode() in graded.stderr
-    refused = workspace.run("experiments.run", *SMALL, "learner=lda", env=engineer)
+    assert "the champion is version 1 again" in rollback.stdout, rollback.stderr
+    refused = workspace.run("experiments.run", *SMALL, "learner=lda", env=login(stack, "scoring"))
     assert refused.returncode == 1 and "does not let this account" in refused.stderr
+
+
+def test_a_champion_whose_files_the_server_has_lost_is_replaced(stack, store, workspace):
+    def sweep():
+        return workspace.run("experiments.run", *SMALL, "learner=lr", named, env=login(stack))
+
+    named, model = "registry.name=lost", Registered(store, "lost")
+    sweep()
+    get_artifact_repository(model.location(model.versions()["1"])).delete_artifacts()
+    again = sweep()
+    assert "version 1 was the champion, but its files are gone" in again.stdout, again.stderr
+    assert model.aliases()["champion"] == "2"
 
 
 def test_a_wrong_password_is_named_and_not_shown(stack, workspace, monkeypatch):
@@ -140,9 +154,7 @@ def test_a_password_in_the_uri_is_written_nowhere(stack, store, workspace, tmp_p
     }
     launcher = ("hydra/launcher=submitit_local", "cluster.jobs=1", "hydra.output_subdir=.hydra")
     commands = [
-        workspace.run(
-            "experiments.run", *SMALL, "learner=qda", "registry.name=a", *launcher, env=env
-        ),
+        workspace.run("experiments.run", *SMALL, "learner=qda", NO_PROMOTION, *launcher, env=env),
         workspace.run("experiments.report", "--output", "report.html", env=env),
     ]
     assert [command.returncode for command in commands] == [0, 0], commands
@@ -157,7 +169,16 @@ def test_a_password_in_the_uri_is_written_nowhere(stack, store, workspace, tmp_p
     assert not any(password.encode() in content for content in written)
 
 
-def test_a_server_that_dies_in_a_sweep_costs_no_fit(stack, store, workspace, tmp_path):
+def test_a_server_that_dies_in_a_sweep_costs_no_fit_and_loses_nothing(
+    stack, store, workspace, tmp_path
+):
+    def stored():
+        runs = list(store.search("params.learner = 'nb'"))
+        files = [store.read(run, "predictions.json") for run in runs]
+        return [run.to_dictionary() for run in runs], files
+
+    workspace.run("experiments.run", *SMALL, "learner=nb", NO_PROMOTION, env=login(stack))
+    assert all(before := stored())
     env = {**login(stack), "ROCKBURST_CACHE": str(tmp_path), "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}
     grid = ("experiments.run", *SMALL, "data.seed=7", "learner=lr", "seed=range(6)", NO_PROMOTION)
     created = stack.log("mlflow").count("log-batch")
@@ -172,7 +193,9 @@ def test_a_server_that_dies_in_a_sweep_costs_no_fit(stack, store, workspace, tmp
 
     with pytest.raises(UserError, match="does not answer"):
         Store.open()
-    stack.up("mlflow")
+    stack.stop("database", "artifacts")
+    stack.up("database", "artifacts", "mlflow")
+    assert stored() == before
     assert workspace.run(*grid, env=env).returncode == 0
     assert fitted and all(path.stat().st_ino == inode for path, inode in fitted.items())
     parent, *_ = store.search("tags.recorded = 'true'")

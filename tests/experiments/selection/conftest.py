@@ -1,4 +1,3 @@
-import os
 import runpy
 import shutil
 import signal
@@ -12,6 +11,7 @@ import pytest
 from experiments.selection.aliases import Registered
 from experiments.tracking.store import Store
 from rockburst.relocation import local_folder
+from tests.conftest import Workspace
 
 NAME = "rockburst-demo"
 CASES = ("data=simulated", "data.rows=300", "protocol.repeats=1", "protocol.folds=3", "workers=1")
@@ -26,6 +26,7 @@ WEAK = ("learner=lda", "features.names=[sigma_theta]")
 class User:
     """Types commands in the current folder. They run in this process, to share its imports."""
 
+    workspace: Workspace
     name: str = NAME
 
     def type(self, module, *arguments):
@@ -51,9 +52,8 @@ class User:
         return self.type("experiments.registry", *arguments)
 
     def collect_garbage(self):
-        from mlflow.cli import gc
-
-        gc(["--backend-store-uri", os.environ["MLFLOW_TRACKING_URI"]], standalone_mode=False)
+        done = self.workspace.run("mlflow", "gc", "--backend-store-uri", self.workspace.uri)
+        assert done.returncode == 0, done.stderr
 
     @property
     def model(self):
@@ -89,4 +89,4 @@ def empty_database(new_workspace):
 @pytest.fixture
 def user(workspace, empty_database):
     shutil.copy(empty_database, workspace.folder)
-    return User()
+    return User(workspace)
