@@ -95,7 +95,7 @@ class Datasets:
             cases = self._with_published(path, task, data)
             return Dataset("published", f"{family}-plus-{_slug(path.stem)}", cases)
         try:
-            return Dataset("published", family, assemble("published", task, published_rows(task)))
+            return Dataset("published", family, assemble(_name(task), task, published_rows(task)))
         except Unavailable as error:
             if data["kind"] != "auto" or published_kind(task) != "design":
                 raise
@@ -113,7 +113,7 @@ class Datasets:
             # Split by rock, they would be tested beside their neighbours, as if at a new site.
             self._notice(f"The cases of {path.name} that name no site count as one site.")
             rows = rows.fillna({"site": path.name})
-        return assemble(f"published+{path.name}", own.task, pd.concat([published, rows]))
+        return assemble(f"{_name(task)}+{path.name}", own.task, pd.concat([published, rows]))
 
     def _own(self, path: Path, task: Task, data: Data) -> CaseFile:
         own = read_case_file(path, task, _options(data))
@@ -122,6 +122,11 @@ class Datasets:
 
     def _notice(self, *texts: str) -> None:
         self.notices += [text for text in texts if text not in self.notices]
+
+
+def _name(task: Task) -> str:
+    """What a task's published cases are called."""
+    return "published" if published_kind(task) == "design" else published_kind(task)
 
 
 def _check_options(data: Data) -> None:

@@ -30,7 +30,8 @@ def remarks(cases: Cases) -> Iterator[str]:
     rows = rows[~rows["repeat"]]
     if not cases.has_sites:
         apart = "keep rocks apart instead" if cases.unit() == "rock" else "hold out single cases"
-        yield f"No site is named, so folds {apart}. Expect lower scores at a new site."
+        cause = "No site is named" if rows["own"].any() else "The cases are from one project"
+        yield f"{cause}, so folds {apart}. Expect lower scores at a new site."
         return
     yield from _joined(cases, rows)
     if unnamed := int((rows["site"] == UNNAMED).sum()):

@@ -81,6 +81,6 @@ def test_the_microseismic_task_has_its_own_champion_and_claims_no_new_site(serve
     quiet, loud = [1, 1, 3, 1, 1, 3, 1], [60, 6.5, 5.1, 6, 5.5, 4.1, 10]
     answers = predict(*(dict(zip(names, row, strict=True)) for row in (quiet, loud)))
     assert answers["grade"].tolist() == ["none", "intense"]
-    assert "published: 91 cases." in said
+    assert "microseismic: 91 cases." in said
     assert "new sites" not in said
     assert "new rock" not in said
