@@ -12,11 +12,12 @@ from rockburst.digest import digest
 from rockburst.errors import Inapplicable
 from rockburst.evaluation.ensemble import Ensemble, Trained
 from rockburst.evaluation.fits import Compute, Fit, Fitted
+from rockburst.evaluation.local import local_notes, local_scores
 from rockburst.evaluation.predictions import permutation_importances, predictions, score_predictions
 from rockburst.evaluation.protocols import Assignment, Folds
 from rockburst.files import pack
 from rockburst.model.caution import calibrate, check_level
-from rockburst.model.fitted import HeldOut
+from rockburst.model.held_out import HeldOut
 from rockburst.recipe import Recipe
 
 CHECKED_ROWS = 12
@@ -47,12 +48,13 @@ class Result:
 class Evaluation:
     recipe: Recipe
     assignments: list[Assignment]
+    local_cases: tuple[int, ...] = ()
+    """Also score each held-out site after this many of its own cases have been shown."""
 
     @cached_property
     def key(self) -> str:
-        return digest(
-            "evaluation", self.recipe, self.assignments, self.assignments[0].sites.tolist()
-        )
+        sites = self.assignments[0].sites.tolist()
+        return digest("evaluation", self.recipe, self.assignments, sites, self.local_cases)
 
     @cached_property
     def served(self) -> Ensemble:
@@ -110,6 +112,8 @@ class Evaluation:
             score_predictions(table, first.task) | {"frequency_rps": table["frequency_rps"].mean()}
             for table in tables
         ]
+        for repeat, pairs in enumerate(tested if self.local_cases else []):
+            repeats[repeat] |= local_scores(pairs, self.local_cases, seed=repeat)
         fusion, held_out = served.fusion, served.held_out
         assert fusion and held_out
         fits = {fit.recipe.learner.name: fit for fit in self.served.members()}
@@ -122,6 +126,7 @@ class Evaluation:
         checked = np.unique(np.linspace(0, len(probed) - 1, CHECKED_ROWS).astype(int))
         notes = {note for assignment in self.assignments for note in assignment.notes}
         notes |= {note for fit in self.fits() for note in compute(fit).notes}
+        notes |= set(local_notes(self.local_cases, repeats[0]))
         return Result(
             metrics={
                 **pd.DataFrame(repeats).mean().to_dict(),

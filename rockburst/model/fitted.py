@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rockburst.cases.rows import Rows
 from rockburst.model.answer import GRADED, Answer
@@ -13,20 +14,16 @@ from rockburst.model.caution import Caution, check_risk
 from rockburst.model.caveats import caveats
 from rockburst.model.flags import Flags
 from rockburst.model.forecaster import Forecasts
+from rockburst.model.held_out import HeldOut
+from rockburst.model.site import Learning, Site, with_rows
+from rockburst.model.site_log import graded_rows, observed_in
+from rockburst.model.site_terms import Terms
 from rockburst.model.uncertainty import Population
 from rockburst.task.definition import Task
 from rockburst.task.measurements import Measurements
 from rockburst.task.validation import measure
 
 ROWS_AT_ONCE = 100_000
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOut:
-    """Training rows, and what the recipe said about each when it was fitted without its fold."""
-
-    rows: Rows
-    probabilities: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +39,45 @@ class Model:
     """`features`, `params` and `caution`; from a run also `uri`, `run_id`, `metrics` and `data`."""
     risk: float | None = None
     """The chance that `plan_for` may be exceeded, if it is not the one in `caution`."""
+    site: Site | None = None
+    """The graded stretches that it has learned from."""
 
     def at_risk(self, risk: float | None) -> Self:
         """The same model with another plan. Nothing is refitted."""
         if risk is not None:
             check_risk(risk)
-        return replace(self, risk=risk)
+        return self._with(risk=risk)
 
-    def predict(self, table: pd.DataFrame) -> pd.DataFrame:
-        """`describe` for a data frame, or a `UserError` that lists the rows that are wrong."""
-        return self.describe(measure(self.reading, table), table.index)
+    def learning_from(self, observed: Measurements, grades: ArrayLike) -> Self:
+        """The model for one site, in the light of its graded stretches and of no earlier log.
 
-    def describe(self, measured: Measurements, index: pd.Index) -> pd.DataFrame:
-        """The `answer_columns` for rows that have passed validation."""
-        task, answer = self.task, self.answer(measured)
+        Args:
+            observed: The stretches, in the order in which they were excavated.
+            grades: The grade of each, from 0. A stretch whose grade is NaN is passed over.
+        """
+        observed, grades = graded_rows(observed, grades, self.task)
+        if not len(grades):
+            return self._with(site=None)
+        site = Site(self.learning, observed.values, self._unlearned(observed), grades)
+        return self._with(site=site)
+
+    def predict(self, table: pd.DataFrame, scale: str | None = None) -> pd.DataFrame:
+        """`describe` for a data frame, or a `UserError` that lists the rows that are wrong.
+
+        The model learns from the rows that have a grade in a column `observed`. If those grades
+        are numerals, `scale` says how they count, as `--grades` does.
+        """
+        measured, grades = measure(self.reading, table), observed_in(table, self.task, scale)
+        if np.isnan(grades).all():
+            return self.describe(measured, table.index)
+        learned = self.learning_from(measured, grades)
+        return learned.describe(measured, table.index, logged=~np.isnan(grades))
+
+    def describe(
+        self, measured: Measurements, index: pd.Index, logged: np.ndarray | None = None
+    ) -> pd.DataFrame:
+        """The `answer_columns` for rows that have passed validation. See `answer` for `logged`."""
+        task, answer = self.task, self.answer(measured, logged)
         names, features = np.array([*task.grade_names, ""], object), task.features(measured.values)
         columns = answer.columns(task) | {name: names[getattr(answer, name)] for name in GRADED}
         for criterion in task.criteria:
@@ -66,13 +88,23 @@ class Model:
         columns["model"] = self.card.get("uri", "")
         return pd.DataFrame({name: columns[name] for name in answer_columns(task)}, index)
 
-    def answer(self, measured: Measurements) -> Answer:
-        """The answer in numbers. The range of a row that lacks an input is never one grade."""
-        lacking = np.isnan(measured.values[:, np.isin(self.task.input_names, self.used)])
-        answer = self.caution.answer(self.probabilities(measured), self.risk)
-        return answer.widened(lacking.any(axis=1))
+    def answer(self, measured: Measurements, logged: np.ndarray | None = None) -> Answer:
+        """The answer in numbers. The range of a row that lacks an input is never one grade.
+
+        `logged` marks the rows that are the site's log itself. Each of those gets the answer from
+        before it was seen, so that its own grade cannot reach it.
+        """
+        caution = self.learning.informed if self.site else self.caution
+        answer = caution.answer(self.probabilities(measured), self.risk)
+        if self.site and logged is not None:
+            answer = with_rows(answer, logged, self.site.in_turn(self.risk))
+        return answer.widened(self.learning.terms.lacking(measured.values))
 
     def probabilities(self, measured: Measurements) -> np.ndarray:
+        unlearned = self._unlearned(measured)
+        return self.site.probabilities(measured.values, unlearned) if self.site else unlearned
+
+    def _unlearned(self, measured: Measurements) -> np.ndarray:
         predict, stated = self.forecaster.predict_proba, measured.uncertain.any(axis=1)
         probabilities = np.empty((len(measured), len(self.task.grades)))
         probabilities[stated] = self.population.average(predict, measured[stated], self.used)
@@ -81,6 +113,13 @@ class Model:
             rows = others[start : start + ROWS_AT_ONCE]
             probabilities[rows] = predict(measured.values[rows])
         return probabilities
+
+    def _with(self, **changes: Any) -> Self:
+        """A changed copy, which shares what is slow to work out."""
+        model = replace(self, **changes)
+        shared = ("reading", "training", "population", "flags", "learning")
+        vars(model).update({name: getattr(self, name) for name in shared})
+        return model
 
     @cached_property
     def used(self) -> tuple[str, ...]:
@@ -104,6 +143,11 @@ class Model:
     @cached_property
     def flags(self) -> Flags:
         return Flags(self.task, self.training, self.population, self.used)
+
+    @cached_property
+    def learning(self) -> Learning:
+        terms = Terms(self.task, self.training.inputs, self.used)
+        return Learning(terms, self.caution, self.held_out)
 
 
 def answer_columns(task: Task) -> tuple[str, ...]:

@@ -1,0 +1,129 @@
+"""A Bayesian update of a model's chances, from the graded stretches of one site.
+
+The log-odds of exceeding each grade are the model's, times a weight, plus the site's own shift,
+cuts and slopes, plus an effect that like rocks share. Each has a normal prior about "no change".
+The update takes the posterior's mode, and is as sure as the posterior is narrow (Laplace's method).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rockburst.model.caution import chance_above
+from rockburst.model.site_terms import Rocks
+
+# The priors' standard deviations at a strength of 1. All but the weight's are in log-odds.
+WEIGHT, CUT, SHIFT, SLOPES, ROCK = 0.3, 0.5, 0.7, 0.6, 0.7
+WRONG = 0.03
+"""The share of logged grades that are taken to be slips, and to say nothing."""
+BETWEEN_SITES = 0.44
+"""A model for any site is flatter than one for a known site, by the root of 1 plus this."""
+SUREST = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Stretches:
+    """What the update needs to know of some rows: the model's chances, and their `Terms`."""
+
+    chances: np.ndarray
+    rising: np.ndarray
+    free: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Stretches":
+        return Stretches(self.chances[rows], self.rising[rows], self.free[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    """Calling it gives the probabilities of the grades at this site."""
+
+    strength: float
+    rocks: Rocks
+    mode: np.ndarray
+    """The weight, the cuts, then one for each of `_columns`, in deviations of their priors."""
+    covariance: np.ndarray
+    usual: np.ndarray
+    """The mean of `_design` over the log."""
+    evidence: float
+    """The logarithm of the chance of the logged grades at this strength."""
+
+    def __call__(self, rows: Stretches) -> np.ndarray:
+        odds, columns = _log_odds(rows, self.strength), _columns(rows, self.rocks)
+        (weight,), cuts, slopes = np.split(self.strength * self.mode, [1, 1 + odds.shape[1]])
+        margins = odds * (1 + WEIGHT * weight) + CUT * cuts + (columns @ slopes)[:, None]
+        unknown = self._unknown(columns[:, 1 + rows.rising.shape[1] :], rows.free.shape[1])
+        margins /= np.sqrt(1 + BETWEEN_SITES * self.strength**2 * unknown)[:, None]
+        return _by_grade(_logistic(-np.sort(-margins, axis=1)))
+
+    def _unknown(self, columns: np.ndarray, free: int) -> np.ndarray:
+        """The share of the prior's variance that is left for each row's rock.
+
+        The rising terms are held at the log's mean, so that this cannot reverse their effect.
+        """
+        design = np.tile(self.usual, (len(columns), 1))
+        design[:, len(self.usual) - columns.shape[1] :] = columns
+        unlike_any = ROCK**2 * bool(free) - np.sum(columns[:, free:] ** 2, axis=1)
+        left = np.sum(design @ self.covariance * design, axis=1) + unlike_any
+        return left / (np.sum(design**2, axis=1) + unlike_any)
+
+
+def fit_update(log: Stretches, grades: np.ndarray, strength: float) -> Update:
+    """`strength` multiplies the deviations of all the priors."""
+    from scipy.optimize import Bounds, minimize
+
+    rocks, odds = Rocks.of(log.free), _log_odds(log, strength)
+    design, (count, cuts) = _design(odds, _columns(log, rocks)), odds.shape
+    flat = strength * design.reshape(count * cuts, -1)
+    # A grade's chance is that of exceeding the cut below it, less that of the cut above it.
+    sides = np.eye(cuts + 1, cuts, -1)[grades] - np.eye(cuts + 1, cuts)[grades]
+    slip = WRONG / (1 - WRONG) / (cuts + 1)
+
+    def exceeding(params: np.ndarray) -> np.ndarray:
+        return _logistic(odds + (flat @ params).reshape(count, cuts))
+
+    def loss(params: np.ndarray) -> tuple[float, np.ndarray]:
+        above = exceeding(params)
+        chance = np.maximum(np.sum(sides * above, axis=1) + (grades == 0), 0) + slip
+        pull = sides * above * (1 - above) / chance[:, None]
+        return params @ params / 2 - np.log(chance).sum(), params - pull.ravel() @ flat
+
+    lowest = np.full(flat.shape[1], -np.inf)
+    lowest[0], lowest[2 + cuts :][: log.rising.shape[1]] = -1 / (WEIGHT * strength), 0
+    best = minimize(loss, np.zeros_like(lowest), jac=True, method="L-BFGS-B", bounds=Bounds(lowest))
+
+    above = exceeding(best.x)
+    slopes = np.diff(
+        strength * design * (above * (1 - above))[..., None], axis=1, prepend=0, append=0
+    )
+    scores = slopes / np.sqrt(np.maximum(_by_grade(above), 0) + slip)[..., None]
+    scores = scores.reshape(-1, len(lowest))
+    precision = np.eye(len(lowest)) + scores.T @ scores
+    evidence = -best.fun - np.linalg.slogdet(precision)[1] / 2
+    usual = design.mean(axis=(0, 1))
+    return Update(strength, rocks, best.x, np.linalg.inv(precision), usual, evidence)
+
+
+def _log_odds(rows: Stretches, strength: float) -> np.ndarray:
+    above = chance_above(rows.chances)[:, :-1].clip(SUREST, 1 - SUREST)
+    return np.log(above / (1 - above)) * np.sqrt(1 + BETWEEN_SITES * strength**2)
+
+
+def _columns(rows: Stretches, rocks: Rocks) -> np.ndarray:
+    """What acts on all cuts alike: the shift, the rising and the free terms, and the rocks."""
+    slopes = [SLOPES * each / np.sqrt(max(each.shape[1], 1)) for each in (rows.rising, rows.free)]
+    return np.hstack([np.full((len(rows.free), 1), SHIFT), *slopes, ROCK * rocks(rows.free)])
+
+
+def _design(odds: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """How far each parameter moves the log-odds: (rows, cuts, parameters)."""
+    count, cuts = odds.shape
+    own = np.tile(CUT * np.eye(cuts), (count, 1, 1))
+    return np.dstack([WEIGHT * odds, own, np.repeat(columns[:, None], cuts, axis=1)])
+
+
+def _logistic(odds: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(odds / 2)) / 2
+
+
+def _by_grade(above: np.ndarray) -> np.ndarray:
+    return np.abs(np.diff(above, prepend=1, append=0))
