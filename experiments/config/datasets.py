@@ -107,7 +107,7 @@ class Datasets:
         own = self._own(path, task, data)
         for name in task.input_names:
             if name not in published:
-                self._notice(f"The published cases lack {name}, so yours fill it in for them.")
+                self._notice(f"The published cases lack {name}, and get a value typical of yours.")
         rows = own.rows
         if "site" in published and rows["site"].isna().any():
             # Split by rock, they would be tested beside their neighbours, as if at a new site.

@@ -44,7 +44,7 @@ def _neighbours(task: Task, rows: np.ndarray, others: np.ndarray) -> tuple[np.nd
     order = np.lexsort(([-len(np.unique(column)) for column in both.T], np.isnan(both).sum(0)))
     complete = int((~np.isnan(both).any(axis=0)).sum())
     columns = []
-    for position in order[: min(max(complete, 1), SEARCHED_INPUTS)]:
+    for position in order[: complete if complete > 1 else None][:SEARCHED_INPUTS]:
         values = both[:, position]
         values = np.nan_to_num(np.log(values) if task.inputs[position].log else values)
         columns.append(values / (values.std() or 1))
