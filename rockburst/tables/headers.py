@@ -1,118 +1,129 @@
-"""What a column's header means: a quantity of this field, and its unit."""
+"""What a header means. One that is made of known words alone is read. Others are only suspected."""
 
 import re
-import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cache
 
-from rockburst.errors import UserError
+from rockburst.tables.vocabulary import ENDS, FILLERS, PARTS, is_literal
+from rockburst.task import units
+from rockburst.task.definition import Quantity
+from rockburst.task.spelling import key, resembles, spellings, words
+from rockburst.task.survey import with_subscripts
 
-MEGAPASCALS = {
-    "MPa": 1.0,
-    "N/mm2": 1.0,
-    "MN/m2": 1.0,
-    "kPa": 1e-3,
-    "kN/m2": 1e-3,
-    "GPa": 1e3,
-    "Pa": 1e-6,
-    "N/m2": 1e-6,
-    "psi": 6.894757293168e-3,
-    "ksi": 6.894757293168,
-    "psf": 4.788025898e-5,
-    "tsf": 0.09576051796,
-    "bar": 0.1,
-    "kgf/cm2": 0.0980665,
-    "kg/cm2": 0.0980665,
-    "t/m2": 0.00980665,
-}
-STRESSES = ("sigma_theta", "sigma_c", "sigma_t", "sigma_1", "sigma_3")
-
-# Patterns for a header after `_key`. A header may string several together, as name and symbol.
-_THETA = "σθ(?:max)?|mts|(?:max|maximum)?(?:tangential|hoop)stress|(?:围岩|洞壁)?(?:最大)?切向应力"
-_C = "σci?|ucs|rc|(?:uniaxial|unconfined)?compressivestrength|(?:岩石)?(?:的)?(?:单轴)?抗压强度"
-_T = "σt|uts|bts|rt|(?:uniaxial|brazilian)?tensilestrength|(?:岩石)?(?:的)?(?:单轴)?抗拉强度"
-_OF_ROCK = "(?:of(?:the)?(?:surrounding|intact)?rock)?"
-NAMES = {
-    "sigma_theta": _THETA,
-    "sigma_c": _C,
-    "sigma_t": _T,
-    "wet": "wet|eei|(?:elastic)?(?:strain)?energy(?:storage)?index"
-    "|(?:岩石)?弹性(?:应变|变形)?能量?指[数标]",
-    "stress_ratio": f"(?:{_THETA})/(?:{_C})|scf|stress(?:ratio|concentrationfactor)"
-    "|应力(?:集中)?系数|应力比",
-    "brittleness": f"(?:{_C})/(?:{_T})|b1|brittleness(?:ratio|index)?|(?:岩石)?脆性[系指]数",
-    "sigma_1": "σ1|(?:major|max|maximum)principalstress|最大主应力",
-    "sigma_3": "σ3|(?:minor|min|minimum)principalstress|最小主应力",
-    "grade": "(?:actual|observed|measured)?(?:rockburst)?(?:grade|level|class|intensity)|mr"
-    "|(?:实际)?(?:岩爆)?(?:烈度)?(?:等级|级别|分级)|岩爆烈度",
-    "site": "(?:site|project|mine|tunnel)(?:name)?|(?:工程|项目|矿山|隧道)(?:名称)?",
-    "chainage": "(?:start|from)?(?:chainage|station|mileage)(?:start|from)?(?:/?(?:k?m|ft))?"
-    "|(?:起点|起始|起止)?(?:里程|桩号)(?:/?k?m)?",
-}
-OPTION = "--column NAME=HEADER (in a sweep, data.columns)"
-_UNITS = {unit.casefold(): unit for unit in MEGAPASCALS} | {"兆帕": "MPa", "千帕": "kPa"}
-_UNIT = "|".join(_UNITS)
+MAX_WORDS = 8
 
 
 @dataclass(frozen=True)
 class Meaning:
     name: str
+    part: str | None = None
+    """One of `PARTS`, if the column is not simply the quantity."""
     unit: str | None = None
+    sure: bool = True
     chosen: bool = False
     """Whether the user named this column."""
 
 
-def meaning(header: str, chosen: Mapping[str, Meaning]) -> Meaning | None:
-    header = header[:200]
-    if choice := chosen.get(_key(header)):
-        return Meaning(choice.name, choice.unit or unit_in(header), chosen=True)
-    return _recognise(header)
+Word = tuple[str, str]
+"""What a piece of a header is (name, vague, part, unit or filler), and which of them."""
+_COMMON: dict[str, Word] = {
+    **{key(word): ("filler", "") for word in FILLERS},
+    **{key(word): ("part", part) for part, listed in PARTS.items() for word in listed},
+    **{spelling: ("unit", unit) for spelling, unit in units.BY_KEY.items()},
+}
+_ENDS = {key(word): _COMMON[key(word)] for word in ENDS}
 
 
-def choices(columns: Mapping[str, str]) -> dict[str, Meaning]:
-    """What `--column` says, by header. Our name may stand on either side, and carry a unit."""
-    chosen = {}
-    for pair in columns.items():
-        ours, header = map(str, pair if str(pair[0]).split("/")[0] in NAMES else pair[::-1])
-        name, _, unit = ours.partition("/")
-        if name not in NAMES:
-            raise UserError(f"In {OPTION}, {header!r} is no NAME. Use one of {', '.join(NAMES)}.")
-        if unit and unit.casefold() not in _UNITS:
-            raise UserError(f"In {OPTION}, {unit!r} is not one of {', '.join(MEGAPASCALS)}.")
-        if _key(header) in chosen:
-            raise UserError(f"In {OPTION}, {header!r} is given twice.")
-        chosen[_key(header)] = Meaning(name, _UNITS.get(unit.casefold()))
-    return chosen
+class Glossary:
+    """The meanings of headers, for one set of quantities."""
+
+    def __init__(self, quantities: Mapping[str, Quantity], suspected: set[str]) -> None:
+        """Any header that holds a name of one of the `suspected` quantities may mean it."""
+        self.quantities, self._suspected = quantities, suspected
+        self._words: dict[str, dict[str, Word]] = defaultdict(dict)
+        for name, quantity in quantities.items():
+            own = self._words[name]
+            own |= {_key(text): ("name", name) for text in spellings(quantity)}
+            own |= {_key(text): ("vague", name) for text in quantity.vague_headers}
+            own.pop("", None)
+            if quantity.unit and quantity.unit not in units.SPELLINGS:
+                own[key(quantity.unit)] = ("unit", quantity.unit)
+        self.meanings = cache(self._meanings)
+
+    def sure(self, header: str) -> list[Meaning]:
+        return [meaning for meaning in self.meanings(header) if meaning.sure]
+
+    def _meanings(self, header: str) -> list[Meaning]:
+        """At most one is sure, except that an input known by this header may be a survey's too."""
+        if header in self.quantities and not is_literal(self.quantities[header]):
+            return [Meaning(header)]
+        if not re.search(r"[^\W\d]", header) and header not in self.quantities:
+            return []
+        found = sorted(self._readings(_key(header)), key=lambda reading: reading[0])
+        literal = [each for _, each in found if is_literal(self.quantities[each.name])]
+        if header in self.quantities:
+            literal = [Meaning(header)]
+        others = [
+            (size, each) for size, each in found if not is_literal(self.quantities[each.name])
+        ]
+        sizes = [size for size, each in others if each.sure]
+        best = [each for size, each in others if each.sure and size == sizes[0]]
+        if len(best) == 1 or (literal and literal[0].sure):
+            return [*[each for each in literal[:1] if each.sure], *best[:1]]
+        doubts = {each.name: replace(each, sure=False) for _, each in found}
+        for name in self._suspected - doubts.keys():
+            quantity = self.quantities[name]
+            if resembles(header, (*spellings(quantity), *quantity.vague_headers)):
+                doubts[name] = Meaning(name, sure=False)
+        return [doubts[name] for name in self.quantities if name in doubts]
+
+    def _readings(self, text: str) -> Iterator[tuple[int, Meaning]]:
+        """Each quantity whose words make up the whole text, after the number of those words."""
+        for name, own in self._words.items():
+            named = any(spelling in text for spelling in own)
+            if not (named or (name == "chainage" and text.startswith(tuple(_ENDS)))):
+                continue
+            pieces = _split(text, _COMMON | own, MAX_WORDS) or ()
+            roles = {role for role, _ in pieces}
+            parts = [part for role, part in pieces if role == "part"]
+            stated = {unit for role, unit in pieces if role == "unit"}
+            if not (roles & {"name", "vague"} if named else parts):
+                continue
+            quantity = self.quantities[name]
+            fits = stated <= units.alike(quantity.unit).keys() or (
+                is_literal(quantity) and not quantity.unit
+            )
+            sure = ("name" in roles or not named) and fits and len(stated) <= 1
+            part = parts[0] if len(set(parts)) == 1 else None
+            yield len(pieces), Meaning(name, part, min(stated, default=None), sure)
 
 
-def units_in(remark: str) -> list[str]:
-    """The units that a remark sets, as in "in psi" or "(kPa)". That of "30 GPa" sets nothing."""
-    found = re.findall(rf"(?:^|[^\d\sa-z]|[a-z]\s)\s*({_UNIT})(?![a-z])", _folded(remark))
-    return [_UNITS[unit] for unit in found]
+def is_subheader(cell: str) -> bool:
+    """Whether a cell holds only a unit, or words such as "min" or "saturated"."""
+    return bool(key(cell)) and _split(key(cell), _COMMON, 3) is not None
 
 
-def unit_in(text: str) -> str | None:
-    """The unit of stress that a text names as a word of its own."""
-    found = re.search(rf"(?<![a-z])({_UNIT})(?![a-z])", _folded(text))
-    return _UNITS[found[1]] if found else None
+def unit_in(text: str, like: str) -> str | None:
+    """The last unit that the text names in words of its own, among those that convert to `like`."""
+    parts, fitting = words(text), units.alike(like)
+    for end in range(len(parts), 0, -1):
+        for start in range(max(end - 4, 0), end):
+            if (unit := units.BY_KEY.get("".join(parts[start:end]))) in fitting:
+                return unit
+    return None
 
 
-@cache
-def _recognise(header: str) -> Meaning | None:
-    key = _key(header)
-    for name, pattern in NAMES.items():
-        unit = f"(?:(?:/|in)?({_UNIT}))?" if name in STRESSES else "()"
-        if found := re.fullmatch(f"(?:{pattern}){{1,3}}{_OF_ROCK}{unit}", key):
-            return Meaning(name, _UNITS.get(found[1]))
+def _split(text: str, known: Mapping[str, Word], most: int) -> tuple[Word, ...] | None:
+    """The text as at most this many known words, the longest first, or None."""
+    if not text:
+        return ()
+    for end in range(min(len(text), 60) if most else 0, 0, -1):
+        if text[:end] in known and (rest := _split(text[end:], known, most - 1)) is not None:
+            return known[text[:end]], *rest
     return None
 
 
 def _key(header: str) -> str:
-    """A header without what varies between writers: case, spaces, brackets, Greek or its name."""
-    key = re.sub(r"[\s_\-–()\[\]{}$\\.,:*\u200b\ufeff【】]", "", _folded(header))
-    return key.replace("sigma", "σ").replace("theta", "θ")
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().replace("^", "")
+    return key(with_subscripts(header[:200]))

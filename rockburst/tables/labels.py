@@ -1,37 +1,114 @@
-"""The columns that are not measurements: site and chainage."""
+"""The columns that are not measurements: which they are, and the sites that they name."""
 
 import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from rockburst.task.numerals import BLANKS, decimal_mark, number
-from rockburst.task.spelling import folded
+from rockburst.tables.cells import HEAD
+from rockburst.tables.headers import Meaning
+from rockburst.tables.names import listed
+from rockburst.tables.placing import Candidate, Place, which_column
+from rockburst.tables.vocabulary import BARE_GRADES
+from rockburst.task.definition import Quantity, Task
+from rockburst.task.grades import could_be_grades
+from rockburst.task.numerals import BLANKS
+from rockburst.task.questions import Question
+from rockburst.task.spelling import folded, key
 
-_STATION = re.compile(r"([a-z]*) ?(\d+) ?\+ ?(\d+)(?:[.,](\d+))?")
+_STATION = r"[A-Za-z]*[0-9]*\+[0-9.]+"
 
 
-def chainages(cells: pd.Series) -> np.ndarray:
-    """Where each row starts and ends, as (rows, 2). Both are the same unless it gives a span."""
-    decimal = decimal_mark(cells)
-    return np.array([_span(folded(cell), decimal) for cell in cells])
+def place_labels(
+    path: Path,
+    task: Task,
+    known: Mapping[str, Quantity],
+    candidates: list[Candidate],
+    cells: pd.DataFrame,
+    labels: Collection[str],
+) -> dict[str, Place]:
+    """Only `labels` are looked for, so that a column that a command ignores cannot stop it."""
+    own = {name: [each for each in candidates if each.meaning.name == name] for name in known}
+    rivals = {}
+    if "grade" in labels:
+        rivals["grade"] = _grades(path, task, own["grade"], cells)
+    if "site" in labels:
+        sites = _sure(own["site"])
+        rivals["site"] = [each for each in sites if key(each.header) == "site"] or sites
+    if "chainage" in labels and "chainage" not in task.quantities:
+        rivals["chainage"], rivals["chainage_to"] = _ends(own["chainage"], cells)
+        if rivals["chainage"] and len(lengths := _sure(own["length"])) == 1:
+            rivals["length"] = lengths
+    for name, columns in rivals.items():
+        if len(columns) > 1:
+            named = [Candidate(each.header, Meaning(name)) for each in columns]
+            raise which_column(path, known, named, named)
+    return {name: {None: columns[0]} for name, columns in rivals.items() if columns}
 
 
-def sites(cells: pd.Series) -> pd.Series:
-    """Spellings that differ only in case or spacing are one site, or it would span two folds."""
+def read_sites(cells: pd.Series) -> tuple[pd.Series, list[str]]:
+    """Each row's site, NaN where it has none, and notes.
+
+    Spellings that differ only in case or spacing are one site, or it would span two folds.
+    """
     keys = cells.map({cell: re.sub(r"[\s_-]|\.$", "", folded(cell)) for cell in cells.unique()})
-    names = cells.groupby(keys).transform("first").str.normalize("NFKC")
-    return names.mask(keys.isin(BLANKS))
+    names = cells.groupby(keys).transform("first").str.normalize("NFKC").mask(keys.isin(BLANKS))
+    # Where each block of rows starts with its site, a name is hardly ever followed by itself.
+    empty = cells == ""
+    if empty.any() and not empty.iloc[0] and names.eq(names.shift()).sum() < empty.sum() / 10:
+        blocks = names.groupby((~empty).cumsum()).transform("first")
+        return blocks, [f"{empty.sum():,} rows with no site were given that of the row above."]
+    return names, []
 
 
-def _span(text: str, decimal: str | None) -> tuple[float, float]:
-    ends = []
-    for line, whole, part, fraction in _STATION.findall(text):
-        # K12+345 counts kilometres. A station without K, such as 12+34, counts hundreds.
-        size = 100 if len(part) == 2 and "k" not in line else 1000
-        ends.append(float(whole) * size + float(f"{part}.{fraction or 0}"))
-    try:
-        ends = ends or [number(end, decimal) for end in re.split(r"~|–|to|(?<=\d) ?-", text)]
-    except ValueError:
-        return np.nan, np.nan
-    return min(ends), max(ends)
+def _sure(candidates: list[Candidate]) -> list[Candidate]:
+    chosen = [each for each in candidates if each.meaning.chosen]
+    return chosen or [each for each in candidates if each.meaning.sure]
+
+
+def _grades(
+    path: Path, task: Task, candidates: list[Candidate], cells: pd.DataFrame
+) -> list[Candidate]:
+    sure = [each for each in _sure(candidates) if not each.meaning.part]
+    if task.target or any(each.meaning.chosen for each in sure):
+        return [each for each in sure if each.header == task.target] or sure
+    bare = [each for each in sure if key(each.header) in BARE_GRADES]
+    if bare and "plan_for" in cells:
+        others = [each.header for each in candidates if key(each.header) != "grade"]
+        raise Question(
+            "column",
+            f"{path.name} holds a model's answers, so its column 'grade' may be a forecast. Of "
+            f"{listed([*others, 'grade'])}, which holds the grades that were observed?",
+            {f"grade={header}": header for header in [*others, "grade"] if header in cells},
+        )
+    # A bare "Grade" may be a rock mass's, so even a doubtful header about bursts is its rival.
+    about_bursts = [c for c in candidates if bare and re.search("burst|岩爆", folded(c.header))]
+    rivals = list(dict.fromkeys([*sure, *about_bursts]))
+    if len(rivals) > 1:
+        return [each for each in rivals if could_be_grades(task, cells[each.header])] or sure
+    return rivals
+
+
+def _ends(
+    candidates: list[Candidate], cells: pd.DataFrame
+) -> tuple[list[Candidate], list[Candidate]]:
+    """The columns that may hold where a row starts, and those that may hold where it ends."""
+    ends = _sure([each for each in candidates if each.meaning.part == "max"])
+    starts = _sure([each for each in candidates if each.meaning.part in (None, "min")])
+    if ends:
+        return (starts := [c for c in starts if c.meaning.part] or starts), ends if starts else []
+    if not starts:
+        return [], []
+    # One header may span both ends, and a column of dashes between them.
+    first, headers = starts[0], cells.columns.tolist()
+    spanned = rf"column_\d+|{re.escape(first.header)}_\d"
+    for header in headers[headers.index(first.header) + 1 :][:2]:
+        if not re.fullmatch(spanned, header):
+            break
+        given = cells[header].head(HEAD).str.normalize("NFKC")
+        pattern = _STATION if header.startswith("column_") else f"{_STATION}|[0-9.,]+"
+        if given.str.fullmatch(pattern).mean() > 0.5:
+            return [first], [replace(first, header=header)]
+    return [each for each in starts if not re.fullmatch(spanned, each.header)], []

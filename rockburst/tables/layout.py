@@ -1,178 +1,150 @@
-"""Where in a grid the table is, and which column holds which quantity."""
+"""Where in a file the table is, which column holds which quantity, and in what unit."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.tables.cells import HEAD, Score, read_grid
-from rockburst.tables.headers import OPTION, STRESSES, Meaning, choices, meaning, unit_in
-from rockburst.tables.units import UNIT_HEADERS, common_unit, holds_units, row_units
-from rockburst.task.numerals import quoted
-
-LABELS = ("grade", "site", "chainage")
-"""The columns that are not measurements."""
+from rockburst.tables import rows
+from rockburst.tables.cells import HEAD
+from rockburst.tables.choices import chosen_columns, parse_choices
+from rockburst.tables.files import read_grid
+from rockburst.tables.headers import Glossary, Meaning, unit_in
+from rockburst.tables.heading import UNIT_HEADERS, Heading, find_heading, line_of
+from rockburst.tables.labels import place_labels
+from rockburst.tables.names import seen
+from rockburst.tables.options import UNUSED, ReadOptions
+from rockburst.tables.placing import Candidate, Place, place_measurements
+from rockburst.tables.stated_units import stated_unit, statements
+from rockburst.tables.vocabulary import LABELS, is_literal, quantities_of
+from rockburst.task.definition import Quantity, Task
+from rockburst.task.ground import CRITERIA_TITLES
+from rockburst.task.spelling import key
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
+    title: str
     cells: pd.DataFrame
     """The rows that are not blank, by row number, under distinct headers."""
-    headers: dict[str, str]
-    """The header of each quantity that the table has."""
-    units: dict[str, str]
-    """The unit of each stress."""
-    ragged: pd.Series
-    """By row number, why a line's cells cannot be matched to the headers."""
+    quantities: dict[str, Quantity]
+    measurements: dict[str, Place]
+    labels: dict[str, Candidate]
+    unit_columns: list[str]
+    ragged: np.ndarray
+    """For each row, why its cells cannot be matched to the headers, or ""."""
 
 
-def read_layout(
-    path: Path, columns: Mapping[str, str], sheet: str | None, labels: Collection[str]
-) -> Layout:
-    """Of `LABELS`, only `labels` are looked for: a column that a command ignores cannot stop it."""
-    chosen = choices(columns)
-
-    def score(row: Iterable[str]) -> int:
-        return len({found.name for cell in row if (found := meaning(cell, chosen))})
-
-    grid = read_grid(path, score, sheet)
-    filled = grid.notna() & grid.ne("")
-    grid = grid.loc[filled.any(axis=1), filled.any()]
-    if grid.empty:
-        raise UserError(f"{path} is empty.")
-    head = grid.head(HEAD).fillna("").T.to_dict("list")
-    top = max(
-        head, key=lambda row: (score(head[row]), score(head[row]) or sum(map(bool, head[row])))
-    )
-    titles = dict(zip(grid.columns, head[top], strict=True))
-    above = head.get(top - 1, [])
-    if sum(map(bool, above)) > 1:
-        # A header of two rows names some columns in its upper row only.
-        titles = {
-            c: title or upper for (c, title), upper in zip(titles.items(), above, strict=True)
-        }
-    meanings = {c: found for c, title in titles.items() if (found := meaning(title, chosen))}
-    for name in {m.name for m in chosen.values()} - {m.name for m in meanings.values() if m.chosen}:
-        raise UserError(
-            f"{path} lacks the header that {OPTION} gives for {name}. {seen(titles.values())}"
-        )
-    places = _places(path, titles, meanings, labels)
-
-    measured = {name: column for name, column in places.items() if name not in LABELS}
-    stresses = {name: column for name, column in places.items() if name in STRESSES}
-    units = {name: unit for name, column in stresses.items() if (unit := meanings[column].unit)}
-    body, heading = grid.loc[top + 1 :], [head[top]]
-    while len(body) and holds_units(
-        (row := body.iloc[0].fillna(""))[[*measured.values()]].tolist()
-    ):
-        units |= row_units(path, row, measured, units)
-        heading.append(row.tolist())
-        body = body.iloc[1:]
-    if "sigma_c" in places:
-        body = body.drop(_repeated_headings(path, body, places["sigma_c"], heading, score))
+def read_layout(path: Path, task: Task, options: ReadOptions, labels: Collection[str]) -> Layout:
+    known = quantities_of(task)
+    glossary = Glossary(known, {*task.quantities, "grade"})
+    chosen = parse_choices(options.columns, known)
+    score = partial(_score, task, glossary, {key(header): each for header, each in chosen.items()})
+    grid = read_grid(path, score, options)
+    heading = find_heading(grid, glossary, score)
+    body = rows.below_heading(path, grid, heading, score)
     if body.empty:
-        raise UserError(f"{path} has no rows below its header. {seen(titles.values())}")
-    if stresses.keys() - units.keys():
-        units = _units_around(path, grid, top, titles, stresses) | units
-
-    kept = [column for column in grid if titles[column] or filled.loc[top + 1 :, column].any()]
-    headers = distinct([titles[column] or f"column_{column + 1}" for column in kept])
-    beyond = grid.columns[grid.loc[top].isna()]
-    ragged = pd.Series("", body.index, object)
-    ragged[body[[*measured.values()]].isna().any(axis=1)] = (
-        "the line has fewer cells than the header"
-    )
-    ragged[filled.loc[body.index, beyond].any(axis=1)] = (
-        "the line has more cells than the header (a decimal comma or a separator outside quotes?)"
-    )
-    return Layout(
-        body[kept].fillna("").set_axis(headers, axis=1),
-        {name: headers[kept.index(column)] for name, column in places.items()},
-        units,
-        ragged[ragged != ""],
-    )
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    """The names, with a number on each repeat."""
-    taken: dict[str, None] = {}
-    for name in names:
-        candidate, count = name, 1
-        while candidate in taken:
-            count += 1
-            candidate = f"{name}_{count}"
-        taken[candidate] = None
-    return list(taken)
-
-
-def seen(headers: Iterable[str]) -> str:
-    shown = [quoted(header) for header in headers if header]
-    return f"Its headers are {', '.join(shown[:30])}{', ...' if len(shown) > 30 else ''}."
-
-
-def _places(
-    path: Path, titles: dict[int, str], meanings: dict[int, Meaning], labels: Collection[str]
-) -> dict[str, int]:
-    places = {}
-    for name in dict.fromkeys(found.name for found in meanings.values()):
-        rivals = [column for column, found in meanings.items() if found.name == name]
-        rivals = [column for column in rivals if meanings[column].chosen] or rivals
-        if name in LABELS:
-            if name not in labels:
-                continue
-            # In a mine, `Level` beside `Grade` is a depth.
-            rivals = [column for column in rivals if titles[column].casefold() == name] or rivals
-        if len(rivals) > 1 and name != "chainage":
-            raise UserError(
-                f"{path} has several columns for {name}: "
-                f"{', '.join(quoted(titles[column]) for column in rivals)}. "
-                f"Choose one by a header of its own, with {OPTION}."
-            )
-        places[name] = rivals[0]
-    return places
-
-
-def _units_around(
-    path: Path, grid: pd.DataFrame, top: int, titles: dict[int, str], stresses: dict[str, int]
-) -> dict[str, str]:
-    """Units from outside the header: the row above it, a title, a footnote or a column of units."""
-    above = grid.reindex([top - 1]).fillna("").iloc[0]
-    upper = {name: above[column] for name, column in stresses.items()}
-    if sum(map(bool, above)) > 1 and all(map(unit_in, upper.values())):
-        return {name: str(unit_in(cell)) for name, cell in upper.items()}
-    lines = pd.concat([grid.loc[: top - 1], grid.loc[top + 1 :].tail(HEAD)]).fillna("")
-    remarks = [
-        " ".join(cells)
-        for row, cells in lines.T.to_dict("list").items()
-        if row < top - 1 or sum(map(bool, cells)) <= 2
+        raise UserError(f"{path} has no rows below its header. {seen(heading.names.values())}")
+    titles = list(heading.parts.values())
+    kept = [
+        column
+        for at, (column, parts) in enumerate(heading.parts.items())
+        if (parts and parts not in titles[:at]) or body[column].fillna("").ne("").any()
     ]
-    cells = [cell for column, cell in above.items() if column in stresses.values()]
-    if sum(map(bool, above)) == 1 and above.iloc[0]:
-        cells = []  # A title, which only happens to stand over the first column.
-    for column in (column for column in grid if titles[column].casefold() in UNIT_HEADERS):
-        given = [cell for cell in grid.loc[top + 1 :, column].dropna().unique()[:HEAD] if cell]
-        if all(map(unit_in, given)):  # Else they are units of rock.
-            cells += given
-    return dict.fromkeys(stresses, common_unit(path, remarks, cells))
+    cells = body[kept].fillna("").rename(columns=heading.names)
+
+    named = chosen_columns(path, chosen, heading, glossary)
+    candidates = [
+        Candidate(heading.names[column], meaning)
+        for column in kept
+        for meaning in (
+            [named[column]] if column in named else _meanings(column, heading, glossary)
+        )
+        if meaning.name != UNUSED
+    ]
+    candidates = _without_answers(task, candidates, cells.columns)
+    label_names = {*LABELS, "length"} - task.quantities.keys()
+    measured = [each for each in candidates if each.meaning.name not in label_names]
+    measurements = place_measurements(path, task, known, measured, cells.columns.tolist())
+    taken = {each.header for place in measurements.values() for each in place.values()}
+    free = [each for each in candidates if each.header not in taken]
+    placed = place_labels(path, task, known, free, cells, labels)
+
+    unit_columns = _unit_columns(cells)
+    remarks = [*heading.lines, *_footnotes(cells, taken)]
+    remarks += [f"unit: {unit}" for name in unit_columns for unit in cells[name].unique()[:HEAD]]
+    said = [*statements(remarks), *statements(_groups(heading, taken), plain=False)]
+
+    def with_unit(each: Candidate) -> Candidate:
+        quantity = known[each.meaning.name]
+        unit = each.meaning.unit or stated_unit(path, each.header, quantity, said, known)
+        return replace(each, meaning=replace(each.meaning, unit=unit))
+
+    return Layout(
+        heading.lines[0] if heading.lines else "",
+        cells,
+        known,
+        {n: {part: with_unit(each) for part, each in p.items()} for n, p in measurements.items()},
+        {name: with_unit(place[None]) for name, place in placed.items()},
+        unit_columns,
+        rows.ragged(grid, body, heading, taken),
+    )
 
 
-def _repeated_headings(
-    path: Path, body: pd.DataFrame, strength: int, heading: list[list[str]], score: Score
-) -> list[int]:
-    """The rows that only repeat the header, as at a page break.
+def _score(task: Task, glossary: Glossary, chosen: Mapping[str, Meaning], row: list[str]) -> int:
+    """Two for each quantity that a row names, and one for each cell that may name one."""
+    found = [[chosen[key(c)]] if chosen and key(c) in chosen else glossary.meanings(c) for c in row]
+    sure = {meanings[0].name for meanings in found if meanings and meanings[0].sure}
+    doubtful = {meanings[0].name for meanings in found if meanings} - sure
+    score = 2 * len(sure) + len(doubtful)
+    return score if (sure | doubtful) & task.quantities.keys() else min(score, 2)
 
-    Any other header is refused: the rows below it may have other columns or units.
-    """
-    worded, repeats = body[body[strength].str.contains(r"^[^0-9+\-.]")].fillna(""), []
-    for cells in heading:
-        repeats += worded.index[worded.eq(cells).all(axis=1)].tolist()
-    others = worded.drop(repeats).drop_duplicates().head(1000)
-    for row, cells in others.T.to_dict("list").items():
-        cell = others.at[row, strength]
-        if score(cells) > 2 or (unit_in(cell) and holds_units([cell])):
-            raise UserError(
-                f"{path}, row {row}: a second table starts here. Give each a file or a sheet."
-            )
-    return repeats
+
+def _meanings(column: int, heading: Heading, glossary: Glossary) -> list[Meaning]:
+    """Those of a column's whole header, or else of its lower rows with the unit of the upper."""
+    parts = heading.parts[column]
+    whole = glossary.meanings(" ".join(parts))
+    if any(each.sure for each in whole):
+        return whole
+    for start in range(1, len(parts)):
+        above = " ".join(parts[:start])
+        if glossary.sure(above) and not heading.groups.get(column):
+            break
+        if lower := [each for each in glossary.sure(" ".join(parts[start:])) if not each.part]:
+            units = (unit_in(above, glossary.quantities[each.name].unit) for each in lower)
+            return [replace(each, unit=each.unit or next(units)) for each in lower]
+    # Nothing is known of the unit of an input that is given by its header, so any will do.
+    own = glossary.sure(heading.names[column])
+    return [each for each in own if is_literal(glossary.quantities[each.name])] or whole
+
+
+def _without_answers(task: Task, candidates: list[Candidate], headers: pd.Index) -> list[Candidate]:
+    """An earlier answer that is fed back has columns with the names of quantities."""
+    if "plan_for" not in headers:
+        return candidates
+    answers = {*(each.name for each in task.criteria), *CRITERIA_TITLES, "length"}
+    answers |= {"grade_low", "grade_high", *(f"used_{name}" for name in task.input_names)}
+    return [each for each in candidates if each.meaning.chosen or each.header not in answers]
+
+
+def _unit_columns(cells: pd.DataFrame) -> list[str]:
+    """Those that hold units of stress, and not units of rock."""
+    named = [header for header in cells if key(header) in (*UNIT_HEADERS, "stressunit")]
+    given = {header: list(filter(None, cells[header].unique()[:HEAD])) for header in named}
+    return [h for h, texts in given.items() if texts and all(unit_in(t, "MPa") for t in texts)]
+
+
+def _footnotes(cells: pd.DataFrame, measured: Collection[str]) -> list[str]:
+    """The last rows that hold no measurement."""
+    last = cells.tail(HEAD)
+    prose = ~last[list(measured)].apply(lambda texts: texts.str.match(r"[-.]?[0-9]")).any(axis=1)
+    return [line_of(row) for row in last[prose].to_numpy().tolist()]
+
+
+def _groups(heading: Heading, measured: Collection[str]) -> Iterable[str]:
+    """Texts above measured columns, which may be meant for their neighbours too."""
+    return dict.fromkeys(t for c, t in heading.groups.items() if heading.names[c] in measured)

@@ -1,68 +1,138 @@
 """From a file to a task's inputs, with what was assumed and what is wrong in each row."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from rockburst.errors import UserError
-from rockburst.tables.headers import MEGAPASCALS
-from rockburst.tables.labels import chainages, sites
-from rockburst.tables.layout import LABELS, read_layout
-from rockburst.tables.names import seen
+from rockburst.tables import notes
+from rockburst.tables.chainage import read_spans, span_notes
+from rockburst.tables.labels import read_sites
+from rockburst.tables.layout import Layout, read_layout
 from rockburst.tables.options import ReadOptions
+from rockburst.tables.quantities import read_quantities
+from rockburst.tables.rows import summaries, written_out
 from rockburst.tables.table import Table
-from rockburst.task.columns import Column, settled
+from rockburst.tables.vocabulary import LABELS
+from rockburst.task import units
+from rockburst.task.columns import read_numbers
 from rockburst.task.definition import Task
+from rockburst.task.derivation import Derivation, derive
 from rockburst.task.grades import read_grades
-from rockburst.task.numerals import decimal_mark
-from rockburst.task.remarks import no_remarks
-from rockburst.task.validation import find_problems, read_column, stacked
+from rockburst.task.ground import squeezing
+from rockburst.task.numerals import BLANKS
+from rockburst.task.remarks import joined, row_list
+from rockburst.task.stresses import ROUGH
+from rockburst.task.validation import find_problems, stacked
+
+DEFAULTS = ReadOptions()
 
 
 def read_table(
-    path: Path,
-    task: Task,
-    options: ReadOptions = ReadOptions(),  # noqa: B008
-    labels: Collection[str] = LABELS,
+    path: Path, task: Task, options: ReadOptions = DEFAULTS, labels: Collection[str] = LABELS
 ) -> Table:
-    layout = read_layout(path, options.columns, options.sheet, labels)
-    cells, count = layout.cells, len(layout.cells)
-    own = {name: name for name in task.input_names if name in cells}
-    headers = layout.headers | own | ({"grade": task.target} if task.target else {})
-    for each in task.inputs:
-        if each.name not in headers and not each.optional:
-            raise UserError(f"{path} has no column for {each.name}. {seen(cells)}")
-    texts = {name: cells[headers[name]] for name in task.input_names if name in headers}
-    decimal = decimal_mark(pd.concat(texts.values()).drop_duplicates())
-    inputs = [settled(i, texts[i.name], decimal) if i.name in texts else i for i in task.inputs]
-    task = replace(task, inputs=tuple(inputs))
-    columns = {
-        each.name: read_column(each, texts[each.name], decimal).scaled(
-            MEGAPASCALS[layout.units.get(each.name, "MPa")]
-        )
-        if each.name in texts
-        else Column.blank(count)
-        for each in inputs
-    }
-    found = {name: cells[header] for name, header in headers.items()}
+    """Read a CSV, TSV or Excel file. Every row is kept, with its inputs or its problem.
+
+    Args:
+        path: The file.
+        task: What its columns mean.
+        options: The answers to earlier questions.
+        labels: Which of `grade`, `site` and `chainage` to look for.
+
+    Raises:
+        Question: The file could mean several things, and an option would settle which.
+        UserError: It cannot be read.
+    """
+    layout = read_layout(path, task, options, labels)
+    read = read_quantities(task, layout)
+    task, cells = read.task, layout.cells
+    derivation = derive(task, read.columns, len(cells))
+    inputs = {name: derivation.known[name] for name in task.input_names}
+    columns = {name: each.column for name, each in inputs.items()}
+    measured = stacked(task, columns)
+    headers = {name: next(iter(p.values())).header for name, p in layout.measurements.items()}
+
+    shown = {name: f"{name} ({h!r})" for name, h in headers.items() if h.casefold() != name.lower()}
+    problems = find_problems(task, columns, shown)
+    notes.refuse_conflicts(path, layout, derivation, problems)
+    derived = joined(*(each.assumptions for each in inputs.values()))
+    explained = np.flatnonzero(problems != "")
+    problems[explained] += [how and f" ({how})" for how in derived[explained]]
+    problems = np.where(layout.ragged != "", layout.ragged, problems)
+    categories = [h for name, h in headers.items() if name in inputs and task.is_category(name)]
+    problems[summaries(cells, categories, measured.values)] = "a summary of other rows, not a case"
+    good = problems == ""
+
+    ground = _ground(task, derivation)
+    used = frozenset[str]().union(*(derivation.known[n].origins for n in (*inputs, *ground)))
+    spans, along = _spans(layout, read.decimal, good)
+    texts = {name: written_out(cells[each.header]) for name, each in layout.labels.items()}
+    grades = read_grades(task, texts["grade"], options.grades, good) if "grade" in texts else None
+    sites, on_sites = read_sites(texts["site"]) if "site" in texts else (None, [])
+    flags = notes.wrong_ratios(task, derivation, headers), squeezing(task, measured.values)
     return Table(
         path=path,
         task=task,
-        title="",
+        title=layout.title,
         cells=cells,
-        headers=headers,
-        unused=[header for header in cells if header not in headers.values()],
-        numbers={},
-        measured=stacked(task, columns),
-        converted=(),
-        ground={},
-        assumptions=no_remarks(count),
-        problems=find_problems(task, columns),
-        spans=chainages(found["chainage"]) if "chainage" in found else np.full((count, 2), np.nan),
-        grades=read_grades(task, found["grade"], options.grades) if "grade" in found else None,
-        sites=sites(found["site"]) if "site" in found else None,
-        remarks=[],
+        headers=headers | {name: each.header for name, each in layout.labels.items()},
+        unused=notes.unused_headers(layout, used),
+        numbers=read.as_written,
+        measured=measured,
+        converted=tuple(
+            name
+            for name, each in inputs.items()
+            if name in read.converted or each.origins - {name} or name in notes.ranges(layout)
+        ),
+        ground=ground,
+        assumptions=np.where(good, joined(derived, *flags), ""),
+        problems=problems,
+        spans=spans,
+        grades=grades,
+        sites=sites,
+        remarks=[
+            *along,
+            *notes.on_reading(path, layout, read, derivation, used),
+            *(grades.notes if grades else []),
+            *on_sites,
+        ],
     )
+
+
+def _ground(task: Task, derivation: Derivation) -> dict[str, np.ndarray]:
+    """The largest in-situ stress and the radius, where the table gives them."""
+    known = derivation.known if task.stresses else {}
+    ground = {name: known[name].column.values for name in ("sigma_max", "radius") if name in known}
+    if "sigma_max" in ground:
+        # An assumption is made only for a row that needs it, and then it is shown with the row.
+        shown = (known["sigma_max"].tolerance < ROUGH) | (known["sigma_theta"].tolerance >= ROUGH)
+        ground["sigma_max"] = np.where(shown, ground["sigma_max"], np.nan)
+    return {name: values for name, values in ground.items() if not np.isnan(values).all()}
+
+
+def _spans(layout: Layout, decimal: str | None, good: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Where each row lies, and notes on that."""
+    cells, labels, rows = layout.cells, layout.labels, layout.cells.index.to_numpy()
+    if "chainage" not in labels:
+        return np.broadcast_to(np.nan, (len(cells), 2)), []
+    start, end = labels["chainage"], labels.get("chainage_to")
+    unit = start.meaning.unit or (end.meaning.unit if end else None)
+    ends: pd.Series | None = cells[end.header] if end else None
+    spans = read_spans(cells[start.header], ends, unit, decimal)
+    remarks = []
+    if length := labels.get("length"):
+        size = units.LENGTH[length.meaning.unit or "m"]
+        lengths, spanned = read_numbers(cells[length.header], decimal).values * size, np.diff(spans)
+        if (other := good & (spanned[:, 0] > 0) & (abs(spanned[:, 0] - lengths) > 1)).any():
+            remarks.append(
+                f"{length.header!r} is not the length between the chainages in "
+                f"{row_list(rows[other])}. The chainages were used."
+            )
+        if (spanned > 0).any() or not (lengths > 0).any() or (np.diff(spans[:, 0]) < 0).any():
+            del labels["length"]
+        else:
+            spans[:, 1] += np.where(lengths > 0, lengths, 0)
+            remarks.append(f"Each stretch runs from its chainage for its {length.header!r}.")
+    given = good & ~cells[start.header].isin(BLANKS).to_numpy()
+    return spans, [*span_notes(rows, spans, given), *remarks]

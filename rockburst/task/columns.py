@@ -41,8 +41,32 @@ class Column:
     def scaled(self, factor: float) -> Self:
         if not self.uncertain:
             return replace(self, values=self.values * factor)
-        parts = (part * factor for part in (self.values, self.half_ranges, self.deviations))
-        return type(self)(*parts, self.faults)  # type: ignore[call-arg, arg-type]
+        spreads = self.half_ranges * factor, self.deviations * factor
+        return type(self)(self.values * factor, *spreads, self.faults)
+
+    @property
+    def filled(self) -> np.ndarray:
+        """The rows that have a value, or a fault in place of one."""
+        filled = ~np.isnan(self.values)
+        filled[list(self.faults)] = True
+        return filled
+
+    def updated(self, rows: np.ndarray, other: "Column") -> Self:
+        """This column, with the other's values in the chosen rows."""
+        values = np.where(rows, other.values, self.values)
+        if not (self.uncertain or other.uncertain):
+            return replace(self, values=values)
+        half_ranges = np.where(rows, other.half_ranges, self.half_ranges)
+        deviations = np.where(rows, other.deviations, self.deviations)
+        return type(self)(values, half_ranges, deviations, self.faults)
+
+    def refusing(self, reasons: dict[int, str]) -> Self:
+        """This column, with these faults in place of values. An earlier fault stays."""
+        if not reasons:
+            return self
+        values = self.values.copy()
+        values[list(reasons)] = np.nan
+        return replace(self, values=values, faults=reasons | self.faults)
 
 
 def read_numbers(cells: pd.Series, decimal: str | None = None) -> Column:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rockburst.errors import UserError
+
 
 @dataclass(frozen=True)
 class Criterion:
@@ -12,6 +14,15 @@ class Criterion:
     cuts: tuple[float, ...]
     """The values between one grade and the next. They fall if less of the feature is worse."""
     title: str = ""
+
+    def check(self, grades: int) -> None:
+        steps = np.sign(np.diff(self.cuts))
+        ordered = abs(steps.sum()) == len(steps) and np.isfinite(self.cuts).all()
+        if len(self.cuts) != grades - 1 or not ordered:
+            raise UserError(
+                f"The criterion {self.name} needs {grades - 1} cuts, one between each two grades, "
+                "which all rise or all fall."
+            )
 
     def grade(self, values: np.ndarray) -> np.ndarray:
         """Each value's grade, counted from 0, or -1 for NaN. A value on a cut takes the higher."""

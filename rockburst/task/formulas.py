@@ -53,6 +53,14 @@ def names_in(formula: str) -> set[str]:
     return names - FUNCTIONS.keys()
 
 
+def ratio_of(formula: str) -> tuple[str, str] | None:
+    """The numerator and the denominator, if the formula only divides one name by another."""
+    match _parse(formula):
+        case ast.BinOp(ast.Name(numerator), ast.Div(), ast.Name(denominator)):
+            return numerator, denominator
+    return None
+
+
 @cache
 def _parse(formula: str) -> ast.expr:
     if len(formula) > MAX_LENGTH:

@@ -14,6 +14,7 @@ from rockburst.task.spelling import folded
 
 _FILLER = re.compile(r"[\s-]*(?:rock[ -]?)?bursts?\b|岩爆|级|\b(?:grade|level|class|intensity)\b")
 _BETWEEN = re.compile(r"\s*(?:[-–—~〜/至到]|\bto\b|\bor\b)\s*")
+_NOUGHT = Numeral(roman=False, value=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,15 @@ def read_grades(
     return Grades(values[kinds], problems[kinds], notes)
 
 
+def could_be_grades(task: Task, cells: pd.Series) -> bool:
+    """Whether most filled cells are grades on some scale, unlike a mine's levels or ore grades."""
+    words = _words(task)
+    found = [_terms(cell, words) for cell in cells[cells != ""].head(200) if not is_blank(cell)]
+    most = len(task.grades) + 2
+    fitting = [terms for terms in found if terms and (terms[0].numeral or _NOUGHT).value <= most]
+    return 2 * len(fitting) > len(found)
+
+
 def _scales(
     task: Task, terms: list[_Term], scale: str | None
 ) -> tuple[dict[bool, range], list[str]]:
@@ -70,8 +80,7 @@ def _scales(
         alone = {term.numeral.value for term in own if term.numeral and term.word is None}
         paired = {t.numeral.value - t.word for t in own if t.numeral and t.word is not None}
         mildest_apart = any(
-            term == _Term(0, None) or (roman and term == _Term(None, Numeral(False, 0)))
-            for term in terms
+            term == _Term(0, None) or (roman and term == _Term(None, _NOUGHT)) for term in terms
         )
         if alone:
             scales[roman] = evident_scale(task, roman, alone, paired, mildest_apart)

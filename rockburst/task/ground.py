@@ -1,4 +1,4 @@
-"""Criteria that need more of a survey than the model's inputs."""
+"""What engineers judge from stress and strength, beside the model's answer."""
 
 from collections.abc import Iterable, Mapping
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
+from rockburst.task.remarks import no_remarks, remark
 
 STRENGTH_TO_STRESS = Criterion("gb50487", "strength_stress_ratio", (7, 4, 2), "GB 50487")
 CRITERIA_TITLES = {
@@ -13,6 +14,16 @@ CRITERIA_TITLES = {
     "gb50487": "GB 50487",
     "failure_depth": "Depth of brittle failure (m)",
 }
+WEAK_ROCK, HIGH_STRESS_RATIO = 50, 0.5
+SQUEEZING = "weak rock under high stress, which may squeeze and not burst"
+
+
+def squeezing(task: Task, inputs: np.ndarray) -> np.ndarray:
+    """A remark on each row whose rock is too weak to store the energy of a burst."""
+    if not task.stresses:
+        return no_remarks(len(inputs))
+    stress, strength = (inputs[:, task.input_names.index(n)] for n in ("sigma_theta", "sigma_c"))
+    return remark((strength < WEAK_ROCK) & (stress >= HIGH_STRESS_RATIO * strength), SQUEEZING)
 
 
 def failure_depth(stress_ratio: np.ndarray, radius: np.ndarray) -> np.ndarray:

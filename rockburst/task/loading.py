@@ -106,12 +106,7 @@ def _check(task: Task) -> None:
     for subset, features in task.subsets.items():
         _check_names(f"subsets.{subset}", features, names)
     for criterion in task.criteria:
-        steps = np.sign(np.diff(criterion.cuts))
-        if len(criterion.cuts) != len(task.grades) - 1 or abs(steps.sum()) != len(steps):
-            raise UserError(
-                f"The criterion {criterion.name} needs {len(task.grades) - 1} cuts, one between "
-                "each two grades, which all rise or all fall."
-            )
+        criterion.check(len(task.grades))
     task.features(np.ones((1, len(task.inputs))), task.input_names)  # refuses a wrong formula
     for feature in task.derived:
         if not (sources := task.sources([feature.name])):

@@ -21,6 +21,7 @@ _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)
 _RANGE = re.compile(r"(.*?[\d.])\s*(?:[-–—~〜至到…]|\.{2,3}|to|bis)\s*([+-]?\.?\d.*)")
 _DEVIATION = re.compile(r"(.*?[\d.])\s*(?:±|\+/?-)\s*(\.?\d.*?)\s*(%?)")
 _LONGEST = 80
+NO_VALUE = "is a formula with no stored value (open the file in a spreadsheet, and save it)"
 
 
 def estimate(cell: Any, decimal: str | None = ".") -> tuple[float, float, float]:
@@ -46,7 +47,8 @@ def estimate(cell: Any, decimal: str | None = ".") -> tuple[float, float, float]
 
 class NotANumber(ValueError):
     def __init__(self, cell: Any) -> None:
-        super().__init__(f"{quoted(cell)} is not a number")
+        formula = isinstance(cell, str) and cell.startswith("=")
+        super().__init__(f"{quoted(cell)} {NO_VALUE if formula else 'is not a number'}")
 
 
 def is_blank(cell: Any) -> bool:

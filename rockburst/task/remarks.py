@@ -1,5 +1,7 @@
 """Remarks on rows, kept as one text for each row: "" where there is nothing to say."""
 
+from functools import cache
+
 import numpy as np
 
 LISTED = 20
@@ -17,15 +19,19 @@ def remark(where: np.ndarray, text: str) -> np.ndarray:
 
 def joined(*remarks: np.ndarray) -> np.ndarray:
     """Several arrays of remarks as one."""
-    whole = remarks[0].astype(object)
+    # Equal texts are made once, or a million rows would hold a million copies.
+    whole, both = remarks[0].astype(object), cache(_both)
     for more in remarks[1:]:
         rows = np.flatnonzero(more != "")
-        # Equal texts are shared, or a million rows would hold a million copies.
-        shared: dict[str, str] = {}
-        pairs = zip(whole[rows], more[rows], strict=True)
-        texts = (f"{first}; {second}" if first else second for first, second in pairs)
-        whole[rows] = [shared.setdefault(text, text) for text in texts]
+        whole[rows] = list(map(both, whole[rows], more[rows]))
     return whole
+
+
+def _both(first: str, second: str) -> str:
+    """A value that was derived from another repeats that one's remarks, which are said once."""
+    if not first:
+        return second
+    return "; ".join(dict.fromkeys([*first.split("; "), *second.split("; ")]))
 
 
 def listing(rows: np.ndarray, problems: np.ndarray) -> str:

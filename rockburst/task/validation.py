@@ -10,12 +10,15 @@ import pandas as pd
 
 from rockburst.errors import UserError
 from rockburst.task.columns import Column, read_categories, read_numbers, settled
-from rockburst.task.definition import Input, Task
+from rockburst.task.definition import Input, Quantity, Task
 from rockburst.task.grades import read_grades
 from rockburst.task.measurements import Measurements
 from rockburst.task.numerals import quoted
 from rockburst.task.remarks import listing, no_remarks
 from rockburst.task.spelling import key, resembles, spellings
+
+LARGEST = 1e30
+"""Learners that work in 32 bits overflow soon after this."""
 
 
 def measure(task: Task, frame: pd.DataFrame) -> Measurements:
@@ -107,9 +110,9 @@ def find_problems(
     return problems
 
 
-def impossible(each: Input, column: Column) -> dict[int, str]:
+def impossible(each: Quantity, column: Column) -> dict[int, str]:
     """Why a value, or an end of its range, cannot be, by the row's position."""
-    low, high = each.limits or (-1e30, 1e30)  # Learners that work in 32 bits overflow soon after.
+    low, high = getattr(each, "limits", None) or (-LARGEST, LARGEST)
     reasons = {}
     ends = [column.values]
     if column.uncertain:
@@ -122,7 +125,7 @@ def impossible(each: Input, column: Column) -> dict[int, str]:
     return reasons
 
 
-def _outside(each: Input, value: float, low: float, high: float) -> str:
+def _outside(each: Quantity, value: float, low: float, high: float) -> str:
     if value <= 0 and (each.log or low > 0):
         return f"{value:g} is not above zero"
     text = f"{_amount(each, value)} is outside {low:g} to {_amount(each, high)}"
@@ -132,7 +135,7 @@ def _outside(each: Input, value: float, low: float, high: float) -> str:
     return f"{text}, and looks like {unit}"
 
 
-def _amount(each: Input, value: float) -> str:
+def _amount(each: Quantity, value: float) -> str:
     return f"{value:,.10g} {each.unit}".strip()
 
 

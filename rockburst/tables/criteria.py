@@ -1,0 +1,96 @@
+"""A client's own criteria, from a YAML file or a small table."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rockburst.errors import UserError
+from rockburst.tables.files import read_grid
+from rockburst.tables.headers import Glossary
+from rockburst.tables.options import ReadOptions
+from rockburst.tables.vocabulary import quantities_of
+from rockburst.task.criteria import Criterion
+from rockburst.task.definition import Task
+from rockburst.task.ground import CRITERIA_TITLES, STRENGTH_TO_STRESS
+from rockburst.task.loading import RESERVED
+from rockburst.task.numerals import number
+
+MAX_CRITERIA = 50
+MAX_BYTES = 100_000
+_TAKEN = (*RESERVED, *CRITERIA_TITLES, "flags", "model", "problem", "length")
+_EXAMPLE = "client: {feature: stress_ratio, cuts: [0.25, 0.45, 0.65]}"
+
+
+def read_criteria(path: Path, task: Task) -> tuple[Criterion, ...]:
+    """Each criterion has a name, a feature, and the cuts from the mildest grade to the worst.
+
+    A YAML or JSON file maps each name to `feature`, `cuts` and perhaps `title`. A table has a
+    header, and then a row for each criterion: its name, its feature and its cuts.
+    """
+    entries = _mapping(path) if path.suffix.lower() in (".yaml", ".yml", ".json") else _table(path)
+    if not 1 <= len(entries) <= MAX_CRITERIA:
+        raise UserError(f"{path} must hold 1 to {MAX_CRITERIA} criteria, not {len(entries):,}.")
+    taken = {*_TAKEN, *task.probability_names, *(each.name for each in task.criteria)}
+    criteria = []
+    for name, entry in entries:
+        try:
+            if not name or name in taken:
+                raise UserError("Another column of the answer has this name. Choose another.")
+            criteria.append(_criterion(name, entry, task))
+        except (UserError, ValueError) as error:
+            raise UserError(f"{path}, criterion {name!r}: {str(error).rstrip('.')}.") from None
+        taken.add(name)
+    return tuple(criteria)
+
+
+def _criterion(name: str, entry: Any, task: Task) -> Criterion:
+    if (
+        not isinstance(entry, dict)
+        or entry.keys() - {"title"} != {"feature", "cuts"}
+        or not isinstance(entry["cuts"], list)
+        or not all(
+            isinstance(each, str | int | float) for each in (entry["feature"], *entry["cuts"])
+        )
+        or not isinstance(entry.get("title", ""), str)
+    ):
+        raise UserError(f"It takes a feature, a list of cuts and perhaps a title, as in {_EXAMPLE}")
+    features = [each for each in task.feature_names if not task.is_category(each)]
+    features += [STRENGTH_TO_STRESS.feature, "failure_depth"] if task.stresses else []
+    feature = str(entry["feature"])
+    if feature not in features:
+        meanings = Glossary(quantities_of(task), set()).sure(feature)
+        plain = [m.name for m in meanings if m.name in features and not (m.part or m.unit)]
+        if not plain:
+            raise UserError(f"The feature {feature!r} is none of {', '.join(features)}.")
+        feature = plain[0]
+    cuts = tuple(number(cut, None) for cut in entry["cuts"])
+    criterion = Criterion(name, feature, cuts, entry.get("title", name))
+    criterion.check(len(task.grades))
+    return criterion
+
+
+def _mapping(path: Path) -> list[tuple[str, Any]]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path} has more than {MAX_BYTES:,} bytes, which is the limit.")
+        content = yaml.safe_load(path.read_bytes())
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror or error}.") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise UserError(f"{path} is not YAML that can be read: {error}") from None
+    if isinstance(content, dict) and content.keys() == {"criteria"}:  # as in a task's file
+        content = content["criteria"]
+    if not isinstance(content, dict):
+        raise UserError(f"{path} must give each criterion by its name, as in {_EXAMPLE}")
+    return [(str(name), entry) for name, entry in content.items()]
+
+
+def _table(path: Path) -> list[tuple[str, Any]]:
+    grid = read_grid(path, lambda row: 0, ReadOptions()).head(MAX_CRITERIA + 5).fillna("")
+    rows = [row for row in grid.to_numpy().tolist() if sum(map(bool, row)) > 1]
+    header = rows and not rows[0][-1].lstrip("-.")[:1].isdigit()
+    return [
+        (name, {"feature": feature, "cuts": list(filter(None, cuts))})
+        for name, feature, *cuts in rows[bool(header) :]
+    ]

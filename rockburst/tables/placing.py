@@ -1,0 +1,135 @@
+"""Which column holds which quantity. Where the headers leave a doubt that matters, it is asked."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from rockburst.tables.headers import Meaning
+from rockburst.tables.names import listed, seen
+from rockburst.tables.options import UNUSED
+from rockburst.tables.vocabulary import is_literal
+from rockburst.task.definition import Quantity, Task
+from rockburst.task.derivation import routes_of
+from rockburst.task.numerals import quoted
+from rockburst.task.questions import Question
+from rockburst.task.routes import reachable
+from rockburst.task.spelling import key
+from rockburst.task.survey import REFINEMENTS
+
+_WAYS = (
+    " σθ can also be derived from depth and k0, from σ1 and σ3, from σH, σh and σv, or from the "
+    "largest stress."
+)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A column that holds a quantity, or may."""
+
+    header: str
+    meaning: Meaning
+
+
+Place = dict[str | None, Candidate]
+"""A quantity's columns by their part. None is the value itself."""
+
+
+def place_measurements(
+    path: Path,
+    task: Task,
+    known: Mapping[str, Quantity],
+    candidates: list[Candidate],
+    headers: Collection[str],
+) -> dict[str, Place]:
+    by_name = defaultdict(list)
+    for candidate in candidates:
+        by_name[candidate.meaning.name].append(candidate)
+    places = {
+        name: place for name, each in by_name.items() if (place := arranged(known[name], each))
+    }
+    wanted = _wanted(task, places)
+    for name in known:
+        if name in wanted and name not in places and by_name[name]:
+            raise which_column(path, known, by_name[name], candidates)
+    possible = reachable(places, routes_of(task))
+    # An input whose kind is still open was asked for by its header, so it must be there.
+    needed = [each.name for each in task.inputs if not each.optional or each.kind is None]
+    if absent := [name for name in needed if name not in possible]:
+        taken = {each.header for place in places.values() for each in place.values()}
+        raise Question(
+            "column",
+            f"{path.name} has no column for {' or '.join(absent)}. {seen(headers)}"
+            f"{_WAYS if task.stresses and 'sigma_theta' in absent else ''} "
+            f"Which column holds {_words(known[absent[0]])}?",
+            {f"{absent[0]}={header}": header for header in headers if header not in taken},
+        )
+    return places
+
+
+def _wanted(task: Task, placed: Collection[str]) -> set[str]:
+    """The quantities that would change an input if a doubtful column did hold them."""
+    routes = routes_of(task)
+    firm = reachable(placed, [route for route in routes if not route.last_resort])
+    wanted = set(task.input_names)
+    for route in reversed(routes):
+        if route.target in wanted - firm:
+            wanted |= set(route.sources)
+    if "circle" in firm and "sigma_theta" not in placed:
+        wanted |= set(REFINEMENTS)
+    return wanted
+
+
+def arranged(quantity: Quantity, candidates: list[Candidate]) -> Place | None:
+    """The columns as one value, a range or a mean with its deviation. None if they are not."""
+    sure = [each for each in candidates if each.meaning.sure]
+    chosen = [each for each in sure if each.meaning.chosen]
+    exact = [each for each in sure if is_literal(quantity) and each.header == quantity.name]
+    if whole := [each for each in chosen if not each.meaning.part] or exact:
+        sure = [*whole, *(each for each in chosen if each.meaning.part)]
+    else:
+        named = {each.meaning.part for each in chosen}
+        sure = [*chosen, *(each for each in sure if each.meaning.part not in named)]
+    parts = [None if each.meaning.part == "mean" else each.meaning.part for each in sure]
+    place = dict(zip(parts, sure, strict=True))
+    if len(place) < len(sure):
+        return None
+    # "σθ max" alone is the quantity itself. Beside "σθ min" it is the end of a range.
+    if place.keys() == {None, "min"} and "max" in key(place[None].header)[1:]:
+        place["max"] = place.pop(None)
+    if {"min", "max"} <= place.keys():
+        return {part: each for part, each in place.items() if part != "sd"}
+    if None in place:
+        return {part: each for part, each in place.items() if part in (None, "sd")}
+    return None
+
+
+def which_column(
+    path: Path,
+    known: Mapping[str, Quantity],
+    rivals: list[Candidate],
+    everyone: Iterable[Candidate],
+) -> Question:
+    name = rivals[0].meaning.name
+    rivals = [each for each in rivals if each.meaning.sure] or rivals
+    if len(rivals) > 1 and rivals[0].meaning.sure:
+        return Question(
+            "column",
+            f"{path.name} has several columns for {name}: {listed(c.header for c in rivals)}. "
+            "Which one should be used?",
+            {f"{name}={each.header}": each.header for each in rivals},
+        )
+    header = rivals[0].header
+    names = [each.meaning.name for each in everyone if each.header == header]
+    return Question(
+        "column",
+        f"In {path.name}, the header {quoted(header)} may mean {' or '.join(names)}, but does not "
+        "say so beyond doubt. What does the column hold?",
+        {f"{each}={header}": _words(known[each]) for each in names}
+        | {f"{UNUSED}={header}": "something else, which is not to be used"},
+    )
+
+
+def _words(quantity: Quantity) -> str:
+    words = ", ".join(dict.fromkeys(filter(None, [quantity.label, quantity.title])))
+    return f"{words} in {quantity.unit}" if quantity.unit else words

@@ -1,0 +1,94 @@
+"""Rows that are not what they seem: repeated headers, shifted lines, summaries and ditto marks."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rockburst.errors import UserError
+from rockburst.tables.cells import HEAD, TABLE, Score
+from rockburst.tables.headers import is_subheader, unit_in
+from rockburst.tables.heading import Heading, is_value
+from rockburst.task.numerals import PLAIN
+from rockburst.task.remarks import remark
+
+DITTOS = ('"', "''", "〃", "″", "”", "“", "„", '-"-', "同上", "ditto", "Ditto", "do.", "idem")
+_TOTAL = (
+    r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|σ|∑|(?:mean|average|m(?:in|ax)(?:imum)?) values?"
+    r"|mittelwert|standard deviation|[合总小共] *计|总和|平 *均 *值|均值|最[大小]值|标准差"
+)
+_STATISTIC = (
+    r"(?:overall |weighted |arithmetic )?(?:mean|average|avg)|median|m(?:in|ax)(?:imum)?|overall"
+    r"|std(?:\.? ?dev)?|s\.?d|count|(?:加权)?平 *均值?|中位数|最[大小]"
+)
+_AFTER = r"[.:：]?(?: *[(（].*| (?:of|for|over|length|all)\b.*)?"
+
+
+def below_heading(path: Path, grid: pd.DataFrame, heading: Heading, score: Score) -> pd.DataFrame:
+    """The table's rows, without those that only repeat the header, as at a page break.
+
+    Any other header is refused: the rows below it may have other columns or units.
+    """
+    body = grid[grid.index > max(heading.rows)]
+    head = body.head(HEAD).fillna("")
+    numeric = [column for column in body if head[column].str.match(r"-?\.?[0-9]").any()]
+    worded = body
+    for column in numeric[:10]:
+        worded = worded[~worded[column].str.fullmatch(r"[-+.,0-9 ]*[0-9]\.?")]
+    worded = worded.fillna("")
+    repeated = np.logical_or.reduce([worded.eq(row).all(axis=1) for row in heading.rows.values()])
+    others = worded[~repeated].drop_duplicates().head(1000 if numeric else 0)
+    for row, cells in others.T.to_dict("list").items():
+        unit_row = any(is_subheader(cell) and unit_in(cell, "MPa") for cell in cells)
+        if (unit_row or score(cells) > TABLE + 1) and not any(map(is_value, cells)):
+            raise UserError(
+                f"{path}, row {row}: a second table starts here. Give each a file or a sheet."
+            )
+    return body.drop(worded.index[repeated]) if repeated.any() else body
+
+
+def ragged(
+    grid: pd.DataFrame, body: pd.DataFrame, heading: Heading, measured: Collection[str]
+) -> np.ndarray:
+    """For each row, why its cells may have slipped sideways, or ""."""
+    beyond = grid.columns[grid.loc[list(heading.rows)].isna().all()]
+    within = grid.columns.difference(beyond)
+    # A line may leave out notes at its end, but a missing number may be missing from anywhere.
+    needed = [column for column in within if heading.names[column] in measured]
+    last = body[within[-1]]
+    if last.hasnans and last.dropna().str.fullmatch(PLAIN).mean() > 0.9:
+        needed.append(within[-1])
+    problems = remark(
+        body[needed].isna().any(axis=1).to_numpy(), "the line has fewer cells than the header"
+    )
+    problems[body[beyond].fillna("").ne("").any(axis=1).to_numpy(bool)] = (
+        "the line has more cells than the header (a decimal comma or a separator outside quotes?)"
+    )
+    return problems
+
+
+def summaries(cells: pd.DataFrame, categories: Collection[str], values: np.ndarray) -> np.ndarray:
+    """Which rows are totals or means of the others.
+
+    "Average" may also describe a rock, so such a word counts only as the first in its row.
+    """
+    found, first = np.zeros(len(cells), bool), np.ones(len(cells), bool)
+    for at, (header, texts) in enumerate(cells.items()):
+        if header not in categories and (at < 3 or first.any()):
+            words = texts.str.fullmatch(f"(?:{_TOTAL}|{_STATISTIC}){_AFTER}", case=False).to_numpy()
+            if words.any() and not words.all():
+                totals = texts.str.fullmatch(f"(?:{_TOTAL}){_AFTER}", case=False).to_numpy()
+                found |= (words & first) | totals
+        first &= (texts == "").to_numpy()
+    if len(cells) > 2 and cells.iat[-1, 0] == "":  # A last row with no label may be a total too.
+        given = np.isfinite(values[-1]) & (values[-1] != 0)
+        sums = np.nansum(values[:-1][~found[:-1]], axis=0)
+        found[-1] |= given.sum() > 1 and np.allclose(values[-1, given], sums[given], rtol=1e-3)
+    return found
+
+
+def written_out(cells: pd.Series) -> pd.Series:
+    """The cells, with each ditto mark replaced by what stands above it."""
+    dittos = cells.isin(DITTOS)
+    return cells.mask(dittos).ffill().fillna(cells) if dittos.any() else cells
