@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from rockburst.cases.joining import UNNAMED
 from rockburst.cases.sources import is_own, is_published
-from rockburst.cases.table import UNNAMED, Cases, conflicts
+from rockburst.cases.table import Cases, conflicts
 
 SHOWN = 5
 

@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rockburst.cases.joining import UNNAMED
 from rockburst.cases.published import published_rows
 from rockburst.cases.simulated import simulated_rows
 from rockburst.cases.summary import remarks
-from rockburst.cases.table import UNNAMED, assemble
+from rockburst.cases.table import assemble
 from rockburst.cases.tasks import find_task
 
 DESIGN = find_task("design")

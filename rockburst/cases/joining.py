@@ -1,0 +1,57 @@
+"""Which rows of a table are one case, one rock and one site."""
+
+import numpy as np
+import pandas as pd
+
+from rockburst.cases.copies import find_copies
+from rockburst.cases.groups import certain_rocks, chain, components, rocks
+from rockburst.cases.sources import is_own, is_published
+from rockburst.task.definition import Task
+
+UNNAMED = "(no site)"
+
+
+def originals(task: Task, inputs: np.ndarray, rows: pd.DataFrame, kinds: np.ndarray) -> np.ndarray:
+    """For each row, the position of the row that it repeats, or its own.
+
+    Rows of one of the `kinds` have the same inputs and grade. A user's row is also a repeat if it
+    retells a published case with rounded values, and adds no input that the case lacks.
+    """
+    grades = rows["grade"].to_numpy()
+    first = np.unique(kinds, return_index=True)[1]
+    own, published = (first[test(rows["source"])[first]] for test in (is_own, is_published))
+    pairs = find_copies(task, inputs[own], inputs[published])
+    retold, case = own[pairs[0]], published[pairs[1]]
+    adds = (np.isnan(inputs[case]) & ~np.isnan(inputs[retold])).any(axis=1)
+    same = (grades[retold] == grades[case]) & ~adds
+    retold, nearest = np.unique(retold[same], return_index=True)
+    first[kinds[retold]] = case[same][nearest]
+    return first[kinds]
+
+
+def rocks_and_sites(
+    task: Task, inputs: np.ndarray, named: pd.Series, sources: pd.Series
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each distinct case's rock and site.
+
+    Sites are joined where they share a rock or hold copies of one case, and take the first of
+    their names. Simulated sites are known exactly, and are never joined.
+    """
+    size, own = len(inputs), is_own(sources)
+    copies = np.empty((2, 0), int)
+    if own.any():
+        copies = find_copies(task, inputs, inputs, chance=1 / size)
+        copies = copies[:, own[copies].any(axis=0)]
+    rock = components(size, [chain(rocks(task, inputs)), copies])
+    if named.isna().all():
+        return rock, np.char.add("rock-" if task.rock else "case-", (rock + 1).astype(str))
+    # A published site is only the paper that a case was cited from, which others have retold.
+    loose = named.isna().to_numpy() | is_published(sources)
+    edges = [
+        chain(pd.factorize(named)[0]),
+        chain(np.where(np.isin(rock, rock[loose]), rock, -1)),
+        *([chain(certain_rocks(task, inputs)), copies] if own.any() else []),
+    ]
+    # Unnamed cases may all be neighbours, so none may be tested on the others as a new site.
+    first_name = named.groupby(components(size, edges)).transform("first")
+    return rock, first_name.fillna(UNNAMED).to_numpy()
