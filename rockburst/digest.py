@@ -20,7 +20,9 @@ def _plain(value: Any) -> Any:
         return value.key
     if is_dataclass(value):
         return {name: getattr(value, name) for name in value.__dataclass_fields__}
-    raise TypeError(f"cannot hash a {type(value).__name__}")
+    import joblib
+
+    return joblib.hash(value)  # such as an estimator that was given in Python
 
 
 def _hash(content: bytes) -> str:

@@ -1,11 +1,13 @@
 """What to fit and how to test it, as plain values that hash and store as JSON."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any, Self
 
 DEFAULT_RISK = 0.2
+TRAITS = ("scale", "site_weights", "seed_param", "min_per_grade", "max_cases")
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,12 @@ class Component:
 
     target: str
     params: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @staticmethod
+    def from_config(config: Mapping[str, Any]) -> "Component | None":
+        """From a mapping with a `_target_`, which is null for no component."""
+        params = {name: value for name, value in config.items() if name != "_target_"}
+        return Component(config["_target_"], params) if config["_target_"] else None
 
     def build(self, **changes: Any) -> Any:
         """An argument that is a mapping with a `_target_` is built too, as Hydra would."""
@@ -36,6 +44,15 @@ class Learner(Component):
     min_per_grade: int = 1
     """A grade with fewer rows than this is left out of the fit."""
     max_cases: int | None = None
+
+    @classmethod
+    def from_file(cls, name: str, file: Mapping[str, Any], paper: str | None = None) -> Self:
+        """The learner with its own parameters, or with a paper's over the library's defaults."""
+        section = file.get(paper, {}) if paper else file
+        traits = {key: value for key, value in {**file, **section}.items() if key in TRAITS}
+        return cls(
+            file["_target_"], file.get("fixed", {}) | section.get("params", {}), name, **traits
+        )
 
 
 @dataclass(frozen=True)

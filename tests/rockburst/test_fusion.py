@@ -6,7 +6,6 @@ import pytest
 from benchmarks import baseline
 from experiments.config.grid import read_grid
 from rockburst.evaluation.fits import uncached
-from rockburst.schema import PROBABILITIES
 from tests.conftest import SMALL
 
 WEIGHTED = ("vote_accuracy", "vote_precision", "vote_recall", "vote_f1", "vote_cv_mean")
@@ -20,7 +19,7 @@ def test_it_gives_the_probabilities_of_scikit_learn(fusion):
     rows, folds = assignment.rows, assignment.folds
 
     theirs = baseline.fit(point.recipe, rows[folds != 0], folds[folds != 0])
-    ours = result.predictions[list(PROBABILITIES)][folds == 0]
+    ours = result.predictions.filter(regex="^p_")[folds == 0]
     np.testing.assert_allclose(ours, theirs.predict_proba(rows.inputs[folds == 0]), atol=1e-6)
     if fusion in WEIGHTED:
         weights = np.array(baseline.fit(point.recipe, rows, folds).weights)

@@ -9,10 +9,10 @@ from rockburst.evaluation.protocols import assign
 from rockburst.recipe import Component, Protocol
 
 
-@pytest.mark.parametrize("name", ["site", "rock"])
-def test_no_split_parts_a_group(published, name):
+@pytest.mark.parametrize(("name", "column"), [("site", "site"), ("rock", "rock_group")])
+def test_no_split_parts_a_group(published, name, column):
     for assignment in assign(published, Protocol(name)):
-        folds = pd.Series(assignment.folds).groupby(published.distinct[name])
+        folds = pd.Series(assignment.folds).groupby(published.distinct[column])
         assert folds.nunique().max() == 1
         assert len(assignment.rows) == 320
 

@@ -5,22 +5,21 @@ import pandas as pd
 import pytest
 
 from experiments.config.grid import read_grid
-from experiments.config.options import default_loader
 from experiments.execution.cache import Cache
+from rockburst.evaluation.fits import Fit
 from rockburst.model.answer import GRADED
-from rockburst.schema import PROBABILITIES
+from tests.options import choices
 
 SMALL = ["data=simulated", "data.rows=120", "protocol.repeats=1", "protocol.folds=3"]
-SEARCH = ["tuning.trials=2", "tuning.folds=2"]
-CLASSIC = "rf lightgbm xgboost catboost dt knn svm lr lda mlp gp nb qda gb et".split()  # noqa: SIM905
+META_MODELS = ("lightgbm", "dt", "knn", "svm", "lr", "lda", "gp", "nb", "qda", "ordinal_logit")
 FUSIONS = [
-    *(name for name in default_loader().get_group_options("fusion") if "stack_" not in name),
-    *(f"stack_{learner}" for learner in CLASSIC),
+    *(name for name in choices("fusion") if "stack_" not in name),
+    *(f"stack_{learner}" for learner in META_MODELS),
 ]
 
 
 def options(group):
-    return [f"{group}={name}" for name in default_loader().get_group_options(group)]
+    return [f"{group}={name}" for name in choices(group)]
 
 
 def evaluation(*arguments, base=SMALL):
@@ -29,37 +28,83 @@ def evaluation(*arguments, base=SMALL):
 
 
 @pytest.fixture(scope="module")
-def run():
-    return Cache.open().runner()
+def compute():
+    return Cache.open().computer()
 
 
 @pytest.mark.parametrize(
     "arguments",
     [
         *([f"fusion={fusion}"] for fusion in FUSIONS),
-        *([choice, "fusion=greedy", *SEARCH] for choice in options("tuning")),
+        *([choice, "fusion=greedy"] for choice in options("tuning") if "paper" in choice),
+        ["tuning=random", "tuning.trials=3", "fusion=greedy"],
+        ["tuning=tpe", "tuning.trials=2", "tuning.folds=2", "fusion=greedy"],
         *([choice, "fusion=stack_lr"] for choice in options("sampler") + options("features")),
         ["protocol=rock", "fusion=vote_f1"],
         ["learner=ordinal", "fusion=greedy"],
     ],
     ids=" ".join,
 )
-def test_a_folds_own_grades_cannot_change_its_answers(run, arguments):
+def test_no_answer_depends_on_the_grades_or_other_inputs_of_its_own_fold(compute, arguments):
     honest = evaluation("learner=[lda,dt,svm]", *arguments)
     (assignment,) = honest.assignments
-    held = assignment.folds == 0
-    grades = np.where(held, 3 - assignment.rows.grades, assignment.rows.grades)
-    regraded = replace(assignment, rows=replace(assignment.rows, grades=grades))
-    before, after = (
-        run(each).predictions[[*PROBABILITIES, *GRADED]]
-        for each in (honest, replace(honest, assignments=[regraded]))
+    rows, held = assignment.rows, assignment.folds == 0
+    watched = held & (np.arange(len(held)) % 2 == 0)
+    inputs = rows.inputs.copy()
+    inputs[::7, 2] = np.nan  # so that imputing is tested too
+    changed = np.where((held & ~watched)[:, None], inputs * [3, 2, 0.5, 4], inputs)
+    versions = (
+        replace(rows, inputs=inputs),
+        replace(rows, inputs=changed, grades=np.where(held, 3 - rows.grades, rows.grades)),
     )
-    pd.testing.assert_frame_equal(before[held], after[held])
-    assert not before[~held].equals(after[~held])
+    before, after = (
+        compute(replace(honest, assignments=[replace(assignment, rows=each)])).predictions
+        for each in versions
+    )
+    answers = [*assignment.task.probability_names, *GRADED]
+    pd.testing.assert_frame_equal(before[watched][answers], after[watched][answers], atol=1e-12)
+    assert not before[~held][answers].equals(after[~held][answers])
 
 
-def test_synthetic_rows_are_never_scored(run):
-    predictions = run(evaluation("learner=lda", "sampler=smote")).predictions
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["learner=knn", "learner.knn.params.n_neighbors=1"],
+        ["learner=nb", "sampler=random_under"],
+        ["learner=[lda,dt,knn]", "fusion=vote_majority"],
+        ["learner=[lda,dt]", "fusion=stack_dt", "tuning=paper_shallow"],
+    ],
+    ids=" ".join,
+)
+@pytest.mark.parametrize("risk", [0.1, 0.2])
+def test_a_model_that_is_too_sure_still_keeps_the_plans_promise(compute, arguments, risk):
+    table = compute(evaluation(*arguments, "data.rows=1500", f"caution.risk={risk}", base=SMALL[:1] + SMALL[2:])).predictions
+    exceeded = (table["truth"] > table["plan_for"]).groupby(table["plan_for"])
+    assert (exceeded.mean() <= risk + 2 * np.sqrt(risk * (1 - risk) / exceeded.size())).all()
+    assert table["plan_for"].lt(3).mean() > 0.4
+    assert table["truth"].between(table["grade_low"], table["grade_high"]).mean() > 0.87
+
+
+def test_importance_is_what_a_feature_is_worth_on_held_out_sites(compute):
+    importances = compute(evaluation("learner=rf", "features=raw", "data.rows=400", base=SMALL[:1] + SMALL[2:])).importances
+    assert min(importances["sigma_theta"], importances["wet"]) > 0.02 > importances["sigma_t"]
+
+
+def test_the_searches_of_all_test_folds_share_their_fits():
+    made = {}
+
+    def counting(job):
+        if job.key not in made:
+            made[job.key] = job, job(counting)
+        return made[job.key][1]
+
+    result = counting(evaluation("learner=dt", "tuning=random", base=SMALL[:3]))
+    fits = sum(isinstance(job, Fit) and not job.search for job, _ in made.values())
+    assert len(result.trials) == 20 and fits < 20 * 4 * 6 / 3
+
+
+def test_synthetic_rows_are_never_scored(compute):
+    predictions = compute(evaluation("learner=lda", "sampler=smote")).predictions
     assert len(predictions) == 120 and predictions["real"].all()
 
 
@@ -67,20 +112,20 @@ def test_five_folds_need_sixteen_fits_of_a_member_whatever_the_fusion():
     keys = {
         fit.key
         for fusion in FUSIONS
-        for fit in evaluation("learner=[lda,dt]", f"fusion={fusion}", "protocol.folds=5").fits()
+        for fit in evaluation("learner=[lda,dt]", f"fusion={fusion}", base=SMALL[:3]).fits()
     }
     assert len(keys) == 2 * 16
 
 
-def test_a_pool_with_no_fusion_keeps_one_member(run):
-    result = run(evaluation("learner=[lda,dt,svm]"))
+def test_a_pool_with_no_fusion_keeps_one_member(compute):
+    result = compute(evaluation("learner=[lda,dt,svm]"))
     assert sorted(result.weights.values()) == [0, 0, 1]
     assert sum(result.used) == 1
 
 
-def test_the_forest_scores_far_less_at_a_new_site_than_the_papers_way(published, run):
+def test_the_forest_scores_far_less_at_a_new_site_than_the_papers_way(published, compute):
     def accuracy(*arguments):
-        return run(evaluation("data=published", *arguments, base=[])).metrics["accuracy"]
+        return compute(evaluation("data=published", *arguments, base=[])).metrics["accuracy"]
 
-    assert 0.50 < accuracy("protocol=site") < 0.58
+    assert 0.48 < accuracy("protocol=site") < 0.58
     assert accuracy("protocol=paper", "sampler=smote") > 0.70

@@ -8,7 +8,6 @@ from xgboost import XGBClassifier
 
 from rockburst.members.lgbm import LightGBM
 from rockburst.members.xgb import XGBoost
-from rockburst.schema import INPUTS
 
 SAMPLED = {"subsample": 0.8, "colsample_bytree": 0.7, "random_state": 3, "n_jobs": 1}
 LONG = {"n_estimators": 210, "verbose": -1, "min_child_samples": 5, "subsample_freq": 1, **SAMPLED}
@@ -27,7 +26,7 @@ LONG = {"n_estimators": 210, "verbose": -1, "min_child_samples": 5, "subsample_f
 )
 @pytest.mark.parametrize(("grades", "weighted"), [(4, False), (4, True), (2, False)])
 def test_it_is_the_librarys_own_model(simulated, ours, theirs, params, grades, weighted):
-    X, y = simulated.rows[list(INPUTS)].to_numpy(), simulated.rows["grade"].to_numpy() % grades
+    X, y = simulated.task.encode(simulated.rows), simulated.rows["grade"].to_numpy() % grades
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y)) if weighted else None
     quick, plain = (
         clone(kind(**params)).fit(X, y, sample_weight=weights) for kind in (ours, theirs)

@@ -7,17 +7,17 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from experiments.config.grid import read_grid
-from experiments.config.options import default_loader, option
-from rockburst.evaluation.fits import pack, unpack
+from rockburst.cases.rows import Rows
+from rockburst.evaluation.scores import rps
+from rockburst.members.tuning import search
+from rockburst.files import pack, unpack
 from rockburst.members.kernels import CalibratedSVC, RbfGaussianProcess
 from rockburst.members.member import fit_member
-from rockburst.members.tuning import search
+from rockburst.task.loading import make_task, shipped, shipped_task
+from tests.options import choices
 
-LEARNERS = [
-    name
-    for name in default_loader().get_group_options("learner")
-    if list(option(default_loader(), "learner", name)) == [name]
-]
+TASK = shipped_task()
+LEARNERS = [name for name in choices("learner") if name in shipped("learner", name)]
 
 
 def recipe_and_rows(learner, *arguments):
@@ -36,7 +36,7 @@ def shortened(recipe):
 @pytest.mark.parametrize("grades", [(0, 1, 2, 3), (0, 2, 3), (1, 3), (2,)])
 def test_there_are_four_probabilities_whichever_grades_were_seen(learner, grades):
     recipe, rows = recipe_and_rows(learner)
-    member, _ = fit_member(recipe, rows[np.isin(rows.grades, grades)])
+    member, _ = fit_member(TASK, recipe, rows[np.isin(rows.grades, grades)])
     probabilities = member.predict_proba(rows.inputs)
     assert probabilities.shape == (90, 4) and probabilities.min() >= 0
     assert probabilities.sum(axis=1) == pytest.approx(1)
@@ -45,7 +45,7 @@ def test_there_are_four_probabilities_whichever_grades_were_seen(learner, grades
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_a_fit_is_repeatable_and_survives_storage(learner):
     recipe, rows = recipe_and_rows(learner, "seed=3")
-    one, other = (fit_member(recipe, rows)[0] for _ in range(2))
+    one, other = (fit_member(TASK, recipe, rows)[0] for _ in range(2))
     stored = unpack(pack(other))
     assert stored.predict_proba(rows.inputs) == pytest.approx(one.predict_proba(rows.inputs))
 
@@ -56,19 +56,34 @@ def test_the_papers_parameters_fit_a_grade_with_one_row(learner, tuning):
     recipe, rows = recipe_and_rows(learner, f"tuning={tuning}")
     kept = rows.grades != 3
     kept[np.argmin(kept)] = True
-    member, _ = fit_member(shortened(recipe), rows[kept])
+    member, _ = fit_member(TASK, shortened(recipe), rows[kept])
     assert member.predict_proba(rows.inputs).sum(axis=1) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
-def test_a_search_gives_its_best_trial(learner):
-    recipe, rows = recipe_and_rows(learner, "tuning=random", "tuning.trials=2", "tuning.folds=2")
-    if not recipe.tuning:
-        assert "space" not in option(default_loader(), "learner", learner)[learner]
-        return
-    tuned, trials = search(shortened(recipe), recipe.tuning, rows)
+@pytest.mark.parametrize("learner", [n for n in LEARNERS if "space" in shipped("learner", n)[n]])
+def test_its_search_space_holds_parameters_that_it_takes(learner):
+    recipe, rows = recipe_and_rows(learner, "tuning=random", "tuning.trials=2")
+
+    def score(params, _):
+        member, _ = fit_member(TASK, shortened(recipe.tuned(params)), rows)
+        return rps(rows.grades, member.predict_proba(rows.inputs)).mean()
+
+    tuned, trials = search(recipe.tuning, 0, 1, score)
     assert tuned.keys() == recipe.tuning.space.keys()
     assert tuned.items() <= min(trials, key=lambda trial: trial["rps"]).items()
+
+
+@pytest.mark.parametrize("learner", [n for n in LEARNERS if "criterion" not in str(shipped("learner", n))])
+def test_it_learns_ten_grades_from_categories_and_negative_or_missing_numbers(learner):
+    inputs = {"kind": {"kind": "category", "categories": ["a", "b"]}, "x": None, "zero": None}
+    task = make_task({"name": "t", "grades": list(range(10)), "inputs": inputs, "derived": {"q": "x / zero"}})
+    rng = np.random.default_rng(0)
+    values = np.c_[rng.integers(2, size=200), rng.uniform(-5, 0, 200), np.zeros(200)]
+    grades = (5 * values[:, 0] + values[:, 1] + 5).astype(int)
+    values[::9, 1] = values[::31, 0] = np.nan
+    recipe = replace(recipe_and_rows(learner)[0], features=task.feature_names)
+    member, _ = fit_member(task, recipe, Rows(values, grades, np.arange(200) // 5))
+    assert rps(grades, member.predict_proba(values)).mean() < 0.6 * rps(grades, np.full((200, 10), 0.1)).mean()
 
 
 @pytest.mark.parametrize("estimator", [CalibratedSVC(), RbfGaussianProcess()])

@@ -9,8 +9,11 @@ from sklearn.utils.estimator_checks import check_estimator
 from experiments.config.grid import read_grid
 from rockburst.cases.rows import Rows
 from rockburst.evaluation.scores import rps
-from rockburst.members.member import fit_classifier, fit_member
+from rockburst.members.classifier import fit_classifier
+from rockburst.members.member import fit_member
+from rockburst.task.loading import shipped_task
 
+TASK = shipped_task()
 POINTS = read_grid(["data=simulated", "learner=ordinal", "features=m1,m2,m3,m4,m5,m6,raw"]).points
 ROWS = POINTS[0].evaluation().assignments[0].rows
 TRAIN, TEST = ROWS[ROWS.groups % 3 > 0], ROWS[ROWS.groups % 3 == 0]
@@ -38,7 +41,7 @@ def test_it_follows_scikit_learns_conventions(recipe):
 
 
 def test_it_beats_the_grade_frequencies_at_new_sites(recipe):
-    assert skill(fit_member(recipe, TRAIN)[0].predict_proba(TEST.inputs)) > 0.25
+    assert skill(fit_member(TASK, recipe, TRAIN)[0].predict_proba(TEST.inputs)) > 0.25
 
 
 @pytest.mark.parametrize("point", POINTS, ids=lambda point: point.labels["features"])
@@ -46,7 +49,7 @@ def test_more_stress_or_energy_is_never_safer_even_if_the_cases_say_so(recipe, p
     rng = np.random.default_rng(0)
     contrary = (TRAIN.inputs[:, 0] > 70) | (TRAIN.inputs[:, 3] > 7)
     rows = replace(TRAIN, grades=np.where(contrary, 0, TRAIN.grades))
-    member, _ = fit_member(replace(recipe, features=point.recipe.members[0].features), rows)
+    member, _ = fit_member(TASK, replace(recipe, features=point.recipe.members[0].features), rows)
     inputs = TEST.inputs * rng.lognormal(size=TEST.inputs.shape)
     more = inputs * (1 + rng.exponential(size=inputs.shape) * [1, 0, 0, 1])
     before, after = member.predict_proba(np.vstack([inputs, more])).cumsum(axis=1).reshape(2, -1, 4)
@@ -66,14 +69,14 @@ def test_more_stress_or_energy_is_never_safer_even_if_the_cases_say_so(recipe, p
 )
 def test_awkward_cases_give_probabilities_for_just_the_grades_seen(recipe, rows):
     inputs = np.vstack([TEST.inputs, [1e-3, 1e3, 1e-2, 1e-3], [1e4, 1, 1e2, 1e3]])
-    probabilities = fit_member(recipe, rows)[0].predict_proba(inputs)
+    probabilities = fit_member(TASK, recipe, rows)[0].predict_proba(inputs)
     assert np.all((probabilities > 0) == np.isin(range(4), rows.grades))
 
 
 def test_it_can_be_a_meta_model(recipe):
-    member, _ = fit_member(POINTS[0].recipe.members[0], TRAIN)
+    member, _ = fit_member(TASK, POINTS[0].recipe.members[0], TRAIN)
     rows = Rows(member.predict_proba(TRAIN.inputs), TRAIN.grades, TRAIN.groups)
-    meta = fit_classifier(recipe.learner, rows, seed=0)
+    meta = fit_classifier(recipe.learner, rows, 4, seed=0)
     assert skill(meta.predict_proba(member.predict_proba(TEST.inputs))) > 0.25
 
 

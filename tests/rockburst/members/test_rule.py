@@ -1,41 +1,32 @@
 import numpy as np
 import pytest
 
-from experiments.config.grid import read_grid
 from rockburst.cases.rows import Rows
 from rockburst.errors import Inapplicable
-from rockburst.members.member import fit_classifier, fit_member
+from rockburst.estimator.recipes import learners
+from rockburst.members.classifier import fit_classifier
+from rockburst.members.member import fit_member
+from rockburst.recipe import MemberRecipe
+from rockburst.task.loading import shipped_task
 
-# The training rows lack three grades, which a rule must still give.
+TASK = shipped_task()
+# Three light bursts, all with a Wet of 4, which the rule calls moderate.
 ROWS = Rows(np.array([[50.0, 100, 5, 4]] * 3), np.ones(3, int), np.arange(3))
 CASES = np.array([[10.0, 100, 2, 1], [25, 100, 3, 5], [50, 100, 5, 2], [70, 100, 10, 3.5]])
 
 
-def recipe(*arguments):
-    return read_grid(["data=simulated", *arguments]).points[0].recipe.members[0]
+def fitted(name, features=TASK.feature_names):
+    return fit_member(TASK, MemberRecipe(*learners(name), features), ROWS)[0]
 
 
-@pytest.mark.parametrize(
-    ("name", "grades"),
-    [
-        ("russenes", [0, 1, 2, 3]),
-        ("wang", [0, 0, 2, 3]),
-        ("energy_index", [0, 3, 1, 2]),
-        ("brittleness", [0, 1, 2, 3]),
-    ],
-)
-def test_a_rule_gives_its_criterions_grade_whatever_it_was_trained_on(name, grades):
-    member, _ = fit_member(recipe(f"learner={name}"), ROWS)
-    assert np.array_equal(member.predict_proba(CASES), np.eye(4)[grades])
+@pytest.mark.parametrize("features", [TASK.feature_names, ("wet", "sigma_c")])
+def test_a_band_forecasts_its_training_grades_and_an_empty_one_the_criterions(features):
+    expected = [[1, 0, 0, 0], [0, 0, 0, 1], [0, 1, 0, 0], [0, 0.75, 0.25, 0]]
+    assert fitted("energy_index", features).predict_proba(CASES).tolist() == expected
 
 
-def test_a_rule_finds_its_quantity_in_any_subset_that_has_it():
-    member, _ = fit_member(recipe("learner=energy_index", "features=m3"), ROWS)
-    assert list(member.predict_proba(CASES).argmax(axis=1)) == [0, 3, 1, 2]
+def test_a_rule_needs_its_quantity():
     with pytest.raises(Inapplicable, match="needs wet"):
-        fit_member(recipe("learner=energy_index", "features=m6"), ROWS)
-
-
-def test_a_rule_is_no_meta_model():
-    with pytest.raises(Inapplicable, match="needs stress_ratio"):
-        fit_classifier(recipe("learner=wang").learner, ROWS, seed=0)
+        fitted("energy_index", ("sigma_c",))
+    with pytest.raises(Inapplicable, match="meta-model"):
+        fit_classifier(*learners("wang"), ROWS, 4, seed=0)

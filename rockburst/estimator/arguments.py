@@ -1,0 +1,94 @@
+"""What scikit-learn's `X` and `y` mean: which task they are of, and which grade each label is."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_array, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from rockburst.cases.tasks import TaskLike, find_task
+from rockburst.task.definition import Grade, Task
+from rockburst.task.loading import make_task, shipped
+from rockburst.task.validation import observed_grades, settle
+
+NOT_INPUTS = ["site", "source"]
+
+
+def is_named(X: Any) -> bool:
+    return isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns)
+
+
+def as_frame(X: Any, names: Any = None) -> pd.DataFrame:
+    """`X` as a data frame. An array's columns take these names, or else x0, x1 and so on."""
+    if is_named(X):
+        return X
+    values = check_array(X, dtype=None if names is not None else float, ensure_all_finite=False)
+    names = [f"x{column}" for column in range(values.shape[1])] if names is None else names
+    if values.shape[1] != len(names):
+        raise ValueError(
+            f"X has {values.shape[1]} features, but RockburstClassifier is expecting "
+            f"{len(names)} features as input."
+        )
+    return pd.DataFrame(values, columns=list(names))
+
+
+def interpret(X: Any, y: Any, told: TaskLike | None) -> tuple[Task, pd.DataFrame, np.ndarray]:
+    """The task, the inputs as a data frame, and each row's grade, counted from 0."""
+    order = y.dtype.categories if getattr(getattr(y, "dtype", None), "ordered", False) else None
+    labels = column_or_1d(y, warn=True)
+    check_classification_targets(labels)
+    if told is not None:
+        task = find_task(told)
+        frame = as_frame(X, task.input_names)
+        if unused := set(frame) - {*task.input_names, *NOT_INPUTS}:
+            raise ValueError(f"The task has no input {', '.join(sorted(unused))}.")
+        return settle(task, frame), frame, told_grades(task, labels)
+    frame = as_frame(X)
+    task = _task_of([name for name in frame if name not in NOT_INPUTS])
+    distinct = np.unique(labels)
+    worded = labels.dtype.kind not in "biuf"
+    if order is None and task.name != "table" and (worded or _spans(task, distinct)):
+        return settle(task, frame), frame, told_grades(task, labels)
+    if order is None and worded and len(distinct) > 2:
+        raise ValueError(
+            "The order of these grades is not known. Give y as whole numbers that rise with the "
+            "grade, or as an ordered Categorical."
+        )
+    ranked = pd.Index(distinct if order is None else order)
+    if len(ranked) < 2:
+        raise ValueError("There is no order to learn from one class.")
+    grades = tuple(Grade(str(label)) for label in ranked)
+    if task.grade_names != tuple(grade.name for grade in grades):
+        task = replace(task, grades=grades, criteria=(), baseline=None)
+    return settle(task, frame), frame, ranked.get_indexer(labels)
+
+
+def told_grades(task: Task, labels: np.ndarray) -> np.ndarray:
+    """Labels that are the task's grades: their names, or their numbers from 0."""
+    named = np.isin(labels.astype(str), task.grade_names).all()
+    if labels.dtype.kind in "iuf" and not named:
+        if not np.isin(labels, range(len(task.grades))).all():
+            raise ValueError(f"Grades that are numbers run from 0 to {len(task.grades) - 1}.")
+        return labels.astype(int)
+    grades = observed_grades(task, labels)
+    if np.isnan(grades).any():
+        raise ValueError("Some rows have no grade.")
+    return grades.astype(int)
+
+
+def _spans(task: Task, labels: np.ndarray) -> bool:
+    """Whether these sorted numbers can only be the task's own grades."""
+    return labels[0] == 0 and labels[-1] == len(task.grades) - 1
+
+
+def _task_of(columns: list[str]) -> Task:
+    """The design task if the columns have its required inputs. Any others are inputs too."""
+    design = shipped("task", "design")
+    required = {name for name, each in design["inputs"].items() if not each.get("optional")}
+    if not required <= set(columns):
+        return make_task({"name": "table", "extra": columns, "grades": [0, 1]})
+    if derived := set(columns) & set(design["derived"]):
+        raise ValueError(f"Leave {', '.join(sorted(derived))} out of X: it is worked out inside.")
+    return make_task(design | {"extra": [name for name in columns if name not in design["inputs"]]})

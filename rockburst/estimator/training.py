@@ -1,0 +1,58 @@
+"""A recipe fitted in this process, by the code that a sweep runs in its workers."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rockburst.cases.rows import Rows, group_folds
+from rockburst.evaluation.ensemble import Ensemble
+from rockburst.evaluation.fits import Job
+from rockburst.evaluation.protocols import Assignment, Folds
+from rockburst.members.member import fit_member
+from rockburst.model.caution import calibrate
+from rockburst.model.fitted import Model
+from rockburst.model.forecaster import Forecaster, Forecasts
+from rockburst.recipe import Recipe
+from rockburst.task.definition import Task
+
+
+@dataclass(eq=False)
+class Training:
+    """Probabilities take one fit of each member. The plan takes more, made when it is asked for."""
+
+    task: Task
+    recipe: Recipe
+    rows: Rows
+    sites: np.ndarray
+    folds: int
+    _results: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        folds = group_folds(self.rows.groups, self.folds, [0, 0])
+        if folds.max() < 2:  # With so few sites, calibration can only hold out single cases.
+            folds = np.arange(len(folds)) % self.folds
+        assignment = Assignment(self.task, self.rows, folds, self.sites, np.ones(len(folds), bool))
+        self._ensemble = Ensemble(self.recipe, assignment, Folds(), first=False)
+        recipes = [fit.untuned(self._compute).recipe for fit in self._ensemble.members()]
+        members: list = [fit_member(self.task, recipe, self.rows)[0] for recipe in recipes]
+        self.forecaster: Forecasts = Forecaster(members, self._ensemble.fusion(self._compute))
+
+    @cached_property
+    def model(self) -> Model:
+        held_out = self._ensemble.held_out(self._compute)
+        caution = calibrate(held_out.probabilities, held_out.rows.grades, **self.recipe.caution)
+        cases = self.task.decode(self.rows.inputs)
+        cases = cases.assign(
+            grade=self.rows.grades, site=pd.Series(self.sites).astype(str), source=""
+        )
+        features = self.recipe.members[0].features
+        card = {"features": features, "params": {}, "caution": self.recipe.caution}
+        return Model(self.task, self.forecaster, caution, cases, held_out, card)
+
+    def _compute(self, job: Job) -> Any:
+        if job.key not in self._results:
+            self._results[job.key] = job(self._compute)
+        return self._results[job.key]
