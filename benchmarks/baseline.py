@@ -23,7 +23,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from rockburst.cases.rows import Rows
-from rockburst.features import derive
+from rockburst.task.loading import shipped_task
 from rockburst.recipe import Learner, MemberRecipe, Recipe
 
 WORKERS = 2
@@ -45,7 +45,7 @@ def steps(learner: Learner, seed: int) -> list[tuple[str, Any]]:
 
 def pipeline(member: MemberRecipe) -> Pipeline:
     sampler = [("sample", member.sampler.build(random_state=member.seed))] if member.sampler else []
-    ratios = FunctionTransformer(derive, kw_args={"features": member.features})
+    ratios = FunctionTransformer(shipped_task().features, kw_args={"names": member.features})
     return Pipeline([*sampler, ("ratios", ratios), *steps(member.learner, member.seed)])
 
 

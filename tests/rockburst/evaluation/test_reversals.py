@@ -49,7 +49,9 @@ def test_a_fall_that_leaves_the_plan_alone_is_no_reversal_of_the_plan():
 
 
 def test_a_task_with_no_probes_of_its_own_is_probed_along_each_rising_input():
-    task = make_task({"name": "t", "grades": [*"abcd"], "inputs": {"x": {"rising": True}, "y": None}})
+    task = make_task(
+        {"name": "t", "grades": [*"abcd"], "inputs": {"x": {"rising": True}, "y": None}}
+    )
     probes = ProbeRows.of(task, np.random.default_rng(0).uniform(size=(200, 2)))
     x, y = probes.inputs.T
     assert probes.scores(answer(1 - y))["reversal"] == 0

@@ -9,10 +9,10 @@ from sklearn.utils.estimator_checks import check_estimator
 from experiments.config.grid import read_grid
 from rockburst.cases.rows import Rows
 from rockburst.evaluation.scores import rps
-from rockburst.members.tuning import search
 from rockburst.files import pack, unpack
 from rockburst.members.kernels import CalibratedSVC, RbfGaussianProcess
 from rockburst.members.member import fit_member
+from rockburst.members.tuning import search
 from rockburst.task.loading import make_task, shipped, shipped_task
 from tests.options import choices
 
@@ -73,17 +73,24 @@ def test_its_search_space_holds_parameters_that_it_takes(learner):
     assert tuned.items() <= min(trials, key=lambda trial: trial["rps"]).items()
 
 
-@pytest.mark.parametrize("learner", [n for n in LEARNERS if "criterion" not in str(shipped("learner", n))])
+@pytest.mark.parametrize(
+    "learner", [n for n in LEARNERS if "criterion" not in str(shipped("learner", n))]
+)
 def test_it_learns_ten_grades_from_categories_and_negative_or_missing_numbers(learner):
     inputs = {"kind": {"kind": "category", "categories": ["a", "b"]}, "x": None, "zero": None}
-    task = make_task({"name": "t", "grades": list(range(10)), "inputs": inputs, "derived": {"q": "x / zero"}})
+    task = make_task(
+        {"name": "t", "grades": list(range(10)), "inputs": inputs, "derived": {"q": "x / zero"}}
+    )
     rng = np.random.default_rng(0)
     values = np.c_[rng.integers(2, size=200), rng.uniform(-5, 0, 200), np.zeros(200)]
     grades = (5 * values[:, 0] + values[:, 1] + 5).astype(int)
     values[::9, 1] = values[::31, 0] = np.nan
     recipe = replace(recipe_and_rows(learner)[0], features=task.feature_names)
     member, _ = fit_member(task, recipe, Rows(values, grades, np.arange(200) // 5))
-    assert rps(grades, member.predict_proba(values)).mean() < 0.6 * rps(grades, np.full((200, 10), 0.1)).mean()
+    assert (
+        rps(grades, member.predict_proba(values)).mean()
+        < 0.6 * rps(grades, np.full((200, 10), 0.1)).mean()
+    )
 
 
 @pytest.mark.parametrize("estimator", [CalibratedSVC(), RbfGaussianProcess()])

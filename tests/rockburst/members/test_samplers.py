@@ -69,7 +69,9 @@ def test_a_shipped_sampler_changes_any_part_of_the_shallow_table(published, name
 def test_a_sampler_says_how_it_adapted_to_a_small_grade(name):
     grades = np.repeat([0, 1, 3], [10, 3, 1])
     inputs = np.random.default_rng(0).uniform(1, 2, (14, 4)) + 9 * grades[:, None]
-    sampled, _, notes = resample(TASK, Rows(inputs, grades, np.arange(14)), recipes.sampler(name), 0)
+    sampled, _, notes = resample(
+        TASK, Rows(inputs, grades, np.arange(14)), recipes.sampler(name), 0
+    )
     assert np.bincount(sampled.grades).tolist() == [10, 10, 0, 1]
     assert notes == [
         "the sampler left a grade with one row as it was",
@@ -79,7 +81,10 @@ def test_a_sampler_says_how_it_adapted_to_a_small_grade(name):
 
 def test_a_new_row_has_a_real_category():
     inputs = {"kind": {"kind": "category", "categories": [*"abc"]}, "x": None}
-    task, rng = make_task({"name": "t", "grades": [0, 1], "inputs": inputs}), np.random.default_rng(0)
+    task, rng = (
+        make_task({"name": "t", "grades": [0, 1], "inputs": inputs}),
+        np.random.default_rng(0),
+    )
     values = np.c_[rng.choice([0, 2], 60), rng.normal(size=60)]
     rows = Rows(values, (np.arange(60) < 10).astype(int), np.arange(60))
     sampled, real, _ = resample(task, rows, recipes.sampler("smote"), 0)

@@ -23,7 +23,10 @@ def test_any_answer_is_in_order_and_a_lower_risk_never_lowers_a_plan(levels):
     caution = calibrate(*forecasts(300, 0, 3, levels), **DEFAULTS)
     answers = [caution.answer(asked, risk) for risk in (0.9, 0.5, 0.2, 0.1, 0.01)]
     for given in answers:
-        assert np.diff([given.grade_low, given.grade, given.plan_for, given.grade_high], 1, 0).min() >= 0
+        assert (
+            np.diff([given.grade_low, given.grade, given.plan_for, given.grade_high], 1, 0).min()
+            >= 0
+        )
     assert np.diff([given.plan_for for given in answers], axis=0).min() == 0
 
 

@@ -29,13 +29,18 @@ def test_an_uncertain_answer_is_that_of_brute_force_sampling(model, half_ranges,
     drawn = centre + rng.uniform(-1, 1, (DRAWS, 4)) * half_ranges
     drawn += rng.normal(size=(DRAWS, 4)) * deviations
     expected = model.probabilities(Measurements.exact(drawn)).mean(axis=0)
-    measured = Measurements(*(np.array([each], float) for each in (centre, half_ranges, deviations)))
+    measured = Measurements(
+        *(np.array([each], float) for each in (centre, half_ranges, deviations))
+    )
     assert model.probabilities(measured)[0] == pytest.approx(expected, abs=0.01)
     assert np.abs(model.probabilities(Measurements.exact(centre[None])) - expected).max() > 0.015
 
 
 def test_a_missing_input_follows_from_those_that_are_known():
-    task, rng = make_task({"name": "t", "grades": [0, 1], "inputs": [*"xy"]}), np.random.default_rng(0)
+    task, rng = (
+        make_task({"name": "t", "grades": [0, 1], "inputs": [*"xy"]}),
+        np.random.default_rng(0),
+    )
     x = rng.normal(size=DRAWS)
     population = Population.of(task, np.c_[x, 2 * x + rng.normal(0, 0.5, DRAWS)])
     moments = population.average(
