@@ -95,6 +95,8 @@ class Protocol:
     """Under `paper`, drop repeats and oversample after the split. Rocks still leak."""
     local_cases: tuple[int, ...] = ()
     """Also score each recipe after it has been shown this many of a site's own cases."""
+    normalise: bool = False
+    """Under `paper`, scale each input to its range before it is resampled."""
 
     @property
     def leaky(self) -> bool:

@@ -16,7 +16,8 @@ import pandas as pd
 from rockburst.cases.rows import Rows
 from rockburst.errors import UserError
 from rockburst.model.caution import calibrate
-from rockburst.model.fitted import HeldOut, Model
+from rockburst.model.fitted import Model
+from rockburst.model.held_out import HeldOut
 from rockburst.model.forecaster import Forecasts
 from rockburst.snapshot import Snapshot, archived
 from rockburst.task.definition import Task
@@ -73,7 +74,6 @@ def read_cases(task: Task, files: Files) -> pd.DataFrame:
         dtype=dict.fromkeys(texts, str),
         keep_default_na=False,
         na_values={name: [""] for name in task.input_names},
-        float_precision="round_trip",
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-SHIPPED = ("rockburst", "experiments", "conf", "hydra_plugins")
+SHIPPED = ("rockburst", "experiments", "conf")
 
 
 def call(*command, cwd=None):

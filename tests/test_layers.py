@@ -14,4 +14,4 @@ def test_the_domain_imports_neither_the_experiments_nor_hydra():
                 imported.add(node.module or "")
     packages = {name.partition(".")[0] for name in imported}
     assert "numpy" in packages
-    assert not packages & {"experiments", "conf", "hydra", "hydra_plugins", "omegaconf"}
+    assert not packages & {"experiments", "conf", "hydra", "omegaconf"}

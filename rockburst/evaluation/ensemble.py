@@ -9,7 +9,7 @@ from rockburst.digest import digest
 from rockburst.evaluation.fits import Compute, Fit, Search
 from rockburst.evaluation.protocols import Assignment, Folds
 from rockburst.fusion import Fusion, OutOfFold
-from rockburst.model.fitted import HeldOut
+from rockburst.model.held_out import HeldOut
 from rockburst.recipe import MemberRecipe, Recipe
 
 

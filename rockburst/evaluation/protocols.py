@@ -8,7 +8,7 @@ import pandas as pd
 
 from rockburst.cases.rows import Rows, group_folds
 from rockburst.cases.summary import remarks
-from rockburst.cases.table import Cases
+from rockburst.cases.table import MAX_CASES, Cases
 from rockburst.digest import digest
 from rockburst.errors import UserError
 from rockburst.evaluation import papers
@@ -17,7 +17,6 @@ from rockburst.recipe import Component, Protocol
 from rockburst.task.definition import Task
 
 MIN_CASES = 30
-MAX_CASES = 100_000
 GROUPED_BY = {"site": "site", "rock": "rock_group", "case": "rock_group"}
 Folds = frozenset[int]
 

@@ -1,5 +1,7 @@
 """Running any imbalanced-learn sampler, whether it adds rows, removes them or both."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -10,7 +12,11 @@ from rockburst.task.definition import Task
 
 
 def resample(
-    task: Task, rows: Rows, sampler: Component | None, seed: int
+    task: Task,
+    rows: Rows,
+    sampler: Component | None,
+    seed: int,
+    spread: Callable[..., np.ndarray] = np.std,
 ) -> tuple[Rows, np.ndarray, list[str]]:
     """The sampler's rows, which of them are real, and notes on what had to be adapted.
 
@@ -32,8 +38,8 @@ def resample(
         model.set_params(**dict.fromkeys(unseeded, seed))
     columns = Columns.of(task, task.input_names, rows.inputs)
     values, numbers = columns(rows.inputs), np.isnan(columns.kinds)
-    # Neighbours are sought in units of each input's spread. A user's function gets the true units.
-    scale = np.where(numbers & (not isinstance(model, FunctionSampler)), values.std(axis=0), 1)
+    # Neighbours are sought in units of each input's `spread`. A user's function gets the true units.
+    scale = np.where(numbers & (not isinstance(model, FunctionSampler)), spread(values, axis=0), 1)
     scale[scale == 0] = 1
     points, grades, notes = fit_resample(model, values / scale, rows.grades)
 

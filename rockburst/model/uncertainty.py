@@ -70,6 +70,10 @@ class Population:
                 probabilities[rows] = answers.reshape(len(shares), len(rows), -1).mean(axis=0)
         return probabilities
 
+    def versions(self, row: Measurements) -> np.ndarray:
+        """The inputs of 64 equally likely versions of one row."""
+        return self._versions(row, _sobol(len(self.mean), 64))[:, 0]
+
     def _versions(self, measured: Measurements, shares: np.ndarray) -> np.ndarray:
         """The rows with each input at these quantiles: (versions, rows, inputs)."""
         from scipy.special import ndtri

@@ -57,7 +57,7 @@ def test_by_default_it_is_the_champion_and_the_splitter_gives_the_sweeps_folds(p
 
 def test_a_stored_model_answers_as_its_refit_does_and_pickles(champion, cases, tmp_path):
     loaded, (X, *_) = load_model(champion), cases
-    refitted = clone(loaded).fit(*cases)
+    refitted = clone(loaded).set_params(folds=3).fit(*cases)
     same = ["plan_for", "grade_low", "grade_high", "p_none", "p_strong"]
     pd.testing.assert_frame_equal(loaded.answer(X)[same], refitted.answer(X)[same])
     assert loaded.predict_proba(X.drop(columns="sigma_t")).shape == (len(X), 4)

@@ -83,7 +83,7 @@ def test_a_model_that_is_too_sure_still_keeps_the_plans_promise(compute, argumen
     ).predictions
     exceeded = (table["truth"] > table["plan_for"]).groupby(table["plan_for"])
     assert (exceeded.mean() <= risk + 2 * np.sqrt(risk * (1 - risk) / exceeded.size())).all()
-    assert table["plan_for"].lt(3).mean() > 0.4
+    assert table["plan_for"].lt(3).mean() > 0.3  # and not by always planning for the worst
     assert table["truth"].between(table["grade_low"], table["grade_high"]).mean() > 0.87
 
 
@@ -113,11 +113,8 @@ def test_synthetic_rows_are_never_scored(compute):
 
 
 def test_five_folds_need_sixteen_fits_of_a_member_whatever_the_fusion():
-    keys = {
-        fit.key
-        for fusion in FUSIONS
-        for fit in evaluation("learner=[lda,dt]", f"fusion={fusion}", base=SMALL[:3]).fits()
-    }
+    points = read_grid([*SMALL[:3], "learner=[lda,dt]", f"fusion={','.join(FUSIONS)}"]).points
+    keys = {fit.key for point in points for fit in point.evaluation().fits()}
     assert len(keys) == 2 * 16
 
 

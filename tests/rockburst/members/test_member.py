@@ -1,6 +1,7 @@
 """One contract, over every learner that the config has."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -20,9 +21,18 @@ TASK = shipped_task()
 LEARNERS = [name for name in choices("learner") if name in shipped("learner", name)]
 
 
+TUNABLE = [name for name in LEARNERS if "space" in shipped("learner", name)[name]]
+
+
+@cache
+def points(*arguments):
+    learners = ",".join(TUNABLE if "tuning=random" in arguments else LEARNERS)
+    grid = read_grid(["data=simulated", "data.rows=90", f"learner={learners}", *arguments])
+    return {point.labels["learner"]: point for point in grid.points}
+
+
 def recipe_and_rows(learner, *arguments):
-    grid = read_grid(["data=simulated", "data.rows=90", f"learner={learner}", *arguments])
-    (point,) = grid.points
+    point = points(*arguments)[learner]
     return point.recipe.members[0], point.evaluation().assignments[0].rows
 
 
@@ -60,7 +70,7 @@ def test_the_papers_parameters_fit_a_grade_with_one_row(learner, tuning):
     assert member.predict_proba(rows.inputs).sum(axis=1) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("learner", [n for n in LEARNERS if "space" in shipped("learner", n)[n]])
+@pytest.mark.parametrize("learner", TUNABLE)
 def test_its_search_space_holds_parameters_that_it_takes(learner):
     recipe, rows = recipe_and_rows(learner, "tuning=random", "tuning.trials=2")
 

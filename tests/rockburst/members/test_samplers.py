@@ -24,8 +24,7 @@ def rows_of(table):
 
 @pytest.mark.parametrize("name", LISTED)
 def test_it_gives_the_librarys_own_rows(simulated, name):
-    kind, rows = LISTED[name], rows_of(simulated.rows)
-    rows = rows[(rows.grades == 1) | (np.arange(len(rows)) % 2 == 0)]
+    kind, rows = LISTED[name], rows_of(simulated.rows.query("grade == 1 or index % 2 == 0"))
     params = {
         "SMOTENC": {"categorical_features": [3]},
         "KMeansSMOTE": {"cluster_balance_threshold": 0.0, "kmeans_estimator": 2},

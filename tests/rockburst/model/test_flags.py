@@ -18,10 +18,21 @@ def answers(model, rows):
 
 
 def test_high_stress_on_rock_that_stores_little_energy_is_flagged_and_planned_for(champion):
-    given = answers(champion, [(128, 140, 7, 1.4), (160, 160, 8, 1), (60, 125, 7, 4.2)])
+    given = answers(
+        champion, [(128, 140, 7, 1.4), (160, 160, 8, 1), (60, 125, 7, 4.2), (63, 20, 1.5, 3)]
+    )
     assert set(given["plan_for"][:2]) <= {"moderate", "strong"}
-    assert given["flags"].str.contains("no training case is near").tolist() == [True, True, False]
-    assert "two grades below the stress criteria" in given["flags"][1]
+    assert given["flags"].str.contains("no training case is near").tolist() == [
+        False,
+        False,
+        False,
+        True,
+    ]
+    assert given["flags"][:3].str.contains("two grades below the stress").tolist() == [
+        True,
+        True,
+        False,
+    ]
 
 
 def test_as_the_stress_rises_the_plan_never_falls_or_jumps_from_light_to_strong(champion):
