@@ -1,4 +1,4 @@
-"""Where along the tunnel each row lies, in metres."""
+"""Chainages as people write them, in metres."""
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 from rockburst.task import units
 from rockburst.task.columns import read_numbers
 from rockburst.task.numerals import BLANKS, decimal_mark
-from rockburst.task.remarks import LISTED, row_list
 
 _END = r"[a-z.]{0,8}[0-9]*\+[0-9]+(?:[.,][0-9]+)?|[a-z.]{0,8}-?[0-9][0-9.,']*"
 _SPAN = (
@@ -38,28 +37,6 @@ def read_spans(
         decimal = decimal_mark(texts.drop_duplicates()) or decimal
     blocks = (texts.iloc[at : at + BLOCK] for at in range(0, len(texts), BLOCK))
     return np.concatenate([_spans(block, unit or "m", decimal) for block in blocks])
-
-
-def span_notes(rows: np.ndarray, spans: np.ndarray, given: np.ndarray) -> list[str]:
-    """On the rows whose chainage is `given` but cannot be read, and on spans that overlap."""
-    notes = []
-    if (unread := given & np.isnan(spans[:, 0])).any():
-        notes.append(f"The chainage cannot be read in {row_list(rows[unread])}.")
-    stretches = np.flatnonzero(spans[:, 1] > spans[:, 0])
-    order = stretches[np.argsort(spans[stretches, 0], kind="stable")]
-    starts, ends = spans[order].T
-    reach = np.maximum.accumulate(ends)
-    furthest = np.maximum.accumulate(np.where(ends == reach, np.arange(len(order)), 0))
-    late = np.flatnonzero(starts[1:] < reach[:-1] - 1e-6) + 1
-    pairs = [
-        f"rows {rows[order[furthest[at - 1]]]} and {rows[order[at]]} "
-        f"(from {starts[at]:,.10g} to {min(ends[at], reach[at - 1]):,.10g} m)"
-        for at in late[:LISTED]
-    ]
-    if pairs:
-        more = f"; and {len(late) - LISTED:,} more" if len(late) > LISTED else ""
-        notes.append(f"These spans overlap: {'; '.join(pairs)}{more}.")
-    return notes
 
 
 def _spans(cells: pd.Series, unit: str, decimal: str | None) -> np.ndarray:

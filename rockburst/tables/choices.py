@@ -37,7 +37,7 @@ def parse_choices(columns: Mapping[str, str], known: Mapping[str, Quantity]) -> 
 
 
 def chosen_columns(
-    path: Path, chosen: Mapping[str, Meaning], heading: Heading, glossary: Glossary
+    path: Path, chosen: Mapping[str, Meaning], heading: Heading, glossary: Glossary, shared: bool
 ) -> dict[int, Meaning]:
     """The same by column. A header may be given whole, or by any one of its rows."""
     found = {}
@@ -53,6 +53,8 @@ def chosen_columns(
             for column in columns
             if any(each.name == meaning.name for each in glossary.meanings(texts[column]))
         ]
+        if not columns and shared:
+            continue
         if not columns:
             raise UserError(
                 f"{path} lacks the header {header!r}, which {OPTION} gives for {meaning.name}. "

@@ -20,10 +20,10 @@ def read_grid(path: Path, score: Score, options: ReadOptions) -> pd.DataFrame:
         if path.suffix.lower() in WORKBOOKS:
             from rockburst.tables.workbook import read_workbook
 
-            if key(options.encoding or "utf-8") != "utf8":
+            if key(options.encoding or "utf-8") != "utf8" and not options.shared:
                 raise UserError(f"{path} is a workbook, which needs no encoding. Leave it out.")
             grid = read_workbook(path, score, options.sheet and str(options.sheet))
-        elif options.sheet:
+        elif options.sheet and not options.shared:
             raise UserError(f"{path} is not a workbook, so it has no sheet {options.sheet!r}.")
         else:
             grid = read_text(path, score, options.encoding)

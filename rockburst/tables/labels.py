@@ -48,19 +48,13 @@ def place_labels(
     return {name: {None: columns[0]} for name, columns in rivals.items() if columns}
 
 
-def read_sites(cells: pd.Series) -> tuple[pd.Series, list[str]]:
-    """Each row's site, NaN where it has none, and notes.
+def read_sites(cells: pd.Series) -> pd.Series:
+    """Each row's site, or NaN where it has none.
 
     Spellings that differ only in case or spacing are one site, or it would span two folds.
     """
     keys = cells.map({cell: re.sub(r"[\s_-]|\.$", "", folded(cell)) for cell in cells.unique()})
-    names = cells.groupby(keys).transform("first").str.normalize("NFKC").mask(keys.isin(BLANKS))
-    # Where each block of rows starts with its site, a name is hardly ever followed by itself.
-    empty = cells == ""
-    if empty.any() and not empty.iloc[0] and names.eq(names.shift()).sum() < empty.sum() / 10:
-        blocks = names.groupby((~empty).cumsum()).transform("first")
-        return blocks, [f"{empty.sum():,} rows with no site were given that of the row above."]
-    return names, []
+    return cells.groupby(keys).transform("first").str.normalize("NFKC").mask(keys.isin(BLANKS))
 
 
 def _sure(candidates: list[Candidate]) -> list[Candidate]:

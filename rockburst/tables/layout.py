@@ -57,7 +57,7 @@ def read_layout(path: Path, task: Task, options: ReadOptions, labels: Collection
     ]
     cells = body[kept].fillna("").rename(columns=heading.names)
 
-    named = chosen_columns(path, chosen, heading, glossary)
+    named = chosen_columns(path, chosen, heading, glossary, options.shared)
     candidates = [
         Candidate(heading.names[column], meaning)
         for column in kept

@@ -17,9 +17,9 @@ from rockburst.task.remarks import joined, no_remarks, remark, row_list
 
 
 def unused_headers(layout: Layout, used: Collection[str]) -> list[str]:
-    """`used` are the quantities that some input or criterion rests on."""
-    taken = {each.header for each in layout.labels.values()} | set(layout.unit_columns)
-    taken |= set(_headers(layout, used))
+    """`used` are the quantities and labels that some part of the answer rests on."""
+    labels = [each.header for name, each in layout.labels.items() if name in used]
+    taken = {*labels, *layout.unit_columns, *_headers(layout, used)}
     return [header for header in layout.cells if header not in taken]
 
 
@@ -68,19 +68,29 @@ def wrong_ratios(task: Task, derivation: Derivation, headers: Mapping[str, str])
 
 
 def refuse_conflicts(
-    path: Path, layout: Layout, derivation: Derivation, problems: np.ndarray
+    path: Path,
+    layout: Layout,
+    inputs: Collection[str],
+    derivation: Derivation,
+    problems: np.ndarray,
 ) -> None:
     """Where two routes to an input disagree in most rows, a column means something else."""
     for conflict in derivation.conflicts:
         rows = conflict.rows & (problems != "")
         if rows.sum() > max(conflict.compared, len(problems) / 2) / 2:
             first, second = _headers(layout, conflict.first), _headers(layout, conflict.second)
+            # An input that only serves a route, as σc serves σθ/σc, is needed either way.
+            needed = _headers(layout, set(inputs) - {conflict.target})
             raise Question(
                 "column",
                 f"In {path.name}, what follows from {listed(first)} disagrees with what follows "
                 f"from {listed(second)}, in {row_list(layout.cells.index[rows].to_numpy())}. "
                 "Which column should be left out?",
-                {f"{UNUSED}={each}": f"leave out {each}" for each in [*second, *first]},
+                {
+                    f"{UNUSED}={each}": f"leave out {each}"
+                    for each in (*second, *first)
+                    if each not in needed
+                },
             )
 
 

@@ -20,6 +20,8 @@ class ReadOptions:
         sheet: The sheet of a workbook.
         encoding: That of a text file. UTF-8 by default.
         grades: The scale of grades that are numerals, such as `1-4` or `roman-light-first`.
+        shared: The options also serve another file, so those that do not fit this one are passed
+            over and not refused.
 
     >>> ReadOptions().answered("column", "sigma_c=Strength").columns
     {'sigma_c': 'Strength'}
@@ -29,6 +31,7 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     grades: str | None = None
+    shared: bool = False
 
     def answered(self, option: str, value: str) -> Self:
         """These options and one more, as the command line or a `Question` spells it."""
@@ -43,7 +46,7 @@ class ReadOptions:
         name, _, header = (part.strip() for part in value.partition("="))
         if not name or not header:
             raise UserError(f"--column takes NAME=HEADER, unlike {value!r}.")
-        pair = {header: name} if name == UNUSED else {name: header}
-        if any(self.columns.get(first, second) != second for first, second in pair.items()):
-            raise UserError(f"--column gives {next(iter(pair))} twice.")
+        # A name that comes again, as for a second file, is kept under its header.
+        again = name == UNUSED or self.columns.get(name, header) != header
+        pair = {header: name} if again else {name: header}
         return replace(self, columns={**self.columns, **pair})

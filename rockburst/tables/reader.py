@@ -4,25 +4,21 @@ from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from rockburst.tables import notes
-from rockburst.tables.chainage import read_spans, span_notes
 from rockburst.tables.labels import read_sites
-from rockburst.tables.layout import Layout, read_layout
+from rockburst.tables.layout import read_layout
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.quantities import read_quantities
 from rockburst.tables.rows import summaries, written_out
+from rockburst.tables.stretches import locate
 from rockburst.tables.table import Table
 from rockburst.tables.vocabulary import LABELS
-from rockburst.task import units
-from rockburst.task.columns import read_numbers
 from rockburst.task.definition import Task
 from rockburst.task.derivation import Derivation, derive
 from rockburst.task.grades import read_grades
 from rockburst.task.ground import squeezing
-from rockburst.task.numerals import BLANKS
-from rockburst.task.remarks import joined, row_list
+from rockburst.task.remarks import joined
 from rockburst.task.stresses import ROUGH
 from rockburst.task.validation import find_problems, stacked
 
@@ -55,7 +51,7 @@ def read_table(
 
     shown = {name: f"{name} ({h!r})" for name, h in headers.items() if h.casefold() != name.lower()}
     problems = find_problems(task, columns, shown)
-    notes.refuse_conflicts(path, layout, derivation, problems)
+    notes.refuse_conflicts(path, layout, inputs, derivation, problems)
     derived = joined(*(each.assumptions for each in inputs.values()))
     explained = np.flatnonzero(problems != "")
     problems[explained] += [how and f" ({how})" for how in derived[explained]]
@@ -66,17 +62,21 @@ def read_table(
 
     ground = _ground(task, derivation)
     used = frozenset[str]().union(*(derivation.known[n].origins for n in (*inputs, *ground)))
-    spans, along = _spans(layout, read.decimal, good)
-    texts = {name: written_out(cells[each.header]) for name, each in layout.labels.items()}
+    stretches = locate(layout, read.decimal, good)
+    used |= {"grade", "site", *stretches.used}
+    texts = {
+        n: written_out(cells[layout.labels[n].header])
+        for n in ("grade", "site")
+        if n in layout.labels
+    }
     grades = read_grades(task, texts["grade"], options.grades, good) if "grade" in texts else None
-    sites, on_sites = read_sites(texts["site"]) if "site" in texts else (None, [])
     flags = notes.wrong_ratios(task, derivation, headers), squeezing(task, measured.values)
     return Table(
         path=path,
         task=task,
         title=layout.title,
         cells=cells,
-        headers=headers | {name: each.header for name, each in layout.labels.items()},
+        headers=headers | {n: each.header for n, each in layout.labels.items() if n in used},
         unused=notes.unused_headers(layout, used),
         numbers=read.as_written,
         measured=measured,
@@ -88,14 +88,13 @@ def read_table(
         ground=ground,
         assumptions=np.where(good, joined(derived, *flags), ""),
         problems=problems,
-        spans=spans,
+        spans=stretches.spans,
         grades=grades,
-        sites=sites,
+        sites=read_sites(texts["site"]) if "site" in texts else None,
         remarks=[
-            *along,
+            *stretches.notes,
             *notes.on_reading(path, layout, read, derivation, used),
             *(grades.notes if grades else []),
-            *on_sites,
         ],
     )
 
@@ -109,30 +108,3 @@ def _ground(task: Task, derivation: Derivation) -> dict[str, np.ndarray]:
         shown = (known["sigma_max"].tolerance < ROUGH) | (known["sigma_theta"].tolerance >= ROUGH)
         ground["sigma_max"] = np.where(shown, ground["sigma_max"], np.nan)
     return {name: values for name, values in ground.items() if not np.isnan(values).all()}
-
-
-def _spans(layout: Layout, decimal: str | None, good: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Where each row lies, and notes on that."""
-    cells, labels, rows = layout.cells, layout.labels, layout.cells.index.to_numpy()
-    if "chainage" not in labels:
-        return np.broadcast_to(np.nan, (len(cells), 2)), []
-    start, end = labels["chainage"], labels.get("chainage_to")
-    unit = start.meaning.unit or (end.meaning.unit if end else None)
-    ends: pd.Series | None = cells[end.header] if end else None
-    spans = read_spans(cells[start.header], ends, unit, decimal)
-    remarks = []
-    if length := labels.get("length"):
-        size = units.LENGTH[length.meaning.unit or "m"]
-        lengths, spanned = read_numbers(cells[length.header], decimal).values * size, np.diff(spans)
-        if (other := good & (spanned[:, 0] > 0) & (abs(spanned[:, 0] - lengths) > 1)).any():
-            remarks.append(
-                f"{length.header!r} is not the length between the chainages in "
-                f"{row_list(rows[other])}. The chainages were used."
-            )
-        if (spanned > 0).any() or not (lengths > 0).any() or (np.diff(spans[:, 0]) < 0).any():
-            del labels["length"]
-        else:
-            spans[:, 1] += np.where(lengths > 0, lengths, 0)
-            remarks.append(f"Each stretch runs from its chainage for its {length.header!r}.")
-    given = good & ~cells[start.header].isin(BLANKS).to_numpy()
-    return spans, [*span_notes(rows, spans, given), *remarks]

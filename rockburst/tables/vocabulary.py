@@ -81,6 +81,12 @@ def is_literal(quantity: Quantity) -> bool:
     return not (quantity.symbol or quantity.headers)
 
 
+def names_in_words(task: Task) -> dict[str, str]:
+    """What a page calls each name that a note or a problem may hold, such as σ1 for sigma_1."""
+    labels = {name: each.label for name, each in quantities_of(task).items()}
+    return {name: label.removeprefix("the ") for name, label in labels.items()}
+
+
 def quantities_of(task: Task) -> dict[str, Quantity]:
     """What a column may hold, by name: the task's own quantities, a survey's, and the labels."""
     own = dict(task.quantities)
