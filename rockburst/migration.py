@@ -39,7 +39,7 @@ def from_format_1(card: dict[str, Any], files: Files, code: Path) -> Model:
         {"risk": DEFAULT_RISK, "level": card["caution"]["level"]},
     )
     stated = forecaster.predict_proba(task.encode(cases)[:: 1 + len(cases) // SAMPLE])
-    softening = _softening(stated, card["metrics"]["accuracy"], len(cases))
+    softening = softening_from_accuracy(stated, card["metrics"]["accuracy"], len(cases))
     caution = with_range(stated, stated @ softening, softening, **settings)
     card = card | {
         "uri": f"runs:/{card['run_id']}/model",
@@ -53,7 +53,7 @@ def from_format_1(card: dict[str, Any], files: Files, code: Path) -> Model:
     return Model(task, forecaster, caution, cases, None, card)
 
 
-def _softening(stated: np.ndarray, accuracy: float, cases: int) -> np.ndarray:
+def softening_from_accuracy(stated: np.ndarray, accuracy: float, cases: int) -> np.ndarray:
     """The least blur between grades that leaves the model no surer than its tests showed it to be.
 
     Format 1 kept no held-out probabilities, so its accuracy is all that there is to go on. A model

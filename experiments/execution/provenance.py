@@ -117,7 +117,7 @@ def _imports(content: bytes, folder: str) -> list[str]:
     for node in waiting:
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and (folder or not node.level):
+        elif isinstance(node, ast.ImportFrom) and node.level <= len(Path(folder).parts):
             parent = resolve_name("." * node.level + (node.module or ""), folder.replace("/", "."))
             names += [f"{parent}.{alias.name}" for alias in node.names]
         else:

@@ -1,36 +1,42 @@
 """What users stored with any release must open whole in this one."""
 
 import json
-import sqlite3
-import zipfile
-from contextlib import closing
 
 import mlflow.pyfunc
+import numpy as np
 import pandas as pd
 import pytest
 
+from rockburst import load_model
 from rockburst.app.cli import main
 from rockburst.errors import UserError
+from rockburst.migration import softening_from_accuracy
 from rockburst.storage import FORMAT, load
-from tests.formats.make import DATA, HERE, MODEL, PREDICT, ROOT
+from tests.formats.make import DATA, HERE, MODEL, PREDICT
+
+GRADES = ["none", "light", "moderate", "strong"]
+KEPT = "^(p_|grade$|russenes|wang|energy_index|brittleness|model)"
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))
-def stored(request, workspace):
-    with zipfile.ZipFile(HERE / f"{request.param}.zip") as archive:
-        archive.extractall(workspace.folder)
-    dump = (workspace.folder / "mlflow.sql").read_text("utf-8")
-    with closing(sqlite3.connect(workspace.folder / "mlflow.db")) as database:
-        database.executescript(dump.replace(ROOT, workspace.folder.as_posix()))
-    return workspace
+def stored(request, unpack_store, monkeypatch):
+    return unpack_store(request.param).enter(monkeypatch)
 
 
-def test_its_champion_gives_the_answers_that_it_gave(stored):
+def test_its_champion_keeps_its_probabilities_and_takes_todays_plan(stored):
     assert main(list(map(str, PREDICT))) == 0
-    expected = pd.read_json("expected.json")
-    pd.testing.assert_frame_equal(pd.read_json("answers.json")[expected.columns], expected)
-    loaded = mlflow.pyfunc.load_model(MODEL).predict(pd.read_csv(HERE / "rows.csv"))
-    pd.testing.assert_frame_equal(loaded.filter(regex="^p_"), expected.filter(regex="^p_"))
+    expected, rows = (
+        pd.read_json("expected.json").filter(regex=KEPT),
+        pd.read_csv(HERE / "rows.csv"),
+    )
+    commanded, loaded = pd.read_json("answers.json"), load_model(MODEL)
+    for answers in (commanded, mlflow.pyfunc.load_model(MODEL).predict(rows), loaded.answer(rows)):
+        pd.testing.assert_frame_equal(answers[expected.columns].fillna(""), expected.fillna(""))
+        assert answers["plan_for"].equals(commanded["plan_for"])
+    chances = expected.filter(regex="^p_").to_numpy() @ loaded.model_.caution.softening
+    for risk in (0.2, 0.03):
+        plans = loaded.answer(rows, risk)["plan_for"].map(GRADES.index)
+        assert plans.tolist() == (chances.cumsum(axis=1) < 1 - risk).sum(axis=1).tolist()
 
 
 def test_its_runs_are_ranked_and_reported(stored):
@@ -42,11 +48,22 @@ def test_its_runs_are_ranked_and_reported(stored):
 
 
 def test_its_champions_recipe_is_refitted_for_a_new_contest(stored):
-    record = stored.sweep("learner=lr", "protocol.seed=1", "promotion.confidence=0.999", base=DATA)
-    assert "the champion's recipe was refitted" in record.promotion[-1]
+    stored.sweep("learner=lr", "protocol.seed=1", "promotion.confidence=0.999", base=DATA)
+    card = load_model(MODEL).model_.card
+    assert (card["params"]["learner"], card["params"]["protocol.seed"]) == ("ordinal", "1")
+    assert card["format"] == FORMAT
+
+
+def test_a_format_1_model_that_was_too_sure_is_softened_to_its_accuracy():
+    certain = np.eye(4)[[0, 1, 2, 3] * 80]
+    assert np.diag(softening_from_accuracy(certain, 0.45, 320)).mean() == pytest.approx(
+        0.45, abs=0.01
+    )
+    assert np.array_equal(softening_from_accuracy(0.1 + 0.6 * certain, 0.68, 320), np.eye(4))
 
 
 def test_a_model_of_a_later_format_asks_for_an_upgrade(tmp_path):
-    (tmp_path / "card.json").write_text(json.dumps({"format": FORMAT + 1}))
+    (tmp_path / "data" / "model").mkdir(parents=True)
+    (tmp_path / "data" / "model" / "card.json").write_text(json.dumps({"format": FORMAT + 1}))
     with pytest.raises(UserError, match="Upgrade rockburst"):
         load(tmp_path)

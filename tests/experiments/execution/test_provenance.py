@@ -1,16 +1,33 @@
+import pytest
+
 from experiments.execution import provenance
 
 
-def test_an_edit_changes_the_hash_of_only_the_code_that_imports_it(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from pack.helper import depth",
+        "from .helper import depth",
+        "from . import helper",
+        "import os, pack.helper as h",
+        "def fit():\n    if True:\n        from ..pack import (\n            helper,\n        )",
+    ],
+)
+def test_an_edit_changes_the_hash_of_only_the_code_that_imports_it(tmp_path, monkeypatch, line):
     monkeypatch.syspath_prepend(tmp_path)
-    (tmp_path / "my_learner.py").write_text("from my_helper import depth\n")
-    (tmp_path / "my_other.py").write_text("import numpy\n")
+    (folder := tmp_path / "mine" / "pack").mkdir(parents=True)
+    (folder / "learner.py").write_text(line.replace(" pack.", " mine.pack."))
+    (folder / "other.py").write_text("import numpy\n")
 
     def hashes(helper):
-        (tmp_path / "my_helper.py").write_text(helper)
-        provenance.code_hash.cache_clear()
-        provenance._source.cache_clear()
-        return [provenance.code_hash((f"{name}.Learner",)) for name in ("my_learner", "my_other")]
+        (folder / "helper.py").write_text(helper)
+        provenance.forget_sources()
+        return [provenance.code_hash((f"mine.pack.{n}.Learner",)) for n in ("learner", "other")]
 
     before, after = hashes("depth = 1"), hashes("depth = 2")
     assert before[0] != after[0] and before[1] == after[1]
+
+
+def test_the_champion_requires_lightgbm_and_no_other_booster():
+    pins = " ".join(provenance.requirements(("rockburst.members.monotone.MonotoneBoosting",)))
+    assert "lightgbm==" in pins and "catboost" not in pins and "xgboost" not in pins
