@@ -51,7 +51,7 @@ def closing(
         if lines:
             console.print("", *lines, sep="\n", soft_wrap=True)
     _notices(sweep.notices)
-    console.print("\nNext:", *_next_steps(store, parent, sweep), sep="\n  ", soft_wrap=True)
+    console.print("\nNext:", *_next_steps(store, parent, sweep, boards), sep="\n  ", soft_wrap=True)
 
 
 def leaderboard(board: Bootstrap, top: int | None, store: Store | None = None) -> None:
@@ -72,12 +72,16 @@ def leaderboard(board: Bootstrap, top: int | None, store: Store | None = None) -
     console.print(table, *footnotes(board), *(record(store, board) if store else []), sep="\n")
 
 
-def _next_steps(store: Store, parent: Run, sweep: Record) -> list[str]:
+def _next_steps(store: Store, parent: Run, sweep: Record, boards: list[Bootstrap]) -> list[str]:
     uri, experiment = store.client.tracking_uri, parent.info.experiment_id
+    pages = {"this sweep": links.run_page(experiment, parent.info.run_id)}
+    if boards:
+        pages["table of runs"] = links.table_page(
+            experiment, boards[0].entries[0].run.data.tags["comparison"]
+        )
     steps = [
         links.ui_command(uri) or "In MLflow:",
-        f"  this sweep: {links.address(uri, links.run_page(experiment, parent.info.run_id))}",
-        f"  all runs:   {links.address(uri, links.runs_page(experiment))}",
+        *(f"  {name}: {links.address(uri, page)}" for name, page in pages.items()),
         "python -m experiments.leaderboard",
         "python -m experiments.report",
     ]

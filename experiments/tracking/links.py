@@ -2,26 +2,22 @@
 
 import shlex
 from pathlib import Path
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from rockburst.connection import database_file, redact
 
 LOCAL_UI = "http://127.0.0.1:5000"
 # The UI starts in its mode for language models, which has no table of runs.
-MODE = {"workflowType": "machine_learning"}
+MODE = "workflowType=machine_learning"
 
 
 def run_page(experiment: str, run_id: str) -> str:
-    return f"#/experiments/{experiment}/runs/{run_id}?{urlencode(MODE)}"
+    return f"#/experiments/{experiment}/runs/{run_id}?{MODE}"
 
 
-def runs_page(experiment: str, comparison: str | None = None) -> str:
-    """The table of runs: all of them, or those on one set of cases and folds, best first."""
-    query = dict(MODE)
-    if comparison:
-        query["searchFilter"] = f"tags.comparison = '{comparison}'"
-        query |= {"orderByKey": "metrics.`rps`", "orderByAsc": "true"}
-    return f"#/experiments/{experiment}/runs?{urlencode(query, quote_via=quote)}"
+def table_page(experiment: str, comparison: str) -> str:
+    """The table of the runs on one set of cases and folds, as `views.save_view` laid it out."""
+    return f"#/experiments/{experiment}/runs?{MODE}&viewStateShareKey={comparison}"
 
 
 def version_page(name: str, version: str) -> str:

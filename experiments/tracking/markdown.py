@@ -24,5 +24,7 @@ def code(plain: str) -> str:
 def table(cells: pd.DataFrame) -> str:
     """A table of cells that are already Markdown, under headers that are plain text."""
     headers = [text(str(header)) for header in cells.columns]
-    rows = [headers, ["---"] * len(headers), *cells.astype(str).to_numpy().tolist()]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    rows = [headers, *cells.astype(str).to_numpy().tolist()]
+    # The UI puts no space between cells.
+    lines = ["|" + "".join(f" {cell}&emsp;|" for cell in row) for row in rows]
+    return "\n".join([lines[0], "|" + ":--|" * len(headers), *lines[1:]])

@@ -8,6 +8,7 @@ from mlflow.utils.time import get_current_time_millis
 from mlflow.utils.validation import MAX_TAG_VAL_LENGTH
 
 from experiments import standings
+from experiments.config.datasets import SIMULATED
 from experiments.selection.decision import Decision, Holder
 from experiments.selection.ranking import Bootstrap
 from experiments.tracking import links, names
@@ -16,8 +17,11 @@ from experiments.tracking.markdown import code, link, table, text
 from experiments.tracking.record import FILE, RERUN, Record
 from experiments.tracking.runs import PARENT
 from experiments.tracking.store import Store, table_file
+from experiments.tracking.views import save_view
+from rockburst.model.caveats import caveats
 
 LEADERBOARD = "leaderboard.json"
+BOARDS_SHOWN = 6
 RULE = (
     "Models are ranked by their RPS on held-out cases, averaged over seeds, among those that share "
     "cases and folds. The best that meets the conditions of promotion is the challenger, and it "
@@ -27,6 +31,8 @@ RULE = (
 
 def publish(store: Store, parent: Run, record: Record, boards: list[Bootstrap]) -> None:
     _rank(store, parent, boards)
+    for board in boards[:BOARDS_SHOWN]:
+        save_view(store, parent.info.experiment_id, board)
     tags = {names.DESCRIPTION: _Page(store, parent, record, boards).markdown()}
     if boards:
         whole = pd.concat(board.table() for board in boards)
@@ -72,14 +78,18 @@ class _Page:
 
     def markdown(self) -> str:
         """As many sections as fit in a tag, most important first, and then how to rerun it."""
+        leaders = [board.entries[0].run for board in self.boards]
+        warnings = [each.warning for each in caveats(leaders[0].data.params)] if leaders else []
+        notices = [notice for notice in self.record.notices if notice != SIMULATED]
         sections = [
-            *(f"**{text(notice)}**" for notice in self.record.notices[:3]),
+            *(f"**{text(warning)}**" for warning in warnings),
             *map(self._decision, self.decisions),
+            *map(text, notices[:3]),
             *map(text, standings.left_out(self.record, 3)),
             *([f"### Leaderboard\n\n{RULE}"] if self.boards else []),
         ]
         top = max(standings.TOP // max(len(self.boards), 1), 3)
-        sections += [self._board(board, top) for board in self.boards[: standings.TOP]]
+        sections += [self._board(board, top) for board in self.boards[:BOARDS_SHOWN]]
         page, ending = "", self._rerun()
         for section in sections:
             if len(page) + len(section) + len(ending) + 2 <= MAX_TAG_VAL_LENGTH:
@@ -108,7 +118,7 @@ class _Page:
         cells = cells.assign(**{standings.NAME: models}, promotion=list(map(self._outcome, ids)))
         comparison = board.entries[0].run.data.tags["comparison"]
         everything = link(
-            "Compare all runs on these folds", links.runs_page(self.experiment, comparison)
+            "Compare all runs on these folds", links.table_page(self.experiment, comparison)
         )
         notes = " ".join([*standings.footnotes(board), *standings.record(self.store, board)])
         heading = f"**{text(standings.caption(board))}.** {everything}"
