@@ -19,7 +19,7 @@ Lower `rps` (ranked probability score) is better. Compare only runs that have th
 `comparison`, which means the same cases and folds. The tag `rank` is a run's place in its sweep, \
 and the tag `champion` marks the run whose model engineers use."""
 TAGS = {
-    # Without a kind, the UI opens an experiment on its page for traces of language models.
+    # Without a kind, the UI guesses whether this is an experiment on language models.
     "mlflow.experimentKind": "custom_model_development",
     names.DESCRIPTION: DESCRIPTION,
 }

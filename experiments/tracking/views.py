@@ -6,8 +6,9 @@ from mlflow.utils.time import get_current_time_millis
 
 from experiments.selection.ranking import Bootstrap
 from experiments.standings import caption
-from experiments.tracking.contents import MODEL_SCORES
 from experiments.tracking.store import Store
+
+SCORES = ("rps", "accuracy", "plan_covers", "plan_over_by_two")
 
 
 def save_view(store: Store, experiment: str, board: Bootstrap) -> None:
@@ -18,7 +19,7 @@ def save_view(store: Store, experiment: str, board: Bootstrap) -> None:
         "orderByKey": "metrics.`rps`",
         "orderByAsc": True,
         "selectedColumns": [
-            *(f"metrics.`{name}`" for name in MODEL_SCORES),
+            *(f"metrics.`{name}`" for name in SCORES),
             *(f"tags.`{name}`" for name in ("rank", "champion")),
         ],
     }

@@ -11,6 +11,7 @@ from mlflow.artifacts import download_artifacts
 from tests.conftest import SMALL
 
 CHAMPION = "models:/rockburst-demo@champion"
+COMMAND = "import sys; from rockburst.app.cli import main; sys.exit(main())"
 NO_URI = {"MLFLOW_TRACKING_URI": None}
 LEAKY = (*SMALL[:2], "protocol=paper", "protocol.repeats=1")  # quick, as nothing is promoted
 
@@ -21,6 +22,7 @@ def backup(new_workspace):
     workspace = new_workspace()
     workspace.sweep("learner=lr")
     (workspace.folder / "rock.csv").write_text("sigma_theta,sigma_c,sigma_t,wet\n60,120,8,4\n")
+    (workspace.folder / "command.py").write_text(COMMAND)
     archive = shutil.make_archive(str(workspace.folder), "tar", workspace.folder)
     shutil.rmtree(workspace.folder)
     return archive
@@ -55,7 +57,7 @@ def test_after_one_prediction_a_moved_store_works_for_mlflow_too(
 ):
     (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     moved = new_workspace(original.folder.rename(tmp_path / name))
-    answer = succeed(moved, "rockburst.app.cli", "predict", "rock.csv", "--model", CHAMPION)
+    answer = succeed(moved, "command", "predict", "rock.csv", "--model", CHAMPION)
     assert "version 1" in answer
 
     monkeypatch.chdir(moved.folder)
