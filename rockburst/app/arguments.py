@@ -41,6 +41,8 @@ def _predict(command: argparse.ArgumentParser) -> None:
         metavar="LOG",
         help="this site's graded stretches, to learn from; it may be FILE itself",
     )
+    add("--observed-sheet", metavar="SHEET", help="the log's sheet, if several hold a table")
+    add("--observed-encoding", metavar="ENCODING", help="the log's, if it is not that of FILE")
     add("--criteria", type=Path, metavar="FILE", help="a client's criteria: YAML, CSV or Excel")
     add("--format", choices=["table", "csv", "json"], help="what to print (default: table)")
     add("--output", type=Path, metavar="FILE", help="write a .csv, .json, .xlsx or .html file")

@@ -12,15 +12,24 @@ from rockburst.task.criteria import Criterion
 from rockburst.task.remarks import joined
 
 
-def answer_rows(model: Model, table: Table, criteria: Sequence[Criterion] = ()) -> pd.DataFrame:
-    """By row number: `length`, the model's columns, the further criteria and `problem`."""
-    good, index = table.good, table.cells.index
-    answers = model.describe(table.measured[good], index[good])
+def answer_rows(
+    model: Model, table: Table, logged: np.ndarray, criteria: Sequence[Criterion]
+) -> pd.DataFrame:
+    """By row number: `length`, the model's columns, the further criteria and `problem`.
+
+    A row with a `logged` grade, which the model has learned from, gets the answer that it would
+    have had before it was seen, and that grade as `observed`.
+    """
+    good, index, seen = table.good, table.cells.index, ~np.isnan(logged)
+    answers = model.describe(table.measured[good], index[good], seen[good] if seen.any() else None)
     if (table.assumptions != "").any():
         answers["flags"] = joined(table.assumptions[good], answers["flags"].to_numpy(object))
     answers = answers.reindex(index)
     for name, values in table.criteria(criteria).items():
         answers.insert(answers.columns.get_loc("flags"), name, values)
+    if seen.any():
+        names = dict(enumerate(model.task.grade_names))
+        answers.insert(0, "observed", pd.Series(logged, index).map(names))
     lengths = np.diff(table.spans)[:, 0].round(6)
     if (lengths > 0).any():
         answers.insert(0, "length", np.where(lengths > 0, lengths, np.nan))

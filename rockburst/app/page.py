@@ -1,125 +1,78 @@
-"""One HTML page to hand to a colleague. It has no script and loads nothing."""
+"""A report as one HTML page for a client. It has no script and loads nothing."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from rockburst.app.templates import template
-from rockburst.app.terminal import figure, grade_range
-from rockburst.loading import Fetched
-from rockburst.model.explanation import similar_cases, turning_points
-from rockburst.model.fitted import Model
-from rockburst.schema import GRADES, INPUTS, PROBABILITIES
-from rockburst.tables.labels import chainages
-from rockburst.tables.reader import Table
-from rockburst.task.criteria import CRITERIA
+from rockburst.app import legend
+from rockburst.app.chart import charts, columns
+from rockburst.app.colours import colours
+from rockburst.app.report import Report
+from rockburst.app.summary import INTERVAL, Reach
+from rockburst.app.templates import environment
+from rockburst.app.words import between, capital, counted, figure, heading, percent, values
 
-ATTENTION = ("strong", "moderate")
-DETAILED = 50
-TICKS = 6
-
-
-@dataclass(frozen=True, eq=False)
-class Axis:
-    spans: np.ndarray
-    """Where each row starts and ends, from 0 to 100. NaN if it has no place."""
-    ticks: dict[float, str]
-    caption: str
+OWN_COLUMNS = 24
+OPEN_REACHES = 8
+"""The reasons for this many reaches are open, and so are printed. A click opens the others."""
+PAGES = environment(
+    __package__, "pages", figure=figure, percent=percent, capital=capital, counted=counted
+)
+PAGES.globals |= {"colours": colours, "heading": heading, "between": between, "legend": legend}
 
 
-def render(table: Table, answers: pd.DataFrame, fetched: Fetched) -> str:
-    axis, labels = _axis(table), table.labels
-    rows = [
-        {
-            **answer,
-            "row": row,
-            "label": labels[row],
-            "inputs": inputs,
-            "span": None if np.isnan(span[0]) else span,
-            "shares": [answer[name] for name in PROBABILITIES],
-            "range": "" if answer["problem"] else grade_range(answer),
-        }
-        for (row, answer), inputs, span in zip(
-            answers.to_dict("index").items(), table.inputs, axis.spans, strict=True
-        )
-    ]
-    urgent = [row for row in rows if row["plan_for"] in ATTENTION]
-    urgent.sort(key=lambda row: (ATTENTION.index(row["plan_for"]), -row["p_strong"]))
-    return template(__package__, figure=figure, percent="{:.0%}".format).render(
-        table=table,
-        fetched=fetched,
-        card=fetched.model.card,
-        axis=axis,
-        label=labels.name,
-        rows=rows,
-        urgent=len(urgent),
-        detailed=_explained(fetched.model, urgent[:DETAILED]),
-        GRADES=GRADES,
-        INPUTS=INPUTS,
-        CRITERIA=CRITERIA,
+def render(report: Report) -> str:
+    chart, log_chart = charts(report)
+    table = report.table
+    own = [header for header in table.cells if header != table.labels.name]
+    ends = [table.headers.get(name) for name in ("chainage", "chainage_to")]
+    own = [header for header in own if header not in ends]
+    pieces, depth = report.places.route.cover()
+    return PAGES.get_template("report.html").render(
+        report=report,
+        task=report.task,
+        model=report.model,
+        summary=report.summary,
+        today=date.today().isoformat(),
+        interval=INTERVAL,
+        chart=chart,
+        log_chart=log_chart,
+        columns=columns(report, chart),
+        overlaps=chart.scaled(pieces[depth > 1]),
+        opened_reaches=_most_serious(report),
+        own=own[:OWN_COLUMNS],
+        left_out=len(own[OWN_COLUMNS:]),
+        rows=list(_rows(report, own[:OWN_COLUMNS])),
+        log_problems=[
+            (report.log.table.rows[at], problem)
+            for at, problem in enumerate(report.log_problems())
+            if problem and report.log
+        ],
     )
 
 
-def _explained(model: Model, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    if not rows:
-        return []
-    inputs = np.array([row["inputs"] for row in rows])
-    lower, higher = (turning_points(model, inputs, up) for up in (False, True))
-    return [
-        {
-            **row,
-            "similar": similar_cases(model, row["inputs"]).to_dict("records"),
-            # Rounded away from the row's own σθ, so that the other plan holds at the figure shown.
-            "turns": [
-                (verb, rounding(stresses[index] * 10) / 10, plans[index])
-                for verb, rounding, (stresses, plans) in (
-                    ("falls", np.floor, lower),
-                    ("rises", np.ceil, higher),
-                )
-                if not np.isnan(stresses[index])
-            ],
+def _most_serious(report: Report) -> list[Reach]:
+    """By the plan, and then by the chance that it is needed."""
+    reasons = report.reasons
+    serious = [reach for reach in reasons if 2 * reach.plan >= len(report.task.grades)]
+    return sorted(serious, key=lambda r: (-r.plan, -reasons[r].chance))[:OPEN_REACHES]
+
+
+def _rows(report: Report, own: list[str]) -> Iterator[dict[str, Any]]:
+    table, task = report.table, report.task
+    cells, answers = table.cells[own].to_numpy(object), report.answers.to_dict("records")
+    placed = ~np.isnan(report.places.route.spans[:, 0])
+    for at, answer in enumerate(answers):
+        good = table.good[at]
+        yield {
+            "answer": answer,
+            "number": table.rows[at],
+            "label": report.places.labels[at],
+            "placed": placed[at],
+            "cells": cells[at],
+            "inputs": values(task, table.measured, at, report.model.used) if good else [],
+            "problem": report.plain(answer["problem"]),
+            "flags": report.plain(answer["flags"]) if good else "",
         }
-        for index, row in enumerate(rows)
-    ]
-
-
-def _axis(table: Table) -> Axis:
-    order = np.arange(len(table.cells), dtype=float)
-    ends, names, caption = np.c_[order, order], table.rows.astype(str), "Rows in file order"
-    if (cells := table.column("chainage")) is not None:
-        stated = chainages(cells)
-        known = ~np.isnan(stated[:, 0])
-        if not known[table.good].all() or not known.any():
-            caption += ", because some have no readable chainage"
-        elif _overlap(stated[known]):
-            caption += ", because chainages repeat or overlap"
-        else:
-            ends, names, caption = stated, cells.to_numpy(), "Chainage"
-    placed = np.flatnonzero(~np.isnan(ends[:, 0]))
-    placed = placed[np.argsort(ends[placed, 0])]
-    spans = np.full_like(ends, np.nan)
-    spans[placed] = _spread(ends[placed])
-    low, high = np.nanmin(spans), np.nanmax(spans)
-    spans, centres = (100 * (x - low) / (high - low) for x in (spans, ends.mean(axis=1)))
-    ticks: dict[float, str] = {}
-    for row in placed:
-        if not ticks or centres[row] - max(ticks) >= 100 / TICKS:
-            ticks[centres[row]] = names[row]
-    return Axis(spans, ticks, caption)
-
-
-def _overlap(ends: np.ndarray) -> bool:
-    start, end = ends[np.argsort(ends[:, 0])].T
-    return bool(((start[1:] < end[:-1]) | (start[1:] == start[:-1])).any())
-
-
-def _spread(ends: np.ndarray) -> np.ndarray:
-    """Sorted spans, in which a row with one chainage reaches halfway to its neighbours."""
-    start, end = ends.T
-    halves = (start[1:] - end[:-1]) / 2
-    reach = np.r_[halves[0], halves, halves[-1]] if halves.any() else np.zeros(len(start) + 1)
-    point = start == end
-    spans = np.c_[start - point * reach[:-1], end + point * reach[1:]]
-    return spans if np.ptp(spans) else spans + np.array([-1, 1])

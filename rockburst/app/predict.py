@@ -4,73 +4,93 @@ import argparse
 import codecs
 import sys
 from pathlib import Path
+from typing import BinaryIO
 
-import numpy as np
-
-from rockburst.app.grading import answer_rows, combined
-from rockburst.app.terminal import print_answers
+from rockburst.app.grading import combined
+from rockburst.app.inputs import read_tables, same_file
+from rockburst.app.report import Report
+from rockburst.app.summary import DETAILED
+from rockburst.app.terminal import SHOWN, findings, outcome, printable, reaches_text, rows_text
 from rockburst.errors import UserError
 from rockburst.loading import open_model
+from rockburst.model.caution import check_risk
+from rockburst.tables.criteria import read_criteria
 from rockburst.tables.options import ReadOptions
-from rockburst.tables.reader import read_table
-from rockburst.tables.writers import WRITERS, XLSX_ROWS, atomic
-from rockburst.task.remarks import listing
+from rockburst.tables.table import Table
+from rockburst.tables.sheets import XLSX_ROWS
+from rockburst.tables.writers import atomic, check_writable, write_csv, write_json
 
-MAX_ROWS = {"html": 10_000, "xlsx": XLSX_ROWS}
-
-
-def output_format(source: Path, output: Path | None, asked: str | None) -> str:
-    """Refuses an output that cannot be written, before any work is done."""
-    if output is None:
-        return asked or "table"
-    form = output.suffix.lower().removeprefix(".")
-    if form not in (*WRITERS, "html"):
-        raise UserError(f"--output must end in .csv, .json, .xlsx or .html, unlike {output}.")
-    if asked not in (None, form):
-        raise UserError(f"--format {asked} contradicts --output {output}. Leave --format out.")
-    if not output.parent.is_dir():
-        raise UserError(f"The folder {output.parent} does not exist.")
-    if output.exists() and source.exists() and output.samefile(source):
-        raise UserError(f"--output would overwrite the input, {source}. Choose another name.")
-    return form
+FORMATS = ("csv", "json", "xlsx", "html")
+MAX_ROWS = {"html": DETAILED, "xlsx": XLSX_ROWS}
 
 
 def predict(args: argparse.Namespace, options: ReadOptions) -> bool:
-    """Whether every row was graded."""
-    output, form = args.output, output_format(args.file, args.output, args.format)
-    fetched = open_model(args.model)
-    model = fetched.model.at_risk(args.risk)
-    table = read_table(args.file, model.reading, options, labels=["chainage"])
-    if len(table.cells) > MAX_ROWS.get(form, np.inf):
-        raise UserError(
-            f"A .{form} file takes up to {MAX_ROWS[form]:,} rows, and {table.path} has "
-            f"{len(table.cells):,}. Write .csv instead."
-        )
-    answers = answer_rows(model, table)
-    if output:
-        with atomic(output) as file:
-            if form == "html":
-                from rockburst.app.page import render
+    """Whether every row was graded, and every row of the log could be used."""
+    form = _format(args)
+    if args.risk is not None:
+        check_risk(args.risk)
+    opened = open_model(args.model)
+    table, log = read_tables(args, opened.model.reading, options)
+    check_size(table, form)
+    criteria = read_criteria(args.criteria, opened.model.task) if args.criteria else ()
+    report = Report(opened, table, args.risk, log, criteria)
 
-                file.write(render(table, answers, fetched).encode())
-            else:
-                # Without the mark, Excel garbles σ and Chinese in a CSV file.
-                file.write(codecs.BOM_UTF8 if form == "csv" else b"")
-                WRITERS[form](combined(table, answers), file)
+    # Standard output is kept for the data where a program may be reading it.
+    remarks = sys.stdout if form == "table" else sys.stderr
+    print(*map(printable, report.reading()), sep="\n", end="\n\n", file=remarks)
+    if args.output:
+        with atomic(args.output) as file:
+            # Without the mark, Excel garbles σ and Chinese in a CSV file.
+            file.write(codecs.BOM_UTF8 if form == "csv" else b"")
+            write(report, form, file)
     elif form == "table":
-        print_answers(table, answers)
+        print(rows_text(report), end="\n\n")
+        if report.places.route.by_chainage and len(table.cells) <= SHOWN and report.summary.reaches:
+            print(reaches_text(report), end="\n\n")
     else:
-        WRITERS[form](combined(table, answers), sys.stdout.buffer)
+        write(report, form, sys.stdout.buffer)
+    if totals := findings(report):
+        print(totals, end="\n\n", file=remarks)
     sys.stdout.flush()
+    print(outcome(report, args.output), file=sys.stderr)
+    return bool(table.good.all() and not report.log_problems().any())
 
-    counts = answers["plan_for"].value_counts()
-    plans = ", ".join(
-        f"{counts[grade]:,} {grade}" for grade in model.task.grade_names[::-1] if grade in counts
-    )
-    lines = [f"Model: {fetched.name}. {fetched.record}", *table.notes()]
-    lines.append(f"Graded {table.good.sum():,} of {len(answers):,} rows.")
-    lines[-1] += f" Plan for: {plans}." * bool(plans) + f" Wrote {output}." * bool(output)
-    if not table.good.all():
-        lines.append(f"These rows have no grade:\n{listing(table.rows, table.problems)}")
-    print("", *lines, *fetched.warnings, sep="\n", file=sys.stderr)
-    return bool(table.good.all())
+
+def check_size(table: Table, form: str) -> None:
+    if form in MAX_ROWS and len(table.cells) > MAX_ROWS[form]:
+        raise UserError(
+            f"A .{form} file takes up to {MAX_ROWS[form]:,} rows, and {table.path.name} has "
+            f"{len(table.cells):,}. Write .csv instead, with rockburst predict."
+        )
+
+
+def write(report: Report, form: str, file: BinaryIO) -> None:
+    if form == "html":
+        from rockburst.app.page import render
+
+        file.write(render(report).encode())
+    elif form == "xlsx":
+        from rockburst.app.workbook import write_workbook
+
+        write_workbook(report, file)
+    else:
+        (write_csv if form == "csv" else write_json)(combined(report.table, report.answers), file)
+
+
+def _format(args: argparse.Namespace) -> str:
+    """Refuses an output that cannot be written, before any work is done."""
+    output: Path | None = args.output
+    if output is None:
+        return args.format or "table"
+    form = output.suffix.lower().removeprefix(".")
+    if form not in FORMATS:
+        raise UserError(f"--output must end in .csv, .json, .xlsx or .html, unlike {output}.")
+    if args.format not in (None, form):
+        raise UserError(
+            f"--format {args.format} contradicts --output {output}. Leave --format out."
+        )
+    for source in filter(None, [args.file, args.observed, args.criteria]):
+        if same_file(source, output):
+            raise UserError(f"--output would overwrite the input, {source}. Choose another name.")
+    check_writable(output)
+    return form

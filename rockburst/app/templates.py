@@ -1,15 +1,24 @@
-"""The template of an HTML page, in which a user's text stays text."""
+"""Templates of HTML pages, in which a user's text stays text."""
 
 from collections.abc import Callable
-from importlib.resources import files
 
 import jinja2
 
 
+def environment(package: str, folder: str, **filters: Callable[..., str]) -> jinja2.Environment:
+    """The templates in one folder of a package."""
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(package, folder),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= filters
+    return templates
+
+
 def template(package: str, **filters: Callable[..., str]) -> jinja2.Template:
     """The package's `page.html`."""
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= filters
-    return environment.from_string((files(package) / "page.html").read_text("utf-8"))
+    return environment(package, ".", **filters).get_template("page.html")

@@ -1,36 +1,66 @@
-"""What stands behind an answer: the cases like it, and how far it is from another plan."""
+"""What stands behind an answer: what each input adds to it, and the cases that are most like it."""
+
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
 from rockburst.model.fitted import Model
-from rockburst.schema import INPUTS
+from rockburst.task.measurements import Measurements
 
-STEPS = 24
-
-
-def similar_cases(model: Model, row: np.ndarray, count: int = 3) -> pd.DataFrame:
-    """The nearest training cases, by the logarithms of the inputs that the row has."""
-    logs = np.log(model.cases[list(INPUTS)].to_numpy(float))
-    gaps = (logs - np.log(row)) / np.maximum(logs.std(axis=0), 1e-9)
-    return model.cases.iloc[np.argsort(np.nansum(gaps**2, axis=1), kind="stable")[:count]]
+EXACT_INPUTS = 5
+"""Up to this many inputs, contributions are averaged over every order of adding them."""
+ORDERS = 8
 
 
-def turning_points(model: Model, rows: np.ndarray, up: bool) -> tuple[np.ndarray, np.ndarray]:
-    """The nearest σθ, above or below each row's own, with another `plan_for`; and that plan.
+def typical(model: Model) -> np.ndarray:
+    """The training cases' median of each number, and their commonest of each category."""
+    cases = pd.DataFrame(model.training.inputs, columns=list(model.task.input_names))
+    return np.array(
+        [
+            values.mode().min() if model.task.is_category(name) else values.dropna().median()
+            for name, values in cases.items()
+        ]
+    )
 
-    It is NaN if the plan holds as far as the training cases' σθ reaches.
+
+def contributions(model: Model, measured: Measurements) -> tuple[np.ndarray, np.ndarray]:
+    """The probabilities of the `typical` case, and what each row's inputs add to them.
+
+    The second array is (rows, inputs, grades). These are Shapley values: the change as an input
+    goes from its typical value to the row's, averaged over the orders in which the inputs could
+    go. With the typical case's probabilities they add up to the row's own.
     """
-    own, stresses, each = rows[:, 0], model.cases["sigma_theta"], np.arange(len(rows))
-    near = own
-    far = np.maximum(own, stresses.max()) if up else np.minimum(own, stresses.min())
-    # Grids, not bisection, because a plan can change and change back.
-    for _ in range(3):
-        grid = np.geomspace(near, far, STEPS, axis=1)
-        trials = np.repeat(rows, STEPS, axis=0)
-        trials[:, 0] = grid.ravel()
-        answers = model.describe(trials, pd.RangeIndex(len(trials)))
-        plans = answers["plan_for"].to_numpy().reshape(grid.shape)
-        first = (plans != plans[:, :1]).argmax(axis=1)
-        near, far = grid[each, np.maximum(first - 1, 0)], grid[each, first]
-    return np.where(first > 0, far, np.nan), plans[each, first]
+    count = len(model.task.inputs)
+    orders = _orders(np.flatnonzero(np.isin(model.task.input_names, model.used)))
+    changed = np.zeros((len(orders), orders.shape[1] + 1, count), bool)
+    for step, inputs in enumerate(orders.T, 1):
+        changed[np.arange(len(orders)), step:, inputs] = True
+    sets, paths = np.unique(changed.reshape(-1, count), axis=0, return_inverse=True)
+    parts = [(measured.values, typical(model)), (measured.half_ranges, 0), (measured.deviations, 0)]
+    mixed = [np.where(sets[:, None], own, other).reshape(-1, count) for own, other in parts]
+    answers = model.probabilities(Measurements(*mixed)).reshape(len(sets), len(measured), -1)
+    added = np.zeros((count, *answers.shape[1:]))
+    for order, path in zip(orders, paths.reshape(len(orders), -1), strict=True):
+        added[order] += np.diff(answers[path], axis=0) / len(orders)
+    return answers[0, 0], added.swapaxes(0, 1)
+
+
+def nearest_cases(model: Model, inputs: np.ndarray, count: int = 3) -> np.ndarray:
+    """For each row, the positions in `model.cases` of the cases nearest to it."""
+    task, cases = model.task, model.training.inputs
+    kinds = [task.input_names.index(name) for name in model.used if task.is_category(name)]
+    place = model.flags.position if len(kinds) < len(model.used) else np.zeros_like
+    points, nearest = place(cases), []
+    for row, point in zip(inputs, place(inputs), strict=True):
+        # Another category is as far away as one standard deviation of a number.
+        gaps = np.sum((points - point) ** 2, axis=1) + np.sum(cases[:, kinds] != row[kinds], axis=1)
+        nearest.append(np.argsort(gaps, kind="stable")[:count])
+    return np.array(nearest)
+
+
+def _orders(inputs: np.ndarray) -> np.ndarray:
+    if len(inputs) <= EXACT_INPUTS:
+        return np.array(list(permutations(inputs)))
+    drawn = np.random.default_rng(0).permuted(np.tile(inputs, (ORDERS, 1)), axis=1)
+    return np.vstack([drawn, drawn[:, ::-1]])

@@ -1,4 +1,4 @@
-"""A table as CSV, JSON or xlsx. A user's text stays text in each."""
+"""A table as CSV or JSON. A user's text stays text in each."""
 
 import os
 import stat
@@ -13,23 +13,27 @@ import pyarrow as pa
 from rockburst import files
 from rockburst.errors import UserError
 
-XLSX_ROWS = 1_048_575
-XLSX_TEXT = 32_767
 _EXACT = r"-?(?:0|[1-9][0-9]*)(?:\.(?:0|[0-9]*[1-9]))?"
-"""A number that loses nothing when stored as one, unlike the labels 007 and 1.10."""
+
+
+def check_writable(path: Path) -> None:
+    """Renaming would replace even a read-only file, so that is refused here."""
+    if not path.parent.is_dir():
+        raise UserError(f"The folder {path.parent} does not exist.")
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is not a regular file. Choose another name.")
+    if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise UserError(f"{path} is read-only. Choose another name.")
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole, with its permissions."""
-    target = path.resolve()
     try:
-        mode = target.stat().st_mode if target.exists() else None
-        if mode and not (mode & stat.S_IWUSR and os.access(target, os.W_OK)):
-            raise UserError(f"{path} is read-only. Choose another name.")
-        with files.atomic(target) as file:
-            if mode:
-                Path(file.name).chmod(mode)
+        check_writable(path)
+        with files.atomic(path.resolve()) as file:
+            if path.exists():
+                Path(file.name).chmod(path.stat().st_mode)
             yield file
     except OSError as error:
         raise UserError(f"{path} cannot be written: {error.strerror or error}.") from None
@@ -53,33 +57,6 @@ def write_json(table: pd.DataFrame, file: BinaryIO) -> None:
     file.write(b"\n]\n")
 
 
-def write_xlsx(table: pd.DataFrame, file: BinaryIO) -> None:
-    import xlsxwriter
-
-    texts = [cells for _, cells in table.items() if cells.dtype == "str"]
-    if any(cells.str.len().max() > XLSX_TEXT for cells in texts):
-        raise UserError(f"A cell of a workbook holds {XLSX_TEXT:,} characters. Write .csv instead.")
-    exact = pd.DataFrame(
-        {n: _exact(c) if c.dtype == "str" else c.notna() for n, c in table.items()}
-    )
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
-        sheet, bold = book.add_worksheet("grades"), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        for column, name in enumerate(table):
-            sheet.set_column(column, column, min(max(len(name) + 2, 11), 40))
-            sheet.write_string(0, column, name, bold)
-        rows = zip(table.itertuples(index=False), exact.to_numpy(bool), strict=True)
-        for row, (cells, numeric) in enumerate(rows, 1):
-            for column, cell in enumerate(cells):
-                if numeric[column]:
-                    sheet.write_number(row, column, float(cell))
-                elif isinstance(cell, str) and cell:
-                    sheet.write_string(row, column, cell)
-
-
-WRITERS = {"csv": write_csv, "json": write_json, "xlsx": write_xlsx}
-
-
 def _typed(table: pd.DataFrame) -> pd.DataFrame:
     """Columns of text that hold nothing but numbers, as numbers."""
     columns = dict(table.items())
@@ -88,13 +65,18 @@ def _typed(table: pd.DataFrame) -> pd.DataFrame:
             continue
         given = cells.mask(cells == "")
         first = given.first_valid_index()
-        if first is not None and _exact(given.loc[[first]]).all() and _exact(given.dropna()).all():
+        if (
+            first is not None
+            and exact_numbers(given.loc[[first]]).all()
+            and exact_numbers(given.dropna()).all()
+        ):
             whole = not given.str.contains(".", regex=False).any()
             columns[name] = given.astype("int64[pyarrow]" if whole else "double[pyarrow]")
     return pd.DataFrame(columns)
 
 
-def _exact(cells: pd.Series) -> pd.Series:
+def exact_numbers(cells: pd.Series) -> pd.Series:
+    """Which texts lose nothing when stored as numbers, unlike the labels 007 and 1.10."""
     return cells.str.fullmatch(_EXACT) & (cells.str.count("[0-9]") <= 15)
 
 

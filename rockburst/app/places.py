@@ -1,0 +1,61 @@
+"""Names for places along a tunnel, in the notation of the user's own file."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rockburst.model.reaches import Route
+from rockburst.tables.table import Table
+
+_STATION = re.compile(r"([A-Za-z]*) ?(\d+) ?\+ ?(\d+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    table: Table
+
+    @cached_property
+    def route(self) -> Route:
+        return Route.of(self.table.spans)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        return self.table.labels.to_numpy(object)
+
+    def row(self, position: int) -> str:
+        """Such as "row 7 (K1+200)"."""
+        label = self.labels[position][:40]
+        return f"row {self.table.rows[position]}" + f" ({label})" * bool(label)
+
+    def reach(self, positions: np.ndarray) -> str:
+        first, last = positions[0], positions[-1]
+        start, end = self.route.spans[first, 0], self.route.spans[last, 1]
+        if self.route.by_chainage and not np.isnan(start):
+            return self.span(start, end, first)
+        ends = [self.labels[at][:40] or f"Row {self.table.rows[at]}" for at in (first, last)]
+        return " – ".join(dict.fromkeys(ends))
+
+    def span(self, start: float, end: float, like: int | None = None) -> str:
+        return " – ".join(dict.fromkeys([self.chainage(start, like), self.chainage(end, like)]))
+
+    def chainage(self, metres: float, like: int | None = None) -> str:
+        """As the row at position `like`, or the first that has a place, writes its own."""
+        like = self._first if like is None else like
+        if metres >= 0 and (station := _STATION.search(self.labels[like])):
+            line, whole, part = station.groups()
+            for digits in (3, 2):
+                # Stations that do not give the row's own metres are in another unit, such as feet.
+                if int(whole) * 10**digits + int(part) in np.floor(self.route.spans[like]):
+                    whole, part = divmod(round(metres, 2), 10**digits)
+                    return f"{line}{whole:.0f}+{_trimmed(f'{part:0{digits + 3}.2f}')}"
+        return f"{_trimmed(f'{metres:,.2f}')} m"
+
+    @cached_property
+    def _first(self) -> int:
+        return int(np.isnan(self.route.spans[:, 0]).argmin())
+
+
+def _trimmed(decimals: str) -> str:
+    return decimals.rstrip("0").rstrip(".")

@@ -1,0 +1,86 @@
+"""From a posted form to a report. The files last only as long as it takes to read them."""
+
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+
+from werkzeug.datastructures import FileStorage, MultiDict
+
+from rockburst.app.observed import LOG_LABELS, Log
+from rockburst.app.report import Report
+from rockburst.errors import UserError
+from rockburst.loading import Opened
+from rockburst.tables.criteria import read_criteria
+from rockburst.tables.options import ReadOptions
+from rockburst.tables.reader import read_table
+from rockburst.tables.table import Table
+from rockburst.task.definition import Task
+from rockburst.task.questions import Question
+
+
+class Unsettled(UserError):
+    """The reader's question about the file in one of the form's fields."""
+
+    def __init__(self, field: str, question: Question, text: str) -> None:
+        super().__init__(text)
+        self.field, self.question = field, question
+
+
+def read_report(
+    opened: Opened,
+    files: MultiDict[str, FileStorage],
+    form: MultiDict[str, str],
+    risk: float | None,
+) -> Report:
+    """The form's `file.column`, `observed.sheet` and so on hold the answers given so far."""
+    if not files.get("file"):
+        raise UserError("Choose a spreadsheet.")
+    task = opened.model.reading
+    with TemporaryDirectory() as folder:
+        given = [field for field in ("file", "observed", "criteria") if files.get(field)]
+        paths = {field: _saved(files[field], Path(folder, field)) for field in given}
+        try:
+            table, log = _tables(paths, task, form)
+            criteria = read_criteria(paths["criteria"], task) if "criteria" in paths else ()
+        except UserError as error:
+            # A message names a file as its user does, and not by its place on this machine.
+            place = re.escape(folder + os.sep) + r"\w+" + re.escape(os.sep)
+            error.args = (re.sub(place, "", str(error)),)
+            raise
+    return Report(opened, table, risk, log, criteria)
+
+
+def _tables(paths: dict[str, Path], task: Task, form: MultiDict) -> tuple[Table, Log | None]:
+    table = _read("file", paths["file"], task, form, ["chainage"])
+    if "observed" not in paths:
+        return table, None
+    if paths["file"].read_bytes() == paths["observed"].read_bytes() and (
+        form.get("file.sheet") == form.get("observed.sheet")
+    ):
+        table = _read("file", paths["file"], task, form, LOG_LABELS)
+        return table, Log(table)
+    return table, Log(_read("observed", paths["observed"], task, form, LOG_LABELS))
+
+
+def _read(field: str, path: Path, task: Task, form: MultiDict, labels: Collection[str]) -> Table:
+    options = ReadOptions(shared=True)
+    for option in ("sheet", "encoding", "column", "grades"):
+        for value in form.getlist(f"{field}.{option}"):
+            options = options.answered(option, value)
+    try:
+        table = read_table(path, task, options, labels)
+        if "grade" in labels:
+            table.require("grade")
+    except Question as question:
+        raise Unsettled(field, question, question.question) from None
+    return table
+
+
+def _saved(upload: FileStorage, folder: Path) -> Path:
+    """Under its own name, which the page shows, but for what a file system would not take."""
+    name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", PureWindowsPath(upload.filename or "").name)
+    folder.mkdir()
+    upload.save(path := folder / (name[-60:].strip(". ") or "table"))
+    return path

@@ -1,0 +1,100 @@
+"""How an answer would move with one input: where the plan turns, and what is worth measuring."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rockburst.model.answer import Answer
+from rockburst.model.fitted import Model
+from rockburst.model.uncertainty import _sobol, logarithms
+from rockburst.task.definition import Input
+from rockburst.task.measurements import Measurements
+
+STEPS = 10
+QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+ERROR = 0.25
+"""A value that is given is tried this many of the training cases' deviations to either side."""
+NEGLIGIBLE = 0.01
+"""A measurement that moves cumulative probabilities by less than this is not advised."""
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """The input to measure, or to check, and what might come of that."""
+
+    name: str
+    doubtful: bool
+    """Whether it is missing or uncertain. If not, no such input matters, and this one does most."""
+    probabilities: np.ndarray
+    """(values, grades), for several values that it could have."""
+    plans: np.ndarray
+
+
+def load_input(model: Model) -> Input | None:
+    """The input that a user would vary first: the stress, or else one that is never safer."""
+    numbers = [i for i in model.task.inputs if i.name in model.used and i.kind != "category"]
+    return min(numbers, key=lambda i: (i.role != "stress", not i.rising), default=None)
+
+
+def with_values(measured: Measurements, column: int, values: np.ndarray) -> Measurements:
+    """Each row several times over, with one input known to have each of its (rows, n) values."""
+    rows = measured[np.arange(len(measured)).repeat(values.shape[1])]
+    rows.values[:, column] = values.ravel()
+    rows.half_ranges[:, column] = rows.deviations[:, column] = 0
+    return rows
+
+
+def turning_points(
+    model: Model, measured: Measurements, varied: Input, up: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The nearest value of an input, above or below each row's, with another plan; and that plan.
+
+    The value is NaN if the plan holds as far as the training cases reach.
+    """
+    column, each = model.task.input_names.index(varied.name), np.arange(len(measured))
+    known, near = model.training.inputs[:, column], measured.values[:, column]
+    far = np.maximum(near, np.nanmax(known)) if up else np.minimum(near, np.nanmin(known))
+    # Grids, not bisection, because a plan can change and change back.
+    for _ in range(3):
+        grid = (np.geomspace if varied.log else np.linspace)(near, far, STEPS, axis=1)
+        plans = model.answer(with_values(measured, column, grid)).plan_for.reshape(grid.shape)
+        first = (plans != plans[:, :1]).argmax(axis=1)
+        near, far = grid[each, np.maximum(first - 1, 0)], grid[each, first]
+    return np.where(first > 0, far, np.nan), plans[each, first]
+
+
+def advice(model: Model, measured: Measurements) -> list[Advice]:
+    """For each row, the input whose true value would narrow the answer most.
+
+    That is the missing or uncertain input over whose possible values the cumulative probabilities
+    vary most, since their variance is what knowing it is expected to take off the RPS.
+    """
+    columns = np.flatnonzero(np.isin(model.task.input_names, model.used))
+    doubtful = np.isnan(measured.values) | measured.uncertain
+    values = _possible_values(model, measured, doubtful)
+    tried: list[Answer] = [model.answer(with_values(measured, c, values[..., c])) for c in columns]
+    shape = (len(columns), len(measured), len(QUANTILES))
+    shares = np.reshape([answer.probabilities for answer in tried], (*shape, -1))
+    plans = np.reshape([answer.plan_for for answer in tried], shape)
+    spread = np.sqrt(shares.cumsum(axis=-1)[..., :-1].var(axis=2).mean(axis=-1))
+    worthwhile = doubtful[:, columns].T & (spread >= NEGLIGIBLE)
+    best = (spread + worthwhile).argmax(axis=0)  # a spread is below 1
+    names = model.task.input_names
+    return [
+        Advice(names[columns[at]], doubtful[row, columns[at]], shares[at, row], plans[at, row])
+        for row, at in enumerate(best)
+    ]
+
+
+def _possible_values(model: Model, measured: Measurements, doubtful: np.ndarray) -> np.ndarray:
+    """(rows, `QUANTILES`, inputs): the values that each input could turn out to have."""
+    population, logs = model.population, np.array([each.log for each in model.task.inputs])
+    errors = ERROR * np.sqrt(population.covariance.diagonal()) * population.numeric
+    shifted = logarithms(measured.values, logs)[:, None] + np.outer(2 * QUANTILES - 1, errors)
+    values = np.exp(shifted, out=shifted, where=logs)
+    kinds = np.nanquantile(model.training.inputs, QUANTILES, axis=0, method="nearest")
+    for row in np.flatnonzero(doubtful.any(axis=1)):
+        versions = population._versions(measured[[row]], _sobol(len(logs), 64))[:, 0]
+        possible = np.where(population.numeric, np.quantile(versions, QUANTILES, axis=0), kinds)
+        values[row] = np.where(doubtful[row], possible, values[row])
+    return values
