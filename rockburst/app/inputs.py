@@ -1,4 +1,4 @@
-"""The files that `rockburst predict` reads. Its reading options serve both the table and the log."""
+"""The files that `rockburst predict` reads. Its reading options serve the table and the log."""
 
 import argparse
 from dataclasses import replace
@@ -6,12 +6,12 @@ from pathlib import Path
 
 from rockburst.app.observed import LOG_LABELS, Log
 from rockburst.errors import UserError
-from rockburst.tables.names import listed
-from rockburst.tables.options import UNUSED, ReadOptions
+from rockburst.tables.options import ReadOptions
 from rockburst.tables.reader import read_table
 from rockburst.tables.table import Table
 from rockburst.task.definition import Task
 from rockburst.task.questions import Question
+from rockburst.task.spelling import folded
 
 
 def read_tables(
@@ -32,6 +32,10 @@ def read_tables(
     log = _read_log(
         args.observed, task, replace(options, sheet=args.observed_sheet, encoding=encoding)
     )
+    headers = [folded(header) for header in (*table.cells, *log.cells)]
+    for pair in args.column:
+        if not any(folded(pair.partition("=")[2]) in header for header in headers):
+            raise UserError(f"--column {pair}: neither {args.file} nor {args.observed} has it.")
     return table, Log(log)
 
 

@@ -35,13 +35,13 @@ def terms(model: Model) -> dict[str, str]:
         for share in (model.risk or model.caution.risk, model.card["caution"]["level"])
     )
     return {
-        "Plan for": f"The grade to design for: the lowest that has at most a {risk} chance of being "
-        "exceeded, and never below the most likely one.",
+        "Plan for": f"The grade to design for: the lowest that has at most a {risk} chance of "
+        "being exceeded, and never below the most likely one.",
         "Most likely": "The grade with the highest probability.",
         "Range": f"Grades that are meant to hold the true one {level} of the time.",
         "Expected": "Each stretch's length, or each row, shared out by its probabilities.",
-        "Interval": "How much of a grade there may turn out to be. Neighbours are taken to turn out "
-        "better or worse together, and the whole site to share a part of the error.",
+        "Interval": "How much of a grade there may turn out to be. Neighbours are taken to "
+        "turn out better or worse together, and the whole site to share a part of the error.",
     }
 
 

@@ -17,7 +17,7 @@ from rockburst.model.caution import check_risk
 from rockburst.tables.criteria import read_criteria
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.table import Table
-from rockburst.tables.sheets import XLSX_ROWS
+from rockburst.tables.workbook_writer import XLSX_ROWS
 from rockburst.tables.writers import atomic, check_writable, write_csv, write_json
 
 FORMATS = ("csv", "json", "xlsx", "html")

@@ -1,5 +1,6 @@
-"""All that is said about one table. The terminal, the page and the workbook each show a `Report`."""
+"""All that is said about one table, for the terminal, the page and the workbook alike."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -99,6 +100,12 @@ class Report:
         if self.log and not self.log.observed.any():
             lines.append("The log has no observed grade that can be used, so nothing was learned.")
         return lines
+
+    def reading_in_words(self) -> list[str]:
+        """The same for a client, who has no use for sentences about the command's options."""
+        lines = (re.split(r"(?<=\.) (?=[A-Z])", line) for line in self.reading())
+        kept = (" ".join(s for s in line if not re.search(r" --[a-z]", s)) for line in lines)
+        return [self.plain(line) for line in kept if line]
 
     def log_problems(self) -> np.ndarray:
         """For each row of the log, why it was not learned from, unless the table says so too."""

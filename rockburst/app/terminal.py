@@ -38,8 +38,11 @@ def rows_text(report: Report) -> str:
             )
             line.append(answer["flags"])
         lines.append(line)
-    units = [f"{each.name} in {each.unit}" for each in task.inputs if each.unit]
-    legend = [", ".join(units), f"{', '.join(short.values())}: {', '.join(short)}"]
+    units = [
+        f"{', '.join(each.name for each in task.inputs if each.unit == unit)} in {unit}"
+        for unit in dict.fromkeys(each.unit for each in task.inputs if each.unit)
+    ]
+    legend = ["; ".join(units), f"{', '.join(short.values())}: {', '.join(short)}"]
     legend.append(f"Criteria: {', '.join(criteria.values())}" * bool(criteria))
     text = f"{aligned(lines)}\n\n{printable('. '.join(filter(None, legend)))}."
     if len(report.answers) > SHOWN:

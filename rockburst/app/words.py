@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
+from rockburst.tables.vocabulary import names_in_words
 from rockburst.task.definition import UNKNOWN_CATEGORY, Task
 from rockburst.task.measurements import Measurements
 
@@ -49,7 +51,7 @@ def moved(names: Sequence[str], before: int, after: int) -> str:
 
 def plain(task: Task, text: str) -> str:
     """A message with symbols in place of identifiers. What it quotes from a file is left alone."""
-    labels = {name: quantity.label for name, quantity in task.quantities.items()}
+    labels = _labels(task)
     return _QUOTED_OR_NAME.sub(lambda found: labels.get(found[0], found[0]), text)
 
 
@@ -64,12 +66,17 @@ def values(task: Task, measured: Measurements, row: int, names: Iterable[str]) -
     return [_value(task, measured, row, task.input_names.index(name)) for name in names]
 
 
+@lru_cache(maxsize=8)
+def _labels(task: Task) -> dict[str, str]:
+    """Names such as depth and grade are words already."""
+    words = names_in_words(task)
+    return {name: words[name] for name in words if name in task.quantities or "_" in name}
+
+
 def _value(task: Task, measured: Measurements, row: int, column: int) -> str:
     value, each = measured.values[row, column], task.inputs[column]
     if each.kind == "category" and not np.isnan(value):
         return "another kind" if value == UNKNOWN_CATEGORY else each.categories[int(value)]
-    if (half := measured.half_ranges[row, column]) > 0:
-        return f"{figure(value - half)}–{figure(value + half)}"
-    if (deviation := measured.deviations[row, column]) > 0:
-        return f"{figure(value)} ± {figure(deviation)}"
-    return figure(value)
+    half, deviation = measured.half_ranges[row, column], measured.deviations[row, column]
+    text = f"{figure(value - half)}–{figure(value + half)}" if half > 0 else figure(value)
+    return f"{text} ± {figure(deviation)}" if deviation > 0 else text

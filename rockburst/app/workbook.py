@@ -15,7 +15,7 @@ from rockburst.app.report import Report
 from rockburst.app.summary import DETAILED, INTERVAL
 from rockburst.app.words import percent
 from rockburst.model.answer import GRADED
-from rockburst.tables.sheets import workbook, write_cell
+from rockburst.tables.workbook_writer import workbook, write_cell
 from rockburst.tables.writers import exact_numbers
 from rockburst.task.remarks import listing
 
@@ -102,7 +102,7 @@ def _rows(book: Any, report: Report, chips: dict[str, Any]) -> None:
 
 def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
     summary, table, opened = report.summary, report.table, report.opened
-    sheet.paragraphs(report.title, [*opened.warnings, *map(report.plain, report.reading())], 16)
+    sheet.paragraphs(report.title, [*opened.warnings, *report.reading_in_words()], 16)
     if not table.good.all():
         sheet.paragraphs(
             "Not graded", report.plain(listing(table.rows, table.problems)).splitlines()

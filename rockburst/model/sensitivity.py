@@ -6,7 +6,7 @@ import numpy as np
 
 from rockburst.model.answer import Answer
 from rockburst.model.fitted import Model
-from rockburst.model.uncertainty import _sobol, logarithms
+from rockburst.model.uncertainty import logarithms
 from rockburst.task.definition import Input
 from rockburst.task.measurements import Measurements
 
@@ -94,7 +94,7 @@ def _possible_values(model: Model, measured: Measurements, doubtful: np.ndarray)
     values = np.exp(shifted, out=shifted, where=logs)
     kinds = np.nanquantile(model.training.inputs, QUANTILES, axis=0, method="nearest")
     for row in np.flatnonzero(doubtful.any(axis=1)):
-        versions = population._versions(measured[[row]], _sobol(len(logs), 64))[:, 0]
+        versions = population.versions(measured[[row]])
         possible = np.where(population.numeric, np.quantile(versions, QUANTILES, axis=0), kinds)
         values[row] = np.where(doubtful[row], possible, values[row])
     return values
