@@ -1,15 +1,24 @@
-"""`python -m experiments.report`: write the report, and log it to the sweep's parent run."""
+"""`python -m experiments.report`: write a sweep's report, and log it to MLflow."""
 
 import argparse
 from pathlib import Path
 
+from mlflow.entities import Run
+
 from experiments.command import command, console
-from experiments.report.findings import Findings
+from experiments.report import charts
+from experiments.report.contents import Report
+from experiments.report.export import export, make_folder
+from experiments.report.naming import find_entry
 from experiments.report.page import render
+from experiments.selection.lookup import parsed, run_file
+from experiments.selection.ranking import Entry
 from experiments.tracking.artifacts import Uploader
-from experiments.tracking.record import find_sweep
+from experiments.tracking.record import FILE as RECORD
+from experiments.tracking.record import Record, find_sweep
 from experiments.tracking.store import Store
-from rockburst.files import atomic
+from rockburst.errors import UserError
+from rockburst.tables.writers import atomic
 
 FILE = "report.html"
 
@@ -20,19 +29,59 @@ def main() -> None:
         prog="python -m experiments.report", description="Write one HTML report of a sweep."
     )
     parser.add_argument("--sweep", metavar="RUN_ID", help="its parent run (default: the latest)")
+    parser.add_argument(
+        "--run", help="the run to look at closely, by id or leaderboard name (default: the winner)"
+    )
     parser.add_argument("--output", type=Path, default=FILE, help="default: %(default)s")
+    parser.add_argument(
+        "--export", type=Path, metavar="DIR", help="also write each figure and table as files"
+    )
+    parser.add_argument(
+        "--full", action="store_true", help="draw the learning curve even if it takes many fits"
+    )
     options = parser.parse_args()
     if options.output.suffix.lower() != ".html":
         parser.error("--output must end in .html")
 
     store = Store.open()
-    parent, record = find_sweep(store, options.sweep)
-    with atomic(options.output) as file:
-        page = render(parent, record, Findings.of(store, record)).encode()
-        file.write(page)
-    console.print(f"Wrote {options.output}.")
-    Uploader().put(parent.info.artifact_uri, {FILE: page})
-    console.print(f"Logged it to run {parent.info.run_id}, {parent.info.run_name}.")
+    chosen = None if options.run is None else find_entry(store, options.run, options.sweep)
+    parent, record = (
+        _sweep_of(store, chosen, options.sweep) if chosen else find_sweep(store, options.sweep)
+    )
+    if options.export:
+        make_folder(options.export)
+    with charts.style():
+        with atomic(options.output) as file:
+            report = Report.of(store, parent, record, chosen, options.full)
+            file.write(page := render(report))
+        console.print(f"Wrote {options.output}.", soft_wrap=True)
+        for line in export(report, options.export) if options.export else ():
+            console.print(line, soft_wrap=True)
+    owner = (chosen.run if chosen else parent).info
+    Uploader().put(owner.artifact_uri, {FILE: page})
+    console.print(f"Logged the report to run {owner.run_id}, {owner.run_name}.", soft_wrap=True)
+
+
+def _sweep_of(store: Store, entry: Entry, sweep: str | None) -> tuple[Run, Record]:
+    """The given sweep, or else the latest that holds this run, which several may have reused."""
+    run = entry.run
+    if not run_file(store, run, "sites.json"):
+        raise UserError(f"The files of {entry.name} are gone. Repeat its sweep.")
+    if sweep:
+        parents = [find_sweep(store, sweep)[0]]
+    else:
+        parents = list(store.search("tags.recorded = 'true'"))
+    for parent in sorted(parents, key=lambda each: each.info.end_time or 0, reverse=True):
+        if (stored := parsed(run_file(store, parent, RECORD))) and run.info.run_id in stored[
+            "runs"
+        ]:
+            return parent, Record(**stored)
+    if sweep:
+        raise UserError(f"{entry.name} is not a run of sweep {sweep}.")
+    notice = "No completed sweep holds this run, so it is shown alone."
+    return run, Record(
+        [], None, {}, [notice], [each.info.run_id for each in entry.runs], command=""
+    )
 
 
 if __name__ == "__main__":

@@ -5,39 +5,54 @@ from collections.abc import Iterator
 import pandas as pd
 
 from experiments.report import charts
-from experiments.report.charts import Section
-from experiments.report.findings import Findings
+from experiments.report.section import Section
+from experiments.report.shown import Shown
+
+FEATURES = 12
+"""A task with more features draws its first ones."""
 
 
-def sections(findings: Findings) -> Iterator[Section]:
-    rows = findings.store.read_table(findings.winner.run, "cases.json")
-    task = findings.task
+def sections(shown: Shown, with_repeats: bool) -> Iterator[Section]:
+    """A paper's study describes the rows `with_repeats`, as its protocol takes them."""
+    task, rows = shown.task, shown.rows if with_repeats else shown.cases
     values = pd.DataFrame(task.features(task.encode(rows)), columns=list(task.feature_names))
-    yield Section(
-        "Descriptive statistics",
-        f"All {len(rows):,} rows of {findings.dataset}, as the paper's protocol takes them. "
-        f"{rows['repeat'].sum():,} repeat an earlier row, and the other protocols drop those. "
-        "Stresses are in MPa.",
-        table=values.describe().drop("count").rename_axis("").reset_index(),
-    )
+    numbers = [name for name in values if not task.is_category(name) and values[name].notna().any()]
+    values, repeats = values[numbers].rename(columns=shown.label), shown.rows["repeat"].sum()
 
-    (shares,) = charts.panels(width=5, height=1.8)
-    counts = rows["grade"].value_counts().reindex(range(len(task.grade_names)), fill_value=0)
+    counts = rows["grade"].value_counts().reindex(range(len(task.grades)), fill_value=0)
     names = [f"{grade} ({count:,})" for grade, count in zip(task.grade_names, counts, strict=True)]
-    charts.bars(shares, (counts / len(rows)).set_axis(names), "")
-    yield Section("Grade shares", "Before any oversampling.", charts.svg(shares))
+    figure, (panel,) = charts.listed(len(names), width=5)
+    charts.bars(panel, (counts / len(rows)).set_axis(names), "share of the cases")
+    text = f"The {len(rows):,} cases, before any resampling."
+    if repeats and with_repeats:
+        text += f" {repeats:,} of them repeat another, and only the paper's protocol keeps those."
+    elif repeats:
+        text += f" {repeats:,} rows that repeat another are left out."
+    yield Section("Grade shares", text, figure)
+    if not numbers:
+        return
 
-    panels = charts.panels(3, height=5.5, nrows=2)
-    for panel, (name, column) in zip(panels, values.items(), strict=False):
-        for level, own in column.groupby(rows["grade"]):
-            colour = charts.GRADE_COLOURS[level % 4]
-            panel.violinplot(own, [level], widths=0.8, showextrema=False, facecolor=(colour, 0.6))
+    table = values.describe().T.astype({"count": int}).rename_axis("feature").reset_index()
+    yield Section("Descriptive statistics", "Of each numeric feature.", table=table, decimals=2)
+    values = values.iloc[:, :FEATURES]
+    yield _distributions(values, rows["grade"], task.grade_names)
+
+    size = 2.6 + 0.42 * len(values.columns)
+    figure, (panel,) = charts.panels(width=1.4 * size, height=size * 0.9)
+    correlations = pd.concat([values, rows["grade"]], axis=1).corr()
+    charts.heatmap(panel, correlations, "z.2f", cmap="RdBu_r", vmin=-1, vmax=1)
+    yield Section("Correlation map", "Pearson's, with the grades numbered from 0.", figure)
+
+
+def _distributions(values: pd.DataFrame, grades: pd.Series, names: tuple[str, ...]) -> Section:
+    figure, panels = charts.panels(len(values.columns), min(3.3 * len(values.columns), 10), 2.7)
+    colours = charts.grade_colours(len(names))
+    for panel, (name, column) in zip(panels, values.items(), strict=True):
+        for level, own in column.dropna().groupby(grades):
+            if own.nunique() > 1:
+                colour = (colours[level], 0.6)
+                panel.violinplot(own, [level], widths=0.8, showextrema=False, facecolor=colour)
             panel.boxplot(own, positions=[level], medianprops={"c": "k"}, flierprops={"ms": 2})
-        panel.set_xticks(range(len(task.grade_names)), task.grade_names)
-        panel.set_title(str(name))
-    yield Section("Box and violin plots", "Each feature, by grade.", charts.svg(panels[0]))
-
-    (correlations,) = charts.panels(width=7.5, height=3.8)
-    table = values.assign(grade=rows["grade"]).corr()
-    charts.heatmap(correlations, table, ".2f", cmap="RdBu_r", vmin=-1, vmax=1)
-    yield Section("Correlation map", "Pearson's, with grades as 0 to 3.", charts.svg(correlations))
+        charts.name_columns(panel, names)
+        panel.set_title(charts.short(name))
+    return Section("Box and violin plots", "Each feature, by grade.", figure)

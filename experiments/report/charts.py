@@ -1,24 +1,29 @@
-"""A section of the report, and the few kinds of picture that sections use."""
+"""The few kinds of picture that the report's sections use."""
 
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from io import BytesIO
 from itertools import cycle
+from math import ceil
 from typing import Any
 
 import matplotlib.style
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 
+BLUE, GREY = "#1f6fb2", "#7d8894"
 GRADE_COLOURS = ("#7fb0cc", "#e6bf3c", "#ee8232", "#a31528")
-COLOURS = {"published": "#1d2630", "reproduced": "#e07b24", "at a new site": "#1f6fb2"}
+COLOURS = {"published": "#1d2630", "reproduced": "#e07b24", "at a new site": BLUE}
 MARKERS = dict(zip(COLOURS, "osD", strict=True))
-OTHER_COLOURS = ("#2a9d6f", "#8e5bb5", "#a31528", "#7d8894", "#c9a400", "#17becf")
+OTHER_COLOURS = ("#2a9d6f", "#8e5bb5", "#a31528", GREY, "#c9a400", "#17becf")
 ROW_INCHES = 0.21
+CHINESE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "SimHei")
+MISSING_GLYPH = "Glyph .* missing from font"
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -27,83 +32,104 @@ STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "grid.color": "#e3e7eb",
     "legend.frameon": False,
-    "svg.fonttype": "none",  # the browser's fonts, which have every script
+    "pdf.fonttype": 42,  # TrueType: journals refuse the default, Type 3
+    "svg.fonttype": "none",  # the viewer's fonts, which have every script
     "svg.hashsalt": "rockburst",
     "text.parse_math": False,  # a user's $ stays a $
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Section:
-    title: str
-    text: str
-    picture: bytes | None = None
-    table: pd.DataFrame | None = None
+UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+"""For each format, the metadata that makes the same figure give the same file."""
 
 
 @contextmanager
 def style() -> Iterator[None]:
-    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+    """Figures must be both drawn and saved inside this."""
+    fonts = ["sans-serif", *sorted(set(CHINESE_FONTS) & set(get_font_names()))]
+    settings = STYLE | {"font.family": fonts}
+    with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", MISSING_GLYPH)
         yield
 
 
-def panels(columns: int = 1, width: float = 10, height: float = 3, **options: Any) -> list[Axes]:
-    figure = Figure((width, height), layout="constrained")
-    return list(figure.subplots(ncols=columns, squeeze=False, **options).flat)
-
-
-def listed(rows: int, columns: int = 1, width: float = 10) -> list[Axes]:
-    """Panels that share a list of this many names down their side."""
-    return panels(columns, width, 1.1 + ROW_INCHES * rows, sharey=True)
-
-
-def svg(axes: Axes) -> bytes:
-    figure, content = axes.get_figure(root=True), BytesIO()
-    assert figure
-    figure.savefig(content, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type")))
+def saved(figure: Figure, form: str) -> bytes:
+    content = BytesIO()
+    figure.savefig(content, format=form, dpi=300, metadata=UNDATED[form])
+    figure.set_layout_engine("none")  # so that every later format has this layout, at no cost
     return content.getvalue()
 
 
-def dots(axes: Axes, table: pd.DataFrame, label: str, legend: bool = True) -> Axes:
+def panels(
+    count: int = 1, width: float = 10, height: float = 3, **options: Any
+) -> tuple[Figure, list[Axes]]:
+    """A figure with this many panels, in rows of up to four. `height` is that of one row."""
+    rows = ceil(count / 4)
+    figure = Figure((width, height * rows), layout="constrained")
+    axes = list(figure.subplots(rows, ceil(count / rows), squeeze=False, **options).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def listed(rows: int, count: int = 1, width: float = 10) -> tuple[Figure, list[Axes]]:
+    """Panels that share a list of this many names down their side."""
+    return panels(count, width, 1.1 + ROW_INCHES * rows, sharey=True)
+
+
+def legend(figure: Figure, axes: Axes) -> None:
+    """The legend of one panel, above all of them."""
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=7)
+
+
+def grade_colours(grades: int) -> np.ndarray:
+    """From the mildest to the worst."""
+    return LinearSegmentedColormap.from_list("", GRADE_COLOURS)(np.linspace(0, 1, grades))
+
+
+def name_rows(axes: Axes, names: Any) -> None:
+    axes.set_yticks(places(names), [short(name) for name in names])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+
+
+def dots(axes: Axes, table: pd.DataFrame, label: str) -> None:
     """A line of the picture for each row, and a colour for each column."""
     others = cycle(zip(OTHER_COLOURS, "^v<>PX", strict=True))
     for name, values in table.items():
         colour, marker = (COLOURS[name], MARKERS[name]) if name in COLOURS else next(others)
         axes.plot(values.to_numpy(float), places(table), marker, c=colour, ms=5, label=name)
-    axes.set_yticks(places(table), [_short(name) for name in table.index])
-    axes.set(xlabel=label, ylim=(len(table) - 0.4, -0.6))
+    name_rows(axes, table.index)
+    axes.set_xlabel(label)
     axes.grid()
-    if legend and len(table.columns) > 1 and (figure := axes.get_figure(root=True)):
-        figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=7)
-    return axes
 
 
-def bars(axes: Axes, values: pd.Series, title: str) -> Axes:
-    drawn = axes.barh(places(values), values, color=COLOURS["at a new site"])
-    axes.bar_label(drawn, fmt="{:.2f}", padding=3)
-    axes.set_yticks(places(values), [_short(name) for name in values.index])
-    axes.set_title(title)
-    axes.margins(x=0.15)
-    axes.yaxis.set_inverted(True)
-    return axes
+def bars(axes: Axes, values: pd.Series, label: str, spec: str = "{:.2f}") -> None:
+    axes.bar_label(axes.barh(places(values), values, color=BLUE), fmt=spec, padding=3)
+    name_rows(axes, values.index)
+    axes.set_xlabel(label)
+    axes.margins(x=0.2)
 
 
-def heatmap(axes: Axes, table: pd.DataFrame, spec: str, **colours: Any) -> Axes:
+def heatmap(axes: Axes, table: pd.DataFrame, spec: str, **colours: Any) -> None:
     mesh = axes.pcolormesh(table.to_numpy(float), **colours)
     for (row, column), value in np.ndenumerate(table.to_numpy(float)):
         dark = np.mean(mesh.to_rgba(np.array([value]))[0, :3]) < 0.5
         text = "" if np.isnan(value) else format(value, spec)
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", c="w" if dark else "k")
-    axes.set_xticks(places(table.columns) + 0.5, table.columns)
-    axes.set_yticks(places(table) + 0.5, table.index)
+    name_columns(axes, table.columns, offset=0.5)
+    axes.set_yticks(places(table) + 0.5, [short(name) for name in table.index])
     axes.yaxis.set_inverted(True)
-    return axes
+
+
+def name_columns(axes: Axes, names: Any, offset: float = 0) -> None:
+    """Names along the bottom, slanted if they would run into each other."""
+    names = [short(name) for name in names]
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    crowded = len(names) * max(map(len, names), default=0) > 36
+    axes.set_xticks(places(names) + offset, names, **(slant if crowded else {}))
 
 
 def places(rows: Any) -> np.ndarray:
     return np.arange(len(rows))
 
 
-def _short(name: Any) -> str:
+def short(name: Any) -> str:
     return text if len(text := str(name)) <= 48 else f"{text[:26]}…{text[-21:]}"

@@ -7,43 +7,43 @@ from typing import Self
 import pandas as pd
 
 from experiments.config.point import MODEL_AXES
-from experiments.selection.ranking import Bootstrap, Entry, comparable, rung
+from experiments.report.shown import Shown
+from experiments.selection.decision import Decision
+from experiments.selection.ranking import Bootstrap, Entry, boards, split_of
 from experiments.tracking.record import Record
-from experiments.tracking.store import Store, task_of
-from rockburst.task.definition import Task
+from experiments.tracking.store import Store
 
-RUNGS = {
-    "paper": "oversampled, then split at random",
-    "clean": "no repeats, oversampled after the split",
-    "rock": "each rock on one side",
-    "site": "each site on one side",
-}
-"""The ways to test, from the leakiest to the most honest."""
+PASSED_OVER_SHOWN = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     store: Store
+    record: Record
     dataset: str
     boards: list[Bootstrap]
     """The most honest first."""
+    chosen: Entry | None = None
+    """The run that the user asked to see, which may be on another dataset."""
 
     @classmethod
-    def of(cls, store: Store, record: Record) -> list[Self]:
-        boards: dict[tuple[str, str], list[Bootstrap]] = {}
-        for entries in comparable(store.runs(record.runs)):
-            tags = entries[0].run.data.tags
-            board = Bootstrap.of(store, entries)
-            boards.setdefault((tags["dataset"], tags["data_hash"]), []).append(board)
-        return [cls(store, name, each) for (name, _), each in boards.items()]
-
-    @property
-    def winner(self) -> Entry:
-        return self.boards[0].entries[0]
+    def of(cls, store: Store, record: Record, chosen: Entry | None = None) -> list[Self]:
+        datasets: dict[tuple[str, str], list[Bootstrap]] = {}
+        for board in boards(store, store.runs(record.runs)):
+            tags = board.entries[0].run.data.tags
+            datasets.setdefault((tags["dataset"], tags["data_hash"]), []).append(board)
+        return [cls(store, record, name, each, chosen) for (name, _), each in datasets.items()]
 
     @cached_property
-    def task(self) -> Task:
-        return task_of(self.store, self.winner.run)
+    def shown(self) -> Shown:
+        """The run to look at closely: the user's choice, or promotion's, or else the leader."""
+        if self.chosen and (place := self._place(self.chosen.run.info.run_id)):
+            return self._show("The run", *place, [], self.chosen)
+        for decision in map(Decision.from_dict, self.record.decisions):
+            if decision.challenger and (place := self._place(decision.challenger.run_id)):
+                return self._show("The winner", *place, _outcome(decision))
+        reasons = ["It is not known to be fit for use.", "Promotion said:", *self.record.promotion]
+        return self._show("The leader", self.boards[0], 0, reasons * bool(self.record.promotion))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -53,38 +53,39 @@ class Findings:
             | {axis: entry.run.data.params[axis] for axis in MODEL_AXES}
             | {
                 "model": entry.name,
-                "board": number,
-                "rung": rung(entry.run),
+                "split": split_of(entry.run),
                 "paper_name": entry.run.data.tags.get("paper_name", ""),
                 "published": float(entry.run.data.tags.get("paper_accuracy", "nan")),
                 "entry": entry,
             }
-            for number, board in enumerate(self.boards)
+            for board in self.boards
             for entry in board.entries
         ]
         return pd.DataFrame(rows)
 
-    @cached_property
-    def honest(self) -> str | None:
-        """The rung that stands beside the paper's: a new site, unless the cases name none."""
-        return next((name for name in ("site", "rock") if name in set(self.table["rung"])), None)
+    def _place(self, run_id: str) -> tuple[Bootstrap, int] | None:
+        """The board that holds this run, and its position there."""
+        for board in self.boards:
+            for position, entry in enumerate(board.entries):
+                if any(run.info.run_id == run_id for run in entry.runs):
+                    return board, position
+        return None
 
-    @cached_property
-    def twins(self) -> dict[str, pd.DataFrame]:
-        """The rows of the paper's protocol and of the honest one, under titles for a reader."""
-        titles = {"paper": "reproduced", "site": "at a new site", "rock": "on a new rock"}
-        return {
-            titles[name]: rows.drop_duplicates("model").set_index("model")
-            for name in ("paper", self.honest)
-            if name and len(rows := self.table[self.table["rung"] == name])
-        }
-
-    def stored(self, entry: Entry, name: str) -> pd.DataFrame:
-        """One of the tables that each run logs, for all of an entry's seeds."""
-        return pd.concat([self.store.read_table(run, f"{name}.json") for run in entry.runs])
+    def _show(
+        self, role: str, board: Bootstrap, at: int, why: list[str], entry: Entry | None = None
+    ) -> Shown:
+        rank = f"It ranks {at + 1:,} of {len(board.entries):,} by RPS."
+        return Shown(self.store, entry or board.entries[at], board, role, " ".join([rank, *why]))
 
 
-def prefixed(table: pd.DataFrame, prefix: str) -> pd.DataFrame:
-    """The metrics such as `weight.rf` that these rows have, without their prefix."""
-    found = table.loc[:, table.columns.str.startswith(f"{prefix}.")].dropna(axis=1, how="all")
-    return found.rename(columns=lambda name: name.removeprefix(f"{prefix}."))
+def _outcome(decision: Decision) -> list[str]:
+    """Why promotion chose this run, and what became of it."""
+    passed = decision.passed_over
+    lines = ["It is the sweep's best run that may be promoted."]
+    lines += [f"{e.model} ranks higher, but was passed over: {e.reason}." for e in passed]
+    if (more := len(passed) - PASSED_OVER_SHOWN) > 0:
+        lines[-more:] = [f"So were {more:,} more."]
+    champion, challenger = decision.champion, decision.challenger
+    if champion and challenger and champion.run_id == challenger.run_id:
+        return [*lines, f"It became, or already was, the champion of {decision.name}."]
+    return [*lines, f"It did not become the champion of {decision.name}: {decision.reason}."]

@@ -1,36 +1,29 @@
 """The report as one file. It has no script and loads nothing."""
 
 from base64 import b64encode
-from typing import Any
 
-import pandas as pd
-from mlflow.entities import Run
+from matplotlib.figure import Figure
 
-from experiments.report import cases, charts, results, study
-from experiments.report.findings import Findings
-from experiments.tracking.record import Record
+from experiments.report import charts
+from experiments.report.contents import Report
+from experiments.report.references import cited_in
+from experiments.report.terms import TERMS
 from rockburst.app.templates import template
 
 
-def render(parent: Run, record: Record, datasets: list[Findings]) -> str:
-    paper = record.preset.get("paper")
-    chapters: dict[str, list[charts.Section]] = {}
-    with charts.style():
-        for number, findings in enumerate(datasets, start=1):
-            parts = {"Results": results.sections(findings)}
-            if paper:
-                parts = {
-                    "The paper beside its honest twin": study.sections(findings, paper),
-                    **parts,
-                    "The cases": cases.sections(findings),
-                }
-            suffix = f": {findings.dataset} ({number})" * (len(datasets) > 1)
-            chapters |= {title + suffix: list(sections) for title, sections in parts.items()}
-    page = template(__package__, cell=_cell, base64=lambda svg: b64encode(svg).decode())
-    return page.render(parent=parent.info, record=record, paper=paper, chapters=chapters)
+def render(report: Report) -> bytes:
+    return (
+        template(__package__, svg=_svg)
+        .render(
+            report=report,
+            record=report.record,
+            paper=report.record.preset.get("paper"),
+            references=cited_in(report.methods),
+            terms=TERMS,
+        )
+        .encode()
+    )
 
 
-def _cell(value: Any) -> str:
-    if pd.isna(value):
-        return ""
-    return f"{value:,.3f}" if isinstance(value, float) else str(value)
+def _svg(figure: Figure) -> str:
+    return b64encode(charts.saved(figure, "svg")).decode()

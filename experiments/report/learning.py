@@ -1,0 +1,119 @@
+"""The learning curve: the shown recipe, refitted on fewer sites and tested on the same folds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from experiments.execution.cache import Cache
+from experiments.report import charts
+from experiments.report.section import Section
+from experiments.report.shown import Shown
+from rockburst.cases.rows import Rows, group_folds
+from rockburst.errors import Inapplicable
+from rockburst.evaluation.bootstrap import INTERVAL, drawn_means
+from rockburst.evaluation.ensemble import Ensemble
+from rockburst.evaluation.fits import Compute
+from rockburst.evaluation.protocols import GROUPED_BY, Assignment, Folds
+from rockburst.evaluation.scores import rps
+
+TITLE = "Learning curve"
+SHARES = (0.25, 0.5, 0.75)
+"""Of each fold's training sites. The run itself gives the point for all of them."""
+TEST = 0
+# Beyond either limit the curve would take more than some seconds, and needs --full.
+QUICK_FITS = 100
+QUICK_ROWS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Refit(Ensemble):
+    """An ensemble that only gives probabilities, and so needs no fits for its plan."""
+
+    @property
+    def cautious(self) -> bool:
+        return False
+
+
+def sections(shown: Shown, full: bool) -> Iterator[Section]:
+    if shown.split not in GROUPED_BY:
+        return  # Under the papers' protocols, no site is left out.
+    test, unit = shown.tests[0], f"{shown.split}s"
+    truth, stored = shown.forecasts(test)
+    groups = pd.factorize(shown.cases[GROUPED_BY[shown.split]])[0]
+    rows = Rows(shown.task.encode(test), truth, groups)
+    whole = Assignment(shown.task, rows, *(test[c].to_numpy() for c in ("fold", "site", "real")))
+    steps = [
+        [Refit(shown.recipe, thinned(whole, f, share), Folds([TEST]), False) for f in whole.tests]
+        for share in SHARES
+    ]
+    if not full and not _is_quick([refit for step in steps for refit in step]):
+        yield Section(TITLE, "This recipe takes many fits. Add --full to draw its curve.")
+        return
+    compute, points, left_out = Cache.open().computer(), {}, ""
+    for step in steps:
+        try:
+            counts = [_groups(refit.assignment, TEST) for refit in step]
+            points[np.mean(counts)] = _probabilities(whole, step, compute)
+        except Inapplicable as reason:
+            left_out = f" A smaller size is left out: {reason}."
+    points[np.mean([_groups(whole, fold) for fold in whole.tests])] = stored
+    table = pd.DataFrame({f"training {unit}": n} | _scores(whole, p) for n, p in points.items())
+
+    figure, panels = charts.panels(2, width=8, height=2.8)
+    for panel, score in zip(panels, ("RPS", "accuracy"), strict=True):
+        sizes = table[f"training {unit}"]
+        panel.fill_between(sizes, table[f"{score} low"], table[f"{score} high"], alpha=0.15)
+        panel.plot(sizes, table[score], "o-", c=charts.BLUE)
+        panel.set(xlabel=f"training {unit}", ylabel=score, xlim=0)
+    text = (
+        f"The recipe is refitted on a random quarter, half and three quarters of the training "
+        f"{unit} of each fold of the first assignment. The band is a 95% interval for the tested "
+        f"{unit}. The training {unit} are drawn once, so the line has noise of its own.{left_out}"
+    )
+    yield Section(TITLE, text, figure, table)
+
+
+def thinned(whole: Assignment, fold: int, share: float) -> Assignment:
+    """The rows of one fold as fold `TEST`, and a share of the other groups in new inner folds.
+
+    A larger share holds all the groups of a smaller one.
+    """
+    tested, groups = whole.folds == fold, whole.rows.groups
+    others = np.random.default_rng(fold).permutation(np.unique(groups[~tested]))
+    trained = np.isin(groups, others[: max(round(share * len(others)), 2)])
+    folds = np.full(len(groups), TEST)
+    folds[trained] = 1 + group_folds(groups[trained], max(len(whole.fold_ids) - 1, 2), fold)
+    kept = tested | trained
+    return Assignment(
+        whole.task, whole.rows[kept], folds[kept], whole.sites[kept], whole.real[kept]
+    )
+
+
+def _is_quick(refits: list[Refit]) -> bool:
+    fits = [fit for refit in refits for fit in refit.fits()]
+    rows = sum(len(fit.assignment.rows) for fit in fits)
+    return len(fits) <= QUICK_FITS and rows <= QUICK_ROWS and not any(fit.search for fit in fits)
+
+
+def _groups(assignment: Assignment, without: int) -> int:
+    return len(np.unique(assignment.rows.groups[assignment.folds != without]))
+
+
+def _probabilities(whole: Assignment, refits: list[Refit], compute: Compute) -> np.ndarray:
+    probabilities = np.empty((len(whole.rows), len(whole.task.grades)))
+    for fold, refit in zip(whole.tests, refits, strict=True):
+        probabilities[whole.folds == fold] = compute(refit).probabilities
+    return probabilities
+
+
+def _scores(whole: Assignment, probabilities: np.ndarray) -> dict[str, float]:
+    truth = whole.rows.grades
+    right = probabilities.argmax(axis=1) == truth
+    cases = pd.DataFrame({"RPS": rps(truth, probabilities), "accuracy": right})
+    ends, scores = drawn_means(cases, whole.sites).quantile(INTERVAL), {}
+    for name in cases:
+        low, high = ends[name]
+        scores |= {name: cases[name].mean(), f"{name} low": low, f"{name} high": high}
+    return scores
