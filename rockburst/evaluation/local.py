@@ -30,7 +30,7 @@ def local_scores(tested: Tested, counts: Sequence[int], seed: int) -> dict[str, 
     for the same scored rows with none shown.
     """
     tables: dict[int, list[pd.DataFrame]] = defaultdict(list)
-    for learning, rows, probabilities in _sites(tested):
+    for learning, rows, probabilities in held_out_sites(tested):
         for count in {count for count in counts if len(rows) >= count + MIN_SCORED}:
             splits = random_splits(len(rows), count, DRAWS, [seed, int(rows.groups[0])])
             tables[count].append(answers(learning, rows, probabilities, splits))
@@ -79,7 +79,7 @@ def answers(
     return pd.DataFrame({name: np.hstack([part[name] for part in parts]) for name in parts[0]})
 
 
-def _sites(tested: Tested) -> Iterator[tuple[Learning, Rows, np.ndarray]]:
+def held_out_sites(tested: Tested) -> Iterator[tuple[Learning, Rows, np.ndarray]]:
     """Each held-out site and its probabilities, with a `Learning` from the other folds alone."""
     for ensemble, trained in tested:
         assignment, recipe, seen = ensemble.assignment, ensemble.recipe, trained.held_out

@@ -94,13 +94,13 @@ def summarise(model: Model) -> Learned:
         grades,
         site.in_turn(model.risk).widened(lacking),
         model.caution.answer(site.unlearned, model.risk).widened(lacking),
-        *_shift(grades, site.unlearned @ model.caution.softening),
+        *mean_shift(grades, site.unlearned @ model.caution.softening),
         surprises=np.flatnonzero(unlikely & (np.abs(grades - fitted @ levels) > 1.5)),
     )
 
 
-def _shift(grades: np.ndarray, chances: np.ndarray) -> tuple[float, tuple[float, float]]:
-    """A t interval, never narrower than the model's own doubt about these stretches allows."""
+def mean_shift(grades: np.ndarray, chances: np.ndarray) -> tuple[float, tuple[float, float]]:
+    """Observed less expected grades, with a t interval no narrower than the chances imply."""
     from scipy.special import stdtrit
 
     levels, count = np.arange(chances.shape[1]), len(grades)

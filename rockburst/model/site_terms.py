@@ -16,8 +16,8 @@ from rockburst.task.definition import Task
 
 FARTHEST = 3.0
 """Terms stop this many deviations from the training mean, so a mistyped input has little pull."""
-LIKENESS = 0.5
-"""Rocks whose free terms differ by less than this many deviations tend to burst alike."""
+LIKENESS = {0.5: 2 / 3, 0.1: 1 / 3}
+"""By distance in deviations, the share of a rock's effect that reaches the rocks that near."""
 MAX_ROCKS = 60
 
 
@@ -105,4 +105,5 @@ class Rocks:
 
 def _likeness(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     squares = np.sum(these**2, axis=1)[:, None] + np.sum(those**2, axis=1) - 2 * these @ those.T
-    return np.exp(-squares / (2 * LIKENESS**2 * max(these.shape[1], 1)))
+    squares /= max(these.shape[1], 1)
+    return np.sum([share * np.exp(-squares / near**2 / 2) for near, share in LIKENESS.items()], 0)

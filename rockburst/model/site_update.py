@@ -14,8 +14,8 @@ from rockburst.model.site_terms import Rocks
 
 # The priors' standard deviations at a strength of 1. All but the weight's are in log-odds.
 WEIGHT, CUT, SHIFT, SLOPES, ROCK = 0.3, 0.5, 0.7, 0.6, 0.7
-WRONG = 0.03
-"""The share of logged grades that are taken to be slips, and to say nothing."""
+WRONG = 0.1
+"""The chance that a logged grade is a slip, which says nothing about the site."""
 BETWEEN_SITES = 0.44
 """A model for any site is flatter than one for a known site, by the root of 1 plus this."""
 SUREST = 1e-3
@@ -87,20 +87,22 @@ def fit_update(log: Stretches, grades: np.ndarray, strength: float) -> Update:
         pull = sides * above * (1 - above) / chance[:, None]
         return params @ params / 2 - np.log(chance).sum(), params - pull.ravel() @ flat
 
+    # Neither the model's own log-odds nor a rising term may ever count against a burst.
     lowest = np.full(flat.shape[1], -np.inf)
     lowest[0], lowest[2 + cuts :][: log.rising.shape[1]] = -1 / (WEIGHT * strength), 0
     best = minimize(loss, np.zeros_like(lowest), jac=True, method="L-BFGS-B", bounds=Bounds(lowest))
 
-    above = exceeding(best.x)
-    slopes = np.diff(
-        strength * design * (above * (1 - above))[..., None], axis=1, prepend=0, append=0
-    )
-    scores = slopes / np.sqrt(np.maximum(_by_grade(above), 0) + slip)[..., None]
-    scores = scores.reshape(-1, len(lowest))
-    precision = np.eye(len(lowest)) + scores.T @ scores
+    precision = np.eye(len(lowest)) + _information(strength * design, exceeding(best.x), slip)
     evidence = -best.fun - np.linalg.slogdet(precision)[1] / 2
     usual = design.mean(axis=(0, 1))
     return Update(strength, rocks, best.x, np.linalg.inv(precision), usual, evidence)
+
+
+def _information(design: np.ndarray, above: np.ndarray, slip: float) -> np.ndarray:
+    """Fisher's information about the parameters, in rows with these chances of exceeding."""
+    slopes = np.diff(design * (above * (1 - above))[..., None], axis=1, prepend=0, append=0)
+    scores = (slopes / np.sqrt(_by_grade(above) + slip)[..., None]).reshape(-1, design.shape[2])
+    return scores.T @ scores
 
 
 def _log_odds(rows: Stretches, strength: float) -> np.ndarray:
