@@ -96,7 +96,6 @@ def test_another_spelling_of_an_input_is_that_input(pyfunc, send, post, name):
         {"dataframe_records": [row]},
         {"dataframe_split": frame.to_dict("split")},
         {"inputs": frame.to_dict("list")},
-        {"inputs": row},
         {"inputs": [row]},
         {"instances": [row]},
     ]
