@@ -44,22 +44,30 @@ def check_classes(points: Iterable[Point]) -> None:
 def _check_learner(learner: Learner, tuning: Tuning | None, grades: int) -> None:
     who = f"Learner {learner.name}"
     seeded = {learner.seed_param: 0} if learner.seed_param else {}
+    if learner.target.startswith("rockburst."):
+        for name in learner.params.keys() & GIVEN_BY_THE_SWEEP:
+            raise UserError(f"{who}: the sweep gives it `{name}`. Set {name}= instead.")
+    reasons = []
     for searched in _corners(tuning.space if tuning else {}):
         params = seeded | learner.params | searched
-        for name in params.keys() & GIVEN_BY_THE_SWEEP:
-            raise UserError(f"{who}: the sweep gives it `{name}`. Set {name}= instead.")
         estimator = _build(who, learner, params)
-        if reason := ignored_parameter(estimator, params, grades):
-            raise UserError(f"{who}: {reason}.")
+        reasons.append(ignored_parameter(estimator, params, grades))
+    if all(reasons):
+        raise UserError(f"{who}: {reasons[0]}.")
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict_proba")):
         raise UserError(f"{who}: {learner.target} needs `fit` and `predict_proba`.")
+    if getattr(estimator, "knows_grades", False) and (learner.scale or learner.site_weights):
+        raise UserError(f"{who} sees the cases as they are, without scale or site_weights.")
     if learner.site_weights and not _takes(estimator.fit, "sample_weight"):
         raise UserError(f"{who}: site_weights needs a class whose `fit` takes `sample_weight`.")
 
 
 def _check_sampler(sampler: Component) -> None:
-    if not hasattr(_build("The sampler", sampler, sampler.params), "fit_resample"):
+    built = _build("The sampler", sampler, sampler.params)
+    if not hasattr(built, "fit_resample"):
         raise UserError(f"The sampler {sampler.target} has no `fit_resample`.")
+    if reason := ignored_parameter(built, sampler.params):
+        raise UserError(f"The sampler: {reason}.")
 
 
 def _check_fusion(fusion: Component, meta: Learner | None) -> None:

@@ -135,7 +135,8 @@ def _edited(node: Config, steps: list[str], setting: Setting) -> Config:
         part = OmegaConf.create({first: node.get(first)})
         OmegaConf.update(part, ".".join(steps), setting.value, force_add=True)
     except (OmegaConfBaseException, TypeError, ValueError) as error:
-        raise UserError(f"Cannot set {setting}: {_first_line(error)}.") from None
+        table = " task=table takes lists of inputs and grades." * (setting.steps[0] == "task")
+        raise UserError(f"Cannot set {setting}: {_first_line(error)}.{table}") from None
     return node | _plain(part)
 
 

@@ -1,6 +1,6 @@
 """A point before its cases are read: what its config says, checked."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from experiments.config.composition import Composer, Composition
@@ -17,6 +17,14 @@ from experiments.config.validation import settings_of
 from rockburst.recipe import Protocol, Recipe
 from rockburst.task.definition import Task
 from rockburst.task.loading import make_task
+
+NOT_IN_NAMES = {"hydra", *Settings.model_fields} - {
+    "learner",
+    "sampler",
+    "fusion",
+    "tuning",
+    "caution",
+}
 
 
 @dataclass(frozen=True)
@@ -38,11 +46,10 @@ class Draft:
 
     def point(self, dataset: Dataset, tags: dict[str, str]) -> Point:
         given = self.settings.protocol
-        local_cases = tuple(sorted(set(given.local_cases)))
-        clean = given.clean and given.name == "paper"
-        protocol = Protocol(given.name, given.folds, given.repeats, given.seed, clean, local_cases)
-        if not protocol.leaky:
-            protocol = replace(protocol, name=dataset.cases.unit(protocol.name))
+        split = "paper" if given.name == "paper" else dataset.cases.unit(given.name)
+        clean = given.clean and split == "paper"
+        local_cases = tuple(sorted(set(given.local_cases))) if split == "site" else ()
+        protocol = Protocol(split, given.folds, given.repeats, given.seed, clean, local_cases)
         name, data = self._model_name(), data_params(self.data)
         return Point(self.labels, self.recipe, dataset, protocol, name, tags, data)
 
@@ -54,8 +61,7 @@ class Draft:
         changes = {
             change.key.removeprefix("learner.").replace(".params.", "."): change
             for change, reason in self.ignored.items()
-            if change.steps[0] in ("learner", "sampler", "fusion", "tuning", "caution")
-            if not (reason or change.inherits)
+            if not (reason or change.inherits or change.steps[0] in NOT_IN_NAMES)
         }
         options = [value for axis, value in self.labels.items() if USUAL.get(axis) != value]
         words = [

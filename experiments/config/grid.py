@@ -1,7 +1,7 @@
 """From a command line to the points of a sweep."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from experiments.config.arguments import parse_arguments
@@ -16,6 +16,7 @@ from experiments.config.request import WHOLE_SWEEP, Request
 from experiments.config.unused import refuse_unused
 from experiments.execution.cluster import Cluster
 from rockburst.digest import digest
+from rockburst.errors import UserError
 from rockburst.task.definition import Task
 
 
@@ -48,6 +49,8 @@ def read_grid(arguments: Sequence[str]) -> Grid:
         same = point.key if "features" in request.given else _apart_from_subset_name(point)
         if same not in points or point.tags:
             points[same] = point
+    if any(draft.settings.protocol.local_cases for draft in drafts):
+        _check_has_sites(points.values())
 
     settings = drafts[-1].settings.model_dump(include=set(WHOLE_SWEEP))
     return Grid(
@@ -59,6 +62,13 @@ def read_grid(arguments: Sequence[str]) -> Grid:
         origin_of(request.arguments, request.sources),
         cluster,
     )
+
+
+def _check_has_sites(points: Iterable[Point]) -> None:
+    if not any(point.protocol.name == "site" for point in points):
+        raise UserError(
+            "protocol.local_cases needs protocol=site, and cases that name their sites."
+        )
 
 
 def _features_by_task(drafts: list[Draft]) -> dict[Task, set[str]]:

@@ -26,17 +26,15 @@ class Origin:
 
 def origin_of(arguments: list[str], sources: Sources) -> Origin:
     folders = {folder: _portable(folder, index) for index, folder in enumerate(sources.folders)}
-    paths = sorted(filter(None, map(sources.path, sources.used)))
-    edited = _edited_in_clone()
-    if edited & set(paths):
-        folders[SHIPPED] = Path("conf")
-    files = {}
-    for path in paths:
-        folder = next((each for each in folders if path.is_relative_to(each)), SHIPPED)
-        if folder != SHIPPED or path in edited:
-            files[(folders[folder] / path.relative_to(folder)).as_posix()] = path.read_text("utf-8")
-    flags = [word for name in folders.values() for word in ("--config-dir", name.as_posix())]
-    flags = flags if files else []
+    edited, files = _edited_in_clone(), {}
+    for name in sorted(sources.used):
+        if folder := sources.folder_of(name):
+            file = folder / f"{name}.yaml"
+            if folder in sources.folders or file in edited:
+                place = folders.setdefault(folder, Path("conf")) / f"{name}.yaml"
+                files[place.as_posix()] = file.read_text("utf-8")
+    kept = [each for each in folders.values() if any(Path(f).is_relative_to(each) for f in files)]
+    flags = [word for folder in kept for word in ("--config-dir", folder.as_posix())]
     if sources.primary != "config":
         flags += ["--config-name", sources.primary]
     # `-m` alone runs the quickstart, so it is left out: commas make a sweep without it.

@@ -1,7 +1,8 @@
 """One point of a sweep: a recipe, the cases and the protocol that will test it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 from experiments.config.datasets import Dataset
 from experiments.config.options import Config
@@ -16,6 +17,7 @@ from rockburst.recipe import Protocol, Recipe
 MODEL_AXES = ("learner", "sampler", "fusion", "features", "tuning")
 USUAL = {"tuning": "none", "protocol": "site", "seed": "0"}
 """The values that a run's name leaves out."""
+SEED_NAMES = ("seed", "random_seed", "random_state")
 SHARED_CODE = ("rockburst.evaluation.scoring", "rockburst.serving")
 
 
@@ -57,9 +59,8 @@ class Point:
     @cached_property
     def recipe_key(self) -> str:
         """The same for every seed."""
-        members = tuple(replace(member, seed=0) for member in self.recipe.members)
-        formulas = self.params.get("features.formulas")
-        return digest(self.labels, replace(self.recipe, members=members), formulas)
+        recipe = _unseeded(asdict(self.recipe), self.recipe.members[0].seed)
+        return digest(self.labels, recipe, self.params.get("features.formulas"))
 
     @cached_property
     def comparison(self) -> str:
@@ -79,6 +80,18 @@ class Point:
         evaluation = Evaluation(self.recipe, _assign(cases, self.protocol, *sampling))
         evaluation.check()
         return evaluation
+
+
+def _unseeded(values: Any, seed: int) -> Any:
+    """The values with None wherever they hold the seed, as `random_state: ${seed}` does."""
+    if isinstance(values, list | tuple):
+        return [_unseeded(each, seed) for each in values]
+    if not isinstance(values, dict):
+        return values
+    return {
+        key: None if key in SEED_NAMES and value == seed else _unseeded(value, seed)
+        for key, value in values.items()
+    }
 
 
 @lru_cache

@@ -19,13 +19,7 @@ def make_recipe(
     sampler = _component(settings.sampler) if settings.sampler.target else None
     members = []
     for name, file in settings.learner.items():
-        prefix = f"learner.{name}."
-        changed = {
-            ".".join(key.removeprefix(prefix).split(".")[:depth])
-            for key in composition.changed
-            if key.startswith(prefix)
-            for depth in (1, 2, 3)
-        }
+        changed = _changed(name, file, composition.changed)
         learner = _learner(name, file, settings.tuning.variant, changed)
         tuning = _tuning(file, settings.tuning, changed)
         members.append(MemberRecipe(learner, features, sampler, tuning, settings.seed))
@@ -33,20 +27,25 @@ def make_recipe(
     return Recipe(tuple(members), _component(settings.fusion), settings.caution.model_dump(), meta)
 
 
+def _changed(name: str, file: schema.Learner, keys: set[str]) -> set[str]:
+    """The keys of a learner's file that the user set, such as `scale` or `params.max_depth`."""
+    paths = [key.split(".")[2:] for key in keys if key.startswith(f"learner.{name}.")]
+    if "seed" in keys:
+        paths.append(["params", str(file.seed_param)])
+    return {".".join(path[:depth]) for path in paths for depth in (1, 2, 3)}
+
+
 def _component(section: schema.Component) -> Component:
     return Component(str(section.target), dict(section.model_extra or {}))
 
 
 def _learner(name: str, file: schema.Learner, paper: str | None, changed: set[str]) -> Learner:
-    """The learner with its own parameters, or with a paper's over the library's defaults.
-
-    `changed` has the keys that the user set in its file. Their values win over the paper's.
-    """
+    """The learner with its own parameters or a paper's. What the user `changed` wins over both."""
     variant: schema.Variant = getattr(file, paper) if paper else file
-    params = file.fixed | variant.params
+    params = file.fixed | {k: v for k, v in variant.params.items() if f"params.{k}" not in changed}
     for section, values in (("fixed", file.fixed), ("params", file.params)):
         params |= {key: value for key, value in values.items() if f"{section}.{key}" in changed}
-    papers = variant.model_fields_set - changed
+    papers = {t for t in variant.model_fields_set if t not in changed or f"{paper}.{t}" in changed}
     traits = {trait: getattr(variant if trait in papers else file, trait) for trait in TRAITS}
     return Learner(file.target, params, name, **traits)
 

@@ -144,7 +144,7 @@ class Protocol(Section):
     repeats: Repeats
     seed: Seed
     clean: bool = False
-    local_cases: list[Annotated[Whole, Field(ge=1, le=1000)]] = []
+    local_cases: list[Annotated[Whole, Field(ge=1, le=2000)]] = []
 
 
 class Caution(Section):
@@ -187,7 +187,7 @@ class Settings(Section):
     """`make_task` checks it."""
     data: Data
     sampler: Component
-    learner: dict[str, Learner] = Field(min_length=1)
+    learner: dict[str, Learner]
     fusion: Fusion
     features: Features
     tuning: Tuning

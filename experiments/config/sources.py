@@ -62,13 +62,14 @@ class Sources:
         self.options = cache(lambda group: choices(group, folders))
         self._file, self._blocks = cache(self._read), cache(self._list)
         for name in self.options("fusion"):
-            if name.startswith(STACK) and not self.path(f"fusion/{name}"):
+            if name.startswith(STACK) and not self.folder_of(f"fusion/{name}"):
                 stack = {"_target_": "rockburst.fusion.Stack", "meta": name.removeprefix(STACK)}
                 ConfigStore.instance().store(name, stack, group="fusion")
 
-    def path(self, name: str) -> Path | None:
-        paths = (folder / f"{name}.yaml" for folder in (*self.folders, SHIPPED))
-        return next(filter(Path.is_file, paths), None)
+    def folder_of(self, name: str) -> Path | None:
+        """The first folder that has this file. Hydra's own files and the stacks are in none."""
+        folders = (*self.folders, SHIPPED)
+        return next((each for each in folders if (each / f"{name}.yaml").is_file()), None)
 
     def files(self, chosen: Sequence[Setting]) -> list[File]:
         """The files that these choices of options give, in the order in which they are merged."""

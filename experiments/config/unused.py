@@ -23,6 +23,10 @@ def refuse_unused(request: Request, drafts: list[Draft]) -> None:
             replaced = setting.source and not setting.inherits and setting.steps[0] in request.given
             if not (setting.key in used or replaced or request.composer.is_choice(setting)):
                 raise UserError(_why(setting, drafts))
+    if "features" in request.given:
+        for change in (each for draft in drafts for each in draft.ignored):
+            if change.key == "features.names" and change.source and not change.inherits:
+                raise UserError(f"features= has no effect beside {change}. Give features.names.")
     searching = [draft for draft in drafts if draft.settings.tuning.search]
     if searching and not any(searches(draft.recipe) for draft in searching):
         labels = searching[0].labels

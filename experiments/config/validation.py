@@ -1,17 +1,21 @@
 """Checking a config against the schema, with errors that blame the setting that is wrong."""
 
-from collections.abc import Iterator
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from experiments.config.composition import Composer, Composition, interpolated_names
 from experiments.config.options import Config, suggestion
 from experiments.config.overrides import written
-from experiments.config.schema import Settings
+from experiments.config.schema import Learner, Promotion, Section, Settings
 from rockburst.errors import UserError
 
 Schema = TypeVar("Schema", bound=BaseModel)
+SECTIONS = {
+    name: field.annotation
+    for name, field in Settings.model_fields.items()
+    if field.annotation in Section.__subclasses__()
+}
 HINTS = {
     **dict.fromkeys(
         ("caution.cost", "caution.catch"),
@@ -69,10 +73,17 @@ def hint(key: str) -> str:
         case ["experiment", _]:
             return " A preset holds `grids`, or starts with the line `# @package _global_`."
         case ["learner", name, param]:
-            known = [each.replace("*", name) for each in _keys(Settings) if "*" in each]
-            close = suggestion(param, [each.split(".")[2] for each in known])
+            close = suggestion(param, _names(Learner))
             return close or f" Did you mean learner.{name}.params.{param}?"
-    return suggestion(key, [each for each in _keys(Settings) if "*" not in each])
+        case ["promotion", name] if not suggestion(name, _names(Promotion)):
+            return f" A condition is written +promotion.at_least.{name} or at_most.{name}."
+        case [group, name] if group in SECTIONS:
+            names = _names(SECTIONS[group])
+            close = suggestion(name, names).replace("mean ", f"mean {group}.")
+            return close or f" Those of {group} are {', '.join(names)}."
+        case [group, *_]:
+            return suggestion(group, {"experiment", *Settings.model_fields} - {group})
+    return ""
 
 
 def _chosen_learners(learners: Any, composition: Composition) -> Any:
@@ -90,6 +101,8 @@ def _chosen_learners(learners: Any, composition: Composition) -> Any:
                 f"The file of learner={label} has `{name}:` at its top, where it must have a "
                 "learner's name, with a `_target_` under it or in a file that it inherits from."
             )
+    if not chosen:
+        raise UserError(f"learner={composition.labels['learner']} holds no learner.")
     return chosen
 
 
@@ -102,10 +115,5 @@ def _source(key: str, composition: Composition) -> str:
     return f" (in {group}={label})" if label and not key.split(".")[-1].isdigit() else ""
 
 
-def _keys(schema: type[BaseModel], prefix: str = "") -> Iterator[str]:
-    """The schema's dotted keys, with `*` for a learner's name."""
-    for name, field in schema.model_fields.items():
-        yield (key := prefix + (field.alias or name))
-        for kind in (field.annotation, *get_args(field.annotation)):
-            if isinstance(kind, type) and issubclass(kind, BaseModel):
-                yield from _keys(kind, key + ("." if kind is field.annotation else ".*."))
+def _names(schema: Any) -> list[str]:
+    return [field.alias or name for name, field in schema.model_fields.items()]
