@@ -14,6 +14,7 @@ common:
   fusion: none
   features: raw
   protocol: [site, paper]
+  protocol.normalise: true
   tuning: paper_shallow
 
 grids:

@@ -2,3 +2,4 @@
 defaults: [site, _self_]
 name: paper
 clean: false  # true drops repeats and oversamples inside k random folds; rocks still leak
+normalise: false  # true scales each input to its range before sampling, as the shallow paper does

@@ -36,6 +36,8 @@ class Composition:
 class Composer:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
+        self.used: set[str] = set()
+        """The names of the files that any composition has read."""
         self._section, self._changes = cache(_merged), cache(_changes_in)
         self.option = cache(self._option)
         self._resolved: dict[str, Config] = {}
@@ -44,6 +46,7 @@ class Composer:
         """A setting for something that this point lacks, such as another learner, is left out."""
         chosen = [each for each in settings if self.is_choice(each)]
         files = self.sources.files(chosen)
+        self.used.update(file.name for file in files)
         config: Config = {}
         changes: list[Setting] = []
         for key in dict.fromkeys(key for file in files for key in file.content):

@@ -49,7 +49,10 @@ class Draft:
         split = "paper" if given.name == "paper" else dataset.cases.unit(given.name)
         clean = given.clean and split == "paper"
         local_cases = tuple(sorted(set(given.local_cases))) if split == "site" else ()
-        protocol = Protocol(split, given.folds, given.repeats, given.seed, clean, local_cases)
+        normalise = given.normalise and split == "paper" and not clean
+        protocol = Protocol(
+            split, given.folds, given.repeats, given.seed, clean, local_cases, normalise
+        )
         name, data = self._model_name(), data_params(self.data)
         return Point(self.labels, self.recipe, dataset, protocol, name, tags, data)
 

@@ -20,8 +20,10 @@ def why_ignored(key: str, settings: Settings, recipe: Recipe) -> str | None:
             return NO_SEARCH
         case ["tuning", "paper"] if tuning.paper and tuning.paper != tuning.variant:
             return f"tuning.space={tuning.space} starts from that paper's parameters"
-        case ["protocol", "clean"] if settings.protocol.name != "paper":
+        case ["protocol", "clean" | "normalise"] if settings.protocol.name != "paper":
             return "it belongs to protocol=paper"
+        case ["protocol", "normalise"] if settings.protocol.clean:
+            return "protocol.clean samples inside the folds"
     return None
 
 

@@ -59,7 +59,7 @@ def read_grid(arguments: Sequence[str]) -> Grid:
         settings | {"experiment": request.preset_name},
         request.preset_values,
         datasets.notices + _notices(drafts),
-        origin_of(request.arguments, request.sources),
+        origin_of(request),
         cluster,
     )
 

@@ -47,16 +47,3 @@ def _files(group: str, own_folders: Sequence[Path]) -> list[Path]:
 def _is_pool(file: Path) -> bool:
     """A pool's file holds nothing but a defaults list."""
     return not re.search(rb"^(?!defaults:)[^\s#-]", file.read_bytes(), re.MULTILINE)
-
-
-def default_loader() -> Any:
-    from experiments.config.sources import Sources
-
-    return Sources().loader
-
-
-def option(_: Any, group: str, name: str) -> Config:
-    from experiments.config.composition import Composer
-    from experiments.config.sources import Sources
-
-    return Composer(Sources()).option(group, name)

@@ -5,12 +5,13 @@ import re
 import shlex
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 from experiments.config.arguments import PROGRAM
 from experiments.config.options import SHIPPED
-from experiments.config.sources import Sources
+from experiments.config.request import Request
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,11 @@ class Origin:
     """Of the working folder's repository or else the project's, with `-dirty` if it has edits."""
 
 
-def origin_of(arguments: list[str], sources: Sources) -> Origin:
+def origin_of(request: Request) -> Origin:
+    sources, arguments = request.sources, request.arguments
     folders = {folder: _portable(folder, index) for index, folder in enumerate(sources.folders)}
     edited, files = _edited_in_clone(), {}
-    for name in sorted(sources.used):
+    for name in sorted(request.composer.used | request.hydra_files):
         if folder := sources.folder_of(name):
             file = folder / f"{name}.yaml"
             if folder in sources.folders or file in edited:
@@ -44,7 +46,7 @@ def origin_of(arguments: list[str], sources: Sources) -> Origin:
 
 def _portable(folder: Path, index: int) -> Path:
     """The folder's path from the working folder, or a name for one that lies elsewhere."""
-    here, folder = Path.cwd().resolve(), folder.resolve()
+    here = Path.cwd().resolve()
     if folder.is_relative_to(here):
         return folder.relative_to(here)
     return Path(f"{folder.name}-{index + 1}" if index else folder.name)
@@ -59,6 +61,7 @@ def _edited_in_clone() -> set[Path]:
     return {SHIPPED / name for name in names.split("\0") if name}
 
 
+@cache
 def _versions() -> dict[str, str]:
     """Of Python, the project and the libraries that it depends on."""
     needed = [each for each in metadata.requires("rockburst") or [] if "extra ==" not in each]

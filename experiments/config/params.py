@@ -1,13 +1,11 @@
 """A point as the flat params of its run, so that nothing needs to parse a run's name."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict
 
 from experiments.config.options import Config
 from experiments.config.overrides import leaves, written
-from rockburst.recipe import Component, Learner, Protocol, Recipe
+from rockburst.recipe import TRAITS, Component, Learner, Protocol, Recipe
 from rockburst.task.definition import Task
-
-TRAITS = [each for each in fields(Learner) if each.name not in ("target", "params", "name")]
 
 
 def task_params(task: Task, features: tuple[str, ...]) -> Config:
@@ -62,8 +60,7 @@ def _component(prefix: str, component: Component) -> Config:
 
 def _traits(learner: Learner) -> Config:
     """Those that differ from their defaults."""
-    values = {each.name: getattr(learner, each.name) for each in TRAITS}
-    return {each.name: values[each.name] for each in TRAITS if values[each.name] != each.default}
+    return {t: getattr(learner, t) for t in TRAITS if getattr(learner, t) != getattr(Learner, t)}
 
 
 def _flat(prefix: str, values: Config) -> Config:

@@ -77,7 +77,8 @@ class Point:
     def evaluation(self) -> Evaluation:
         cases, member = self.dataset.cases, self.recipe.members[0]
         sampling = (member.sampler, member.seed) if self.protocol.samples_first else ()
-        evaluation = Evaluation(self.recipe, _assign(cases, self.protocol, *sampling))
+        assignments = _assign(cases, self.protocol, *sampling)
+        evaluation = Evaluation(self.recipe, assignments, self.protocol.local_cases)
         evaluation.check()
         return evaluation
 

@@ -1,13 +1,13 @@
 """From a point's settings to the recipe that is fitted."""
 
+from dataclasses import replace
+
 from experiments.config import schema
 from experiments.config.composition import Composer, Composition
 from experiments.config.options import Config
 from experiments.config.validation import validate
 from rockburst.errors import UserError
-from rockburst.recipe import Component, Learner, MemberRecipe, Recipe, Tuning
-
-TRAITS = ("scale", "site_weights", "seed_param", "min_per_grade", "max_cases")
+from rockburst.recipe import TRAITS, Component, Learner, MemberRecipe, Recipe, Tuning
 
 
 def make_recipe(
@@ -41,13 +41,14 @@ def _component(section: schema.Component) -> Component:
 
 def _learner(name: str, file: schema.Learner, paper: str | None, changed: set[str]) -> Learner:
     """The learner with its own parameters or a paper's. What the user `changed` wins over both."""
-    variant: schema.Variant = getattr(file, paper) if paper else file
-    params = file.fixed | {k: v for k, v in variant.params.items() if f"params.{k}" not in changed}
+    learner = Learner.from_file(name, file.model_dump(by_alias=True, exclude_unset=True), paper)
+    params = {
+        k: v for k, v in learner.params.items() if f"params.{k}" not in changed or k in file.fixed
+    }
     for section, values in (("fixed", file.fixed), ("params", file.params)):
         params |= {key: value for key, value in values.items() if f"{section}.{key}" in changed}
-    papers = {t for t in variant.model_fields_set if t not in changed or f"{paper}.{t}" in changed}
-    traits = {trait: getattr(variant if trait in papers else file, trait) for trait in TRAITS}
-    return Learner(file.target, params, name, **traits)
+    traits = {t: getattr(file, t) for t in TRAITS if t in changed and f"{paper}.{t}" not in changed}
+    return replace(learner, params=params, **traits)
 
 
 def _tuning(file: schema.Learner, tuning: schema.Tuning, changed: set[str]) -> Tuning | None:

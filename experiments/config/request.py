@@ -1,28 +1,26 @@
-"""What a command line asks for: Hydra's own config, the preset, and each point's composition."""
+"""What a command line asks for: its preset, and the composition of each point."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
-
 from experiments.config import presets
 from experiments.config.arguments import CommandLine
 from experiments.config.composition import Composer, Composition
-from experiments.config.overrides import Setting, parse_override
+from experiments.config.overrides import Setting, parse_override, written
 from experiments.config.presets import Axes
 from experiments.config.schema import Preset
-from experiments.config.sources import Sources, hydra_override
+from experiments.config.sources import hydra_override, open_sources
 from experiments.config.validation import validate
 from rockburst.errors import UserError
 
 WHOLE_SWEEP = ("experiment", "promotion", "workers", "cache_gb", "registry", "cluster", "hydra")
+SWEEPER_PARAMS = "hydra.sweeper.params."
 CHOOSE_POINTS = {"experiment", "sampler", "learner", "fusion", "features", "tuning"}
 
 
 class Request:
     def __init__(self, line: CommandLine) -> None:
-        self.sources = Sources(line.config_dir, line.config_name)
+        self.sources = open_sources(line.config_dir, line.config_name)
         self.composer = Composer(self.sources)
         self.arguments = list(line.overrides)
         self.given = self._axes(self.arguments)
@@ -32,19 +30,21 @@ class Request:
         _check_single_values(self.given)
 
         self.for_hydra = [self.given.pop(key)[0] for key in list(self.given) if _is_hydras(key)]
-        self._preset_choice = self.given.pop("experiment", [])
-        if self._preset_choice and self._preset_choice[0].value is None:
-            self._preset_choice = []
-        self.hydra = self._compose_hydra()
-        self.preset_name = self.hydra.hydra.runtime.choices.get("experiment")
-        self._source = f"experiment/{self.preset_name}.yaml"
+        self._preset_choice = [e for e in self.given.pop("experiment", []) if e.value is not None]
         self.base = self.composer.compose(self._preset_choice)
+        fixed = [*self._preset_choice, *filter(self.composer.is_choice, self.for_hydra)]
+        self.chosen = self.sources.defaults(tuple(map(hydra_override, fixed))).chosen
+        """The option of each group, before a grid or the command line sweeps it."""
+        self.preset_name = self.chosen.get("experiment")
+        self._source = f"experiment/{self.preset_name}.yaml"
         self.preset_values = self.base.config.get("experiment") or {}
         self.preset = validate(Preset, self.preset_values, "experiment")
 
-        params = OmegaConf.to_container(self.hydra.hydra.sweeper, resolve=False)
-        assert isinstance(params, dict)
-        lines = [f"{key}={values}" for key, values in (params.get("params") or {}).items()]
+        lines = [
+            f"{each.key.removeprefix(SWEEPER_PARAMS)}={written(each.value)}"
+            for each in self.base.changes
+            if each.key.startswith(SWEEPER_PARAMS)
+        ]
         swept = {
             key: [replace(each, source="hydra.sweeper.params") for each in axis]
             for key, axis in self._axes(lines).items()
@@ -65,6 +65,11 @@ class Request:
             }
             yield replace(composition, config=config)
 
+    @property
+    def hydra_files(self) -> set[str]:
+        """The names of the options of Hydra's own groups, such as a launcher's."""
+        return {f"{group}/{name}" for group, name in self.chosen.items() if _is_hydras(group)}
+
     def hydra_overrides(self) -> list[str]:
         """The arguments that Hydra's own config depends on."""
         own = [each for each in self.arguments if _is_hydras(each.lstrip("+~"))]
@@ -73,13 +78,6 @@ class Request:
     def _axes(self, arguments: list[str]) -> Axes:
         axes = [parse_override(argument, self.sources.options) for argument in arguments]
         return {axis[0].key: axis for axis in axes}
-
-    def _compose_hydra(self) -> DictConfig:
-        with self.sources.explained():
-            overrides = self.hydra_overrides()
-            return self.sources.loader.load_configuration(
-                self.sources.primary, overrides, RunMode.MULTIRUN
-            )
 
     def _with_subset(self, setting: Setting, others: dict[str, object]) -> list[Setting]:
         """`features=NAME` chooses a subset of the task, if no file has that name."""

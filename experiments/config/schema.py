@@ -144,6 +144,7 @@ class Protocol(Section):
     repeats: Repeats
     seed: Seed
     clean: bool = False
+    normalise: bool = False
     local_cases: list[Annotated[Whole, Field(ge=1, le=2000)]] = []
 
 

@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -45,26 +45,38 @@ class File:
         return self.name.partition("/")[0]
 
 
+@dataclass(frozen=True)
+class DefaultsList:
+    blocks: list[list[File]]
+    """The files in order, with neighbours from one group together."""
+    chosen: Config
+    """The option of every group, even an optional one that has no file."""
+
+    def apart_from(self, group: str) -> tuple[list[list[File] | None], Config]:
+        blocks = [None if block[0].group == group else block for block in self.blocks]
+        return blocks, self.chosen | {group: None}
+
+
 class Sources:
     """Hydra's search path: the user's folders, then the project's."""
 
-    def __init__(self, folders: Sequence[Path] = (), primary: str = "config") -> None:
+    def __init__(self, folders: Sequence[Path], primary: str) -> None:
         self.folders, self.primary = folders, primary.removesuffix(".yaml")
-        version.setbase("1.3")
-        setup_globals()
-        path = create_config_search_path(f"file://{SHIPPED}")
-        for folder in folders:
-            path.prepend("command-line", f"file://{folder.absolute()}", SearchPathQuery("main"))
-        self.loader = ConfigLoaderImpl(path)
-        self.used: set[str] = set()
-        self._repository = CachingConfigRepository(self.loader.repository)
-        self.is_group = cache(self._repository.group_exists)
         self.options = cache(lambda group: choices(group, folders))
-        self._file, self._blocks = cache(self._read), cache(self._list)
+        # Before the repository is made, because it takes a copy of Hydra's store.
         for name in self.options("fusion"):
             if name.startswith(STACK) and not self.folder_of(f"fusion/{name}"):
                 stack = {"_target_": "rockburst.fusion.Stack", "meta": name.removeprefix(STACK)}
                 ConfigStore.instance().store(name, stack, group="fusion")
+        version.setbase("1.3")
+        setup_globals()
+        path = create_config_search_path(f"file://{SHIPPED}")
+        for folder in folders:
+            path.prepend("command-line", f"file://{folder}", SearchPathQuery("main"))
+        self.loader = ConfigLoaderImpl(path)
+        self._repository = CachingConfigRepository(self.loader.repository)
+        self.is_group = cache(self._repository.group_exists)
+        self._file, self.defaults = cache(self._read), cache(self._list)
 
     def folder_of(self, name: str) -> Path | None:
         """The first folder that has this file. Hydra's own files and the stacks are in none."""
@@ -75,13 +87,14 @@ class Sources:
         """The files that these choices of options give, in the order in which they are merged."""
         lines = {choice.key: hydra_override(choice) for choice in chosen}
         fixed = tuple(line for group, line in lines.items() if group not in GROUPS)
-        base = blocks = self._blocks(fixed)
+        base = self.defaults(fixed)
+        blocks = base.blocks
         for group in (group for group in lines if group in GROUPS):
-            changed = self._blocks((*fixed, lines[group]))
-            if _apart_from(group, changed) != _apart_from(group, base):
-                blocks = self._blocks(tuple(lines.values()))
+            changed = self.defaults((*fixed, lines[group]))
+            if changed.apart_from(group) != base.apart_from(group):
+                blocks = self.defaults(tuple(lines.values())).blocks
                 break
-            pairs = zip(blocks, changed, strict=True)
+            pairs = zip(blocks, changed.blocks, strict=True)
             blocks = [new if new[0].group == group else old for old, new in pairs]
         return [file for block in blocks for file in block]
 
@@ -100,8 +113,7 @@ class Sources:
         except (HydraException, OmegaConfBaseException, YAMLError, ValueError, OSError) as error:
             raise UserError(" ".join(f"{error} {error.__cause__ or ''}".split())) from None
 
-    def _list(self, lines: tuple[str, ...]) -> list[list[File]]:
-        """Hydra's defaults list, in blocks of files from one group."""
+    def _list(self, lines: tuple[str, ...]) -> DefaultsList:
         with self.explained():
             overrides = OverridesParser.create().parse_overrides(list(lines))
             found = create_defaults_list(self._repository, self.primary, overrides, True, True)
@@ -110,8 +122,8 @@ class Sources:
             for each in found.defaults
             if not (name := str(each.config_path)).startswith("hydra/")
         ]
-        self.used.update(str(each.config_path) for each in found.defaults)
-        return [list(block) for _, block in groupby(files, lambda file: file.group)]
+        blocks = [list(block) for _, block in groupby(files, lambda file: file.group)]
+        return DefaultsList(blocks, found.overrides.known_choices)
 
     def _read(self, name: str, package: str | None, inherited: bool) -> File:
         loaded = self._repository.load_config(name)
@@ -125,6 +137,18 @@ class Sources:
         return File(name, nested, inherited)
 
 
+def open_sources(folders: Sequence[Path], primary: str) -> Sources:
+    """Between the sweeps of one process, the project's files are read again only if edited."""
+    if folders:
+        return Sources([folder.resolve() for folder in folders], primary)
+    return _shipped(primary, tuple(file.read_bytes() for file in SHIPPED.rglob("*.yaml")))
+
+
+@lru_cache(maxsize=1)
+def _shipped(primary: str, _contents: tuple[bytes, ...]) -> Sources:
+    return Sources([], primary)
+
+
 def hydra_override(choice: Setting) -> str:
     """The choice of an option, quoted for Hydra."""
     several = isinstance(choice.value, list)
@@ -136,7 +160,3 @@ def hydra_override(choice: Setting) -> str:
     # Our own groups are in the defaults list already, so Hydra would refuse to add them.
     prefix = "" if choice.key in (*GROUPS, "experiment") else choice.prefix
     return f"{prefix}{choice.key}={json.dumps(names, ensure_ascii=False)}"
-
-
-def _apart_from(group: str, blocks: list[list[File]]) -> list[list[File] | None]:
-    return [None if block[0].group == group else block for block in blocks]

@@ -26,6 +26,7 @@ HINTS = {
     "data.seed": " It needs data=simulated.",
     "data.extra": " It adds a file to data=published.",
     "protocol.clean": " It needs protocol=paper.",
+    "protocol.normalise": " It needs protocol=paper.",
 }
 
 

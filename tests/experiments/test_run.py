@@ -158,6 +158,7 @@ def test_cfg_shows_each_point_that_would_run(workspace):
     ("arguments", "text"),
     [
         ("--help", "smote_enn"),
+        ("--cfg job fusion=stack_lr", "meta: lr"),
         ("--info defaults learner=basics,rf", "learner/knn"),
         ("--cfg hydra -p hydra.launcher hydra/launcher=basic", "BasicLauncher"),
     ],

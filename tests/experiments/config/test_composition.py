@@ -23,7 +23,9 @@ bagged:
     max_samples: ${.n_estimators}
     estimator: {_target_: sklearn.tree.DecisionTreeClassifier, max_depth: 2}
 """,
-    "learner__sampled": "defaults: [nb, _self_, override /sampler: smote]",
+    "learner__sampled": """# @package _global_
+defaults: [nb@learner, _self_, override /sampler: smote]
+""",
     "learner__paired": "defaults: [nb, /sampler/smote@_global_.sampler, _self_]",
     "experiment__strict": """# @package _global_
 defaults: [override /learner: lr, override /protocol: rock]
@@ -98,11 +100,11 @@ def test_the_points_of_a_sweep_do_not_alter_each_other():
     assert swept[4] == hydras(["learner=lr", "learner.lr.params.C=0.5", "sampler=smote"])
 
 
-def test_hydra_is_asked_once_for_each_option_and_not_for_each_point():
+def test_hydra_is_asked_once_for_each_option_and_not_for_each_point(tmp_path):
     axes = ["learner=rf,lr,nb", "sampler=none,smote", "features=m1,raw", "seed=range(100)"]
-    request = Request(parse_arguments(axes))
+    request = Request(parse_arguments(["--config-dir", str(tmp_path), *axes]))
     assert len(list(request.compositions())) == 1200
-    assert request.sources._blocks.cache_info().misses == 1 + 3 + 2 + 2
+    assert request.sources.defaults.cache_info().misses == 1 + 3 + 2 + 2
 
 
 def test_a_file_of_the_users_replaces_a_shipped_one_of_its_name(mine):

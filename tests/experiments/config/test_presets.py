@@ -89,6 +89,11 @@ def test_the_shallow_study_has_eleven_learners_with_and_without_sampling():
     assert tested == {(one, s) for one in SHALLOW11.split() for s in ("none", "kmeans_smote")}
 
 
+def test_the_shallow_study_normalises_only_where_it_follows_the_paper():
+    for point in points("shallow", "learner=rf"):
+        assert point.protocol.normalise == point.protocol.samples_first
+
+
 def test_kmsorf_redoes_the_search():
     (point,) = points("kmsorf", "protocol=paper")
     tuning = point.recipe.members[0].tuning
