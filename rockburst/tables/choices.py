@@ -20,7 +20,7 @@ SUFFIXES = {"min": "min", "max": "max", "sd": "sd", "from": "min", "to": "max"}
 
 def parse_choices(columns: Mapping[str, str], known: Mapping[str, Quantity]) -> dict[str, Meaning]:
     """What `--column` says, by header. The name may stand on either side, and carry a unit."""
-    chosen = {}
+    chosen: dict[str, Meaning] = {}
     for pair in columns.items():
         first, second = map(str, pair)
         if second != UNUSED and (meaning := _named(first, known)):
@@ -30,7 +30,8 @@ def parse_choices(columns: Mapping[str, str], known: Mapping[str, Quantity]) -> 
         else:
             names = ", ".join([*known, "chainage_to", UNUSED])
             raise UserError(f"In {OPTION}, {first!r} is no NAME. Use one of {names}.")
-        if header in chosen:
+        # A later answer may add a unit, or leave the column out after all.
+        if header in chosen and meaning.name not in (chosen[header].name, UNUSED):
             raise UserError(f"In {OPTION}, {header!r} is given twice.")
         chosen[header] = meaning
     return chosen
@@ -40,7 +41,7 @@ def chosen_columns(
     path: Path, chosen: Mapping[str, Meaning], heading: Heading, glossary: Glossary, shared: bool
 ) -> dict[int, Meaning]:
     """The same by column. A header may be given whole, or by any one of its rows."""
-    found = {}
+    found: dict[int, Meaning] = {}
     for header, meaning in chosen.items():
         columns = [column for column, name in heading.names.items() if name == header] or [
             column

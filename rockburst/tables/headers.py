@@ -33,7 +33,7 @@ _COMMON: dict[str, Word] = {
     **{key(word): ("part", part) for part, listed in PARTS.items() for word in listed},
     **{spelling: ("unit", unit) for spelling, unit in units.BY_KEY.items()},
 }
-_ENDS = {key(word): _COMMON[key(word)] for word in ENDS}
+_ENDS = tuple(map(key, ENDS))
 
 
 class Glossary:
@@ -82,21 +82,22 @@ class Glossary:
     def _readings(self, text: str) -> Iterator[tuple[int, Meaning]]:
         """Each quantity whose words make up the whole text, after the number of those words."""
         for name, own in self._words.items():
-            named = any(spelling in text for spelling in own)
-            if not (named or (name == "chainage" and text.startswith(tuple(_ENDS)))):
+            end = name == "chainage" and text.startswith(_ENDS)
+            if not (end or any(spelling in text for spelling in own)):
                 continue
             pieces = _split(text, _COMMON | own, MAX_WORDS) or ()
             roles = {role for role, _ in pieces}
-            parts = [part for role, part in pieces if role == "part"]
+            parts = {part for role, part in pieces if role == "part"}
             stated = {unit for role, unit in pieces if role == "unit"}
-            if not (roles & {"name", "vague"} if named else parts):
+            named = "name" in roles or (end and bool(parts))
+            if not (named or "vague" in roles):
                 continue
             quantity = self.quantities[name]
-            fits = stated <= units.alike(quantity.unit).keys() or (
-                is_literal(quantity) and not quantity.unit
-            )
-            sure = ("name" in roles or not named) and fits and len(stated) <= 1
-            part = parts[0] if len(set(parts)) == 1 else None
+            any_unit = is_literal(quantity) and not quantity.unit
+            fits = len(stated) <= 1 and (any_unit or stated <= units.alike(quantity.unit).keys())
+            # The strength of a rock is a strength, but the grade of a rock is not that of a burst.
+            sure = named and fits and not (name == "grade" and roles != {"name"})
+            part = min(parts) if len(parts) == 1 else None
             yield len(pieces), Meaning(name, part, min(stated, default=None), sure)
 
 

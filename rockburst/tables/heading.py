@@ -7,7 +7,7 @@ from itertools import pairwise
 import pandas as pd
 
 from rockburst.tables.cells import HEAD, Score
-from rockburst.tables.headers import Glossary, is_subheader
+from rockburst.tables.headers import Glossary, is_subheader, unit_in
 from rockburst.tables.names import distinct
 from rockburst.task.numerals import is_blank
 from rockburst.task.spelling import key
@@ -83,8 +83,9 @@ def _is_above(cells: list[str], titles: list[str], glossary: Glossary) -> bool:
     return (
         not cells[0]
         or any(left == right != "" for left, right in pairwise(cells))
-        or any(cell and (not t or is_subheader(t)) for cell, t in zip(cells, titles, strict=True))
+        or any(cell and not title for cell, title in zip(cells, titles, strict=True))
         or any(is_subheader(text) or glossary.sure(text) for text in texts[1:])
+        or (is_subheader(titles[0]) and bool(glossary.sure(cells[0])))
         or cells[0] == titles[0]
     )
 
@@ -109,6 +110,8 @@ def _stacks(rows: list[list[str]], glossary: Glossary) -> list[list[str]]:
     for left, stack in pairwise(stacks):
         first = next((at for at, cell in enumerate(stack) if cell), 0)
         named = [each for each in glossary.sure(stack[first]) if not each.part]
-        if first and left[first] and not named:
+        # After the sub-header "dry", even "wet" may be one.
+        follows = is_subheader(left[first]) and not unit_in(left[first], "MPa")
+        if first and left[first] and (follows or not named):
             stack[:first] = left[:first]
     return stacks

@@ -1,7 +1,7 @@
 """The columns that are not measurements: which they are, and the sites that they name."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +10,9 @@ import pandas as pd
 from rockburst.tables.cells import HEAD
 from rockburst.tables.headers import Meaning
 from rockburst.tables.names import listed
-from rockburst.tables.placing import Candidate, Place, which_column
-from rockburst.tables.vocabulary import BARE_GRADES
-from rockburst.task.definition import Quantity, Task
+from rockburst.tables.placing import Candidate, Place, which_of
+from rockburst.tables.vocabulary import BARE_GRADES, LABELS
+from rockburst.task.definition import Task
 from rockburst.task.grades import could_be_grades
 from rockburst.task.numerals import BLANKS
 from rockburst.task.questions import Question
@@ -24,13 +24,15 @@ _STATION = r"[A-Za-z]*[0-9]*\+[0-9.]+"
 def place_labels(
     path: Path,
     task: Task,
-    known: Mapping[str, Quantity],
     candidates: list[Candidate],
     cells: pd.DataFrame,
     labels: Collection[str],
 ) -> dict[str, Place]:
     """Only `labels` are looked for, so that a column that a command ignores cannot stop it."""
-    own = {name: [each for each in candidates if each.meaning.name == name] for name in known}
+    own = {
+        name: [each for each in candidates if each.meaning.name == name]
+        for name in (*LABELS, "length")
+    }
     rivals = {}
     if "grade" in labels:
         rivals["grade"] = _grades(path, task, own["grade"], cells)
@@ -38,13 +40,14 @@ def place_labels(
         sites = _sure(own["site"])
         rivals["site"] = [each for each in sites if key(each.header) == "site"] or sites
     if "chainage" in labels and "chainage" not in task.quantities:
-        rivals["chainage"], rivals["chainage_to"] = _ends(own["chainage"], cells)
+        rivals["chainage"], rivals["chainage_to"] = _ends(
+            own["chainage"] or _stations(cells), cells
+        )
         if rivals["chainage"] and len(lengths := _sure(own["length"])) == 1:
             rivals["length"] = lengths
     for name, columns in rivals.items():
         if len(columns) > 1:
-            named = [Candidate(each.header, Meaning(name)) for each in columns]
-            raise which_column(path, known, named, named)
+            raise which_of(path, name, [each.header for each in columns])
     return {name: {None: columns[0]} for name, columns in rivals.items() if columns}
 
 
@@ -66,8 +69,11 @@ def _grades(
     path: Path, task: Task, candidates: list[Candidate], cells: pd.DataFrame
 ) -> list[Candidate]:
     sure = [each for each in _sure(candidates) if not each.meaning.part]
-    if task.target or any(each.meaning.chosen for each in sure):
-        return [each for each in sure if each.header == task.target] or sure
+    if any(each.meaning.chosen for each in sure):
+        return sure
+    if task.target:
+        alike = [each for each in sure if key(each.header) == key(task.target)]
+        return [each for each in alike if each.header == task.target] or alike
     bare = [each for each in sure if key(each.header) in BARE_GRADES]
     if bare and "plan_for" in cells:
         others = [each.header for each in candidates if key(each.header) != "grade"]
@@ -83,6 +89,13 @@ def _grades(
     if len(rivals) > 1:
         return [each for each in rivals if could_be_grades(task, cells[each.header])] or sure
     return rivals
+
+
+def _stations(cells: pd.DataFrame) -> list[Candidate]:
+    """The one column of stations such as K1+020, which can be nothing else whatever its header."""
+    head = cells.head(HEAD)
+    found = [h for h in head if head[h].str.match(r"[A-Z]*K[0-9]+\+[0-9]").mean() > 0.5]
+    return [Candidate(header, Meaning("chainage")) for header in found if len(found) == 1]
 
 
 def _ends(

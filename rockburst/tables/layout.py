@@ -62,17 +62,17 @@ def read_layout(path: Path, task: Task, options: ReadOptions, labels: Collection
         Candidate(heading.names[column], meaning)
         for column in kept
         for meaning in (
-            [named[column]] if column in named else _meanings(column, heading, glossary)
+            [named[column]] if column in named else _meanings(task, column, heading, glossary)
         )
         if meaning.name != UNUSED
     ]
     candidates = _without_answers(task, candidates, cells.columns)
     label_names = {*LABELS, "length"} - task.quantities.keys()
     measured = [each for each in candidates if each.meaning.name not in label_names]
-    measurements = place_measurements(path, task, known, measured, cells.columns.tolist())
+    measurements = place_measurements(path, task, known, measured, cells.head(HEAD))
     taken = {each.header for place in measurements.values() for each in place.values()}
     free = [each for each in candidates if each.header not in taken]
-    placed = place_labels(path, task, known, free, cells, labels)
+    placed = place_labels(path, task, free, cells, labels)
 
     unit_columns = _unit_columns(cells)
     remarks = [*heading.lines, *_footnotes(cells, taken)]
@@ -104,7 +104,7 @@ def _score(task: Task, glossary: Glossary, chosen: Mapping[str, Meaning], row: l
     return score if (sure | doubtful) & task.quantities.keys() else min(score, 2)
 
 
-def _meanings(column: int, heading: Heading, glossary: Glossary) -> list[Meaning]:
+def _meanings(task: Task, column: int, heading: Heading, glossary: Glossary) -> list[Meaning]:
     """Those of a column's whole header, or else of its lower rows with the unit of the upper."""
     parts = heading.parts[column]
     whole = glossary.meanings(" ".join(parts))
@@ -112,7 +112,7 @@ def _meanings(column: int, heading: Heading, glossary: Glossary) -> list[Meaning
         return whole
     for start in range(1, len(parts)):
         above = " ".join(parts[:start])
-        if glossary.sure(above) and not heading.groups.get(column):
+        if any(each.name in task.quantities for each in glossary.sure(above)):
             break
         if lower := [each for each in glossary.sure(" ".join(parts[start:])) if not each.part]:
             units = (unit_in(above, glossary.quantities[each.name].unit) for each in lower)
@@ -139,10 +139,10 @@ def _unit_columns(cells: pd.DataFrame) -> list[str]:
 
 
 def _footnotes(cells: pd.DataFrame, measured: Collection[str]) -> list[str]:
-    """The last rows that hold no measurement."""
+    """The rows below the last measurement."""
     last = cells.tail(HEAD)
     prose = ~last[list(measured)].apply(lambda texts: texts.str.match(r"[-.]?[0-9]")).any(axis=1)
-    return [line_of(row) for row in last[prose].to_numpy().tolist()]
+    return [line_of(row) for row in last[prose[::-1].cummin()[::-1]].to_numpy().tolist()]
 
 
 def _groups(heading: Heading, measured: Collection[str]) -> Iterable[str]:

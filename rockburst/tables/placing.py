@@ -1,11 +1,15 @@
 """Which column holds which quantity. Where the headers leave a doubt that matters, it is asked."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from rockburst.tables.headers import Meaning
+from rockburst.tables.heading import is_value
 from rockburst.tables.names import listed, seen
 from rockburst.tables.options import UNUSED
 from rockburst.tables.vocabulary import is_literal
@@ -17,6 +21,7 @@ from rockburst.task.routes import reachable
 from rockburst.task.spelling import key
 from rockburst.task.survey import REFINEMENTS
 
+_RATIO = re.compile(r"/(?![kmg]?pa|c?m|psi)|ratio|class|grade|比|系数|级")
 _WAYS = (
     " σθ can also be derived from depth and k0, from σ1 and σ3, from σH, σh and σv, or from the "
     "largest stress."
@@ -40,18 +45,23 @@ def place_measurements(
     task: Task,
     known: Mapping[str, Quantity],
     candidates: list[Candidate],
-    headers: Collection[str],
+    head: pd.DataFrame,
 ) -> dict[str, Place]:
+    """`head` holds the first rows of the table."""
+    headers = head.columns.tolist()
     by_name = defaultdict(list)
     for candidate in candidates:
         by_name[candidate.meaning.name].append(candidate)
     places = {
-        name: place for name, each in by_name.items() if (place := arranged(known[name], each))
+        name: place for name, each in by_name.items() if (place := _arranged(known[name], each))
     }
     wanted = _wanted(task, places)
     for name in known:
         if name in wanted and name not in places and by_name[name]:
-            raise which_column(path, known, by_name[name], candidates)
+            raise _which_column(path, known, by_name[name], candidates)
+    for name in filter(places.__contains__, task.input_names):
+        if rivals := _doubtful_rivals(known[name], places[name], by_name[name], head):
+            raise which_of(path, name, [each.header for each in (*places[name].values(), *rivals)])
     possible = reachable(places, routes_of(task))
     # An input whose kind is still open was asked for by its header, so it must be there.
     needed = [each.name for each in task.inputs if not each.optional or each.kind is None]
@@ -80,7 +90,21 @@ def _wanted(task: Task, placed: Collection[str]) -> set[str]:
     return wanted
 
 
-def arranged(quantity: Quantity, candidates: list[Candidate]) -> Place | None:
+def _doubtful_rivals(
+    quantity: Quantity, place: Place, candidates: list[Candidate], head: pd.DataFrame
+) -> list[Candidate]:
+    """Columns of numbers such as "UCS soaked", beside one such as "UCS"."""
+    if any(each.meaning.chosen or each.header == quantity.name for each in place.values()):
+        return []
+    return [
+        each
+        for each in candidates
+        if not (each.meaning.sure or _RATIO.search(each.header.casefold()))
+        and any(map(is_value, head[each.header]))
+    ]
+
+
+def _arranged(quantity: Quantity, candidates: list[Candidate]) -> Place | None:
     """The columns as one value, a range or a mean with its deviation. None if they are not."""
     sure = [each for each in candidates if each.meaning.sure]
     chosen = [each for each in sure if each.meaning.chosen]
@@ -104,7 +128,15 @@ def arranged(quantity: Quantity, candidates: list[Candidate]) -> Place | None:
     return None
 
 
-def which_column(
+def which_of(path: Path, name: str, headers: list[str]) -> Question:
+    return Question(
+        "column",
+        f"{path.name} has several columns for {name}: {listed(headers)}. Which one should be used?",
+        {f"{name}={header}": header for header in headers},
+    )
+
+
+def _which_column(
     path: Path,
     known: Mapping[str, Quantity],
     rivals: list[Candidate],
@@ -113,12 +145,7 @@ def which_column(
     name = rivals[0].meaning.name
     rivals = [each for each in rivals if each.meaning.sure] or rivals
     if len(rivals) > 1 and rivals[0].meaning.sure:
-        return Question(
-            "column",
-            f"{path.name} has several columns for {name}: {listed(c.header for c in rivals)}. "
-            "Which one should be used?",
-            {f"{name}={each.header}": each.header for each in rivals},
-        )
+        return which_of(path, name, [each.header for each in rivals])
     header = rivals[0].header
     names = [each.meaning.name for each in everyone if each.header == header]
     return Question(

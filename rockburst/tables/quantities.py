@@ -10,11 +10,11 @@ from rockburst.tables.layout import Layout
 from rockburst.tables.placing import Candidate, Place
 from rockburst.tables.rows import written_out
 from rockburst.task import units
-from rockburst.task.columns import Column, read_categories, read_numbers, settled
+from rockburst.task.columns import Column, read_numbers, settled
 from rockburst.task.definition import Input, Quantity, Task
 from rockburst.task.numerals import EITHER, NO_VALUE, decimal_mark, doubt, quoted
 from rockburst.task.survey import in_weight_units, not_circles
-from rockburst.task.validation import impossible
+from rockburst.task.validation import impossible, read_column
 
 
 @dataclass(eq=False)
@@ -48,7 +48,7 @@ def read_quantities(task: Task, layout: Layout) -> Quantities:
         if isinstance(quantity, Input) and quantity.kind == "category":
             formulas = np.flatnonzero(cells.str.startswith("=")).tolist()
             faults = {row: f"{quoted(cells.iloc[row])} {NO_VALUE}" for row in formulas}
-            read.columns[name] = read_categories(cells, quantity.categories).refusing(faults)
+            read.columns[name] = read_column(quantity, cells).refusing(faults)
         elif name == "shape" and name not in task.quantities:
             read.columns[name] = not_circles(cells)
         else:
@@ -106,7 +106,7 @@ def _parsed(cells: pd.Series, each: Candidate, unit: str, decimal: str | None) -
 
 def _runs_to_thousands(each: Candidate) -> bool:
     """Whether even a point may group the digits of this column."""
-    return units.STRESS.get(each.meaning.unit or "", 1) < 0.01
+    return each.meaning.name == "depth" or units.STRESS.get(each.meaning.unit or "", 1) < 0.01
 
 
 def _combined(parts: dict[str | None, Column]) -> Column:

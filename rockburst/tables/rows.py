@@ -8,10 +8,11 @@ import pandas as pd
 
 from rockburst.errors import UserError
 from rockburst.tables.cells import HEAD, TABLE, Score
-from rockburst.tables.headers import is_subheader, unit_in
 from rockburst.tables.heading import Heading, is_value
+from rockburst.tables.stated_units import statements
 from rockburst.task.numerals import PLAIN
 from rockburst.task.remarks import remark
+from rockburst.task.units import STRESS
 
 DITTOS = ('"', "''", "〃", "″", "”", "“", "„", '-"-', "同上", "ditto", "Ditto", "do.", "idem")
 _TOTAL = (
@@ -28,7 +29,7 @@ _AFTER = r"[.:：]?(?: *[(（].*| (?:of|for|over|length|all)\b.*)?"
 def below_heading(path: Path, grid: pd.DataFrame, heading: Heading, score: Score) -> pd.DataFrame:
     """The table's rows, without those that only repeat the header, as at a page break.
 
-    Any other header is refused: the rows below it may have other columns or units.
+    Any other header or unit is refused: the rows below it may mean something else.
     """
     body = grid[grid.index > max(heading.rows)]
     head = body.head(HEAD).fillna("")
@@ -39,9 +40,12 @@ def below_heading(path: Path, grid: pd.DataFrame, heading: Heading, score: Score
     worded = worded.fillna("")
     repeated = np.logical_or.reduce([worded.eq(row).all(axis=1) for row in heading.rows.values()])
     others = worded[~repeated].drop_duplicates().head(1000 if numeric else 0)
+    last = body.index.difference(worded.index).max()
     for row, cells in others.T.to_dict("list").items():
-        unit_row = any(is_subheader(cell) and unit_in(cell, "MPa") for cell in cells)
-        if (unit_row or score(cells) > TABLE + 1) and not any(map(is_value, cells)):
+        if any(map(is_value, cells)):
+            continue
+        said = {each.unit for each in statements(cells)} & STRESS.keys() - {"MPa"}
+        if (said and row < last) or score(cells) > TABLE + 1:
             raise UserError(
                 f"{path}, row {row}: a second table starts here. Give each a file or a sheet."
             )

@@ -32,7 +32,7 @@ class Outline:
     merged: list[tuple[Cell, Cell]] = field(default_factory=list)
 
 
-def sheet_files(archive: ZipFile) -> dict[str, str]:
+def _sheet_files(archive: ZipFile) -> dict[str, str]:
     """Each sheet's file within the archive, by the sheet's name."""
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     targets = {link.get("Id"): posixpath.join("/xl", link.get("Target", "")) for link in links}
@@ -51,9 +51,9 @@ def longest_shared_text(archive: ZipFile) -> int:
     return max((max(map(len, chunk.split(b"si>"))) for chunk in chunks), default=0)
 
 
-def outline(archive: ZipFile, name: str) -> Outline:
+def outline(archive: ZipFile, sheet: str) -> Outline:
     found, height, width = Outline(), 0, 0
-    for chunk in _chunks(archive, name, b"row>"):
+    for chunk in _chunks(archive, _sheet_files(archive)[sheet], b"row>"):
         columns = _COLUMN.findall(chunk)
         width = max([width, *(_column(letters) + 1 for letters in set(columns))])
         height = max([height, *map(int, _ROW.findall(chunk))])

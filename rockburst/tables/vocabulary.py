@@ -46,7 +46,7 @@ CHAINAGE = Input(
     headers=(
         *_joined("chainage, station, stationing, mileage, ch, sta", ", s, range, interval"),
         *_joined(", 起止, 起讫, 起迄", "里程, 桩号, 里程桩号", ", 段, 范围, 区间, 段落"),
-        *_listed("from-to, Stationierung, Tunnelmeter, Kilometrierung"),
+        *_listed("from-to, distance from portal, Stationierung, Tunnelmeter, Kilometrierung"),
     ),
 )
 LENGTH = Input("length", unit="m", headers=_listed("stretch length, 长度, 段长, 段落长度, Länge"))

@@ -1,16 +1,15 @@
-"""One column of cells as numbers or as categories."""
+"""One column of cells as numbers, each with its range or its deviation."""
 
 from dataclasses import dataclass, replace
-from numbers import Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.task.definition import UNKNOWN_CATEGORY, Input
-from rockburst.task.numerals import PLAIN, estimate, is_blank, quoted
-from rockburst.task.spelling import folded
+from rockburst.task.categories import categories_in
+from rockburst.task.definition import Input
+from rockburst.task.numerals import PLAIN, estimate, quoted
 
 MAX_CATEGORIES = 1_000
 
@@ -99,19 +98,6 @@ def read_numbers(cells: pd.Series, decimal: str | None = None) -> Column:
     return replace(column, half_ranges=spreads[0], deviations=spreads[1])
 
 
-def read_categories(cells: pd.Series, categories: tuple[str, ...]) -> Column:
-    """Each cell's position among the categories, whatever its case and spacing."""
-    kinds, names = _names(cells)
-    positions = {_plain(name): position for position, name in enumerate(categories)}
-    positions |= {name: position for position, name in enumerate(categories)}
-
-    def position(name: str) -> float:
-        unknown = np.nan if is_blank(name) else UNKNOWN_CATEGORY
-        return positions.get(name, positions.get(_plain(name), unknown))
-
-    return Column.exact(np.array([*map(position, names), np.nan], float)[kinds])
-
-
 def settled(each: Input, cells: pd.Series, decimal: str | None = None) -> Input:
     """The input with the kind, and the categories, that these cells of cases show.
 
@@ -124,30 +110,10 @@ def settled(each: Input, cells: pd.Series, decimal: str | None = None) -> Input:
         column = read_numbers(cells, decimal)
         if len(column.faults) <= np.count_nonzero(~np.isnan(column.values)):
             return replace(each, kind="number")
-    names = sorted(name for name in _names(cells)[1] if not is_blank(name))
-    categories = tuple(sorted({_plain(name): name for name in names}.values()))
+    categories = categories_in(cells)
     if len(categories) > MAX_CATEGORIES:
         raise UserError(
-            f"{each.name} has {len(categories):,} different texts, such as {quoted(names[0])}. "
+            f"{each.name} has {len(categories):,} texts, such as {quoted(categories[0])}. "
             f"An input is a number, or one of up to {MAX_CATEGORIES:,} categories."
         )
     return replace(each, kind="category", categories=categories)
-
-
-def as_text(cell: Any) -> str:
-    """A cell as a file would hold it, so that 2, 2.0 and "2" are one name."""
-    if isinstance(cell, Real) and not isinstance(cell, int):
-        return f"{float(cell):.15g}"
-    return str(cell).strip()
-
-
-def _names(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
-    """The distinct cells, and which of them each row has: -1 where it has none."""
-    if cells.dtype == object:
-        cells = cells.map(as_text, na_action="ignore")
-    kinds, distinct = pd.factorize(cells)
-    return kinds, [as_text(cell) for cell in distinct.tolist()]
-
-
-def _plain(name: str) -> str:
-    return " ".join(folded(name).split())

@@ -14,6 +14,7 @@ import pandas as pd
 
 from rockburst.digest import digest
 from rockburst.task import formulas
+from rockburst.task.categories import positions
 from rockburst.task.criteria import Criterion
 
 UNKNOWN_CATEGORY = -1
@@ -167,13 +168,12 @@ class Task:
 
     def encode(self, table: pd.DataFrame) -> np.ndarray:
         """The array of inputs, from a table of numbers and of categories' names."""
-        columns = []
-        for each in self.inputs:
-            cells = table[each.name]
-            if each.kind == "category":
-                positions = pd.Index(each.categories, dtype=object).get_indexer(cells.astype(str))
-                cells = pd.Series(positions, cells.index).mask(cells.isna())
-            columns.append(cells.to_numpy(float, na_value=np.nan))
+        columns = [
+            positions(table[each.name], each.categories, UNKNOWN_CATEGORY)
+            if each.kind == "category"
+            else table[each.name].to_numpy(float, na_value=np.nan)
+            for each in self.inputs
+        ]
         return np.column_stack(columns)
 
     def decode(self, inputs: np.ndarray) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rockburst.task.columns import as_text
+from rockburst.task.categories import as_text
 from rockburst.task.definition import Task
 from rockburst.task.numerals import is_blank, quoted
 from rockburst.task.scales import ROMANS, Numeral, chosen_scales, evident_scale

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from rockburst.errors import UserError
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
 from rockburst.task.remarks import no_remarks, remark
@@ -47,6 +48,11 @@ def criteria_columns(
         depth = failure_depth(values["sigma_theta"] / values["sigma_c"], ground["radius"])
         values["failure_depth"], columns["failure_depth"] = depth, depth.round(2)
     for criterion in client:
-        feature = values.get(criterion.feature, np.full(len(inputs), np.nan))
-        columns[criterion.name] = names[criterion.grade(feature)]
+        if criterion.feature not in values:
+            raise UserError(
+                f"The criterion {criterion.name} is on {criterion.feature}, which needs "
+                f"{'a radius' if criterion.feature == 'failure_depth' else 'an in-situ stress'}. "
+                "The table gives none."
+            )
+        columns[criterion.name] = names[criterion.grade(values[criterion.feature])]
     return columns

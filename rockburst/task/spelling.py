@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from rockburst.task.definition import Quantity
 
@@ -16,6 +17,7 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+@lru_cache(maxsize=10_000)
 def key(header: str) -> str:
     """A header without what varies between writers: case, spaces, brackets, Greek or its name."""
     return "".join(words(header))
@@ -37,16 +39,23 @@ def spellings(quantity: Quantity) -> tuple[str, ...]:
 
 def resembles(header: str, names: Iterable[str]) -> bool:
     """Whether a header holds one of these names among its words, or is a slip of the pen for it."""
-    parts = words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header[:LONGEST]))
+    runs, stem = _pieces(header[:LONGEST])
+    return any(key(name) in runs or _slip(stem, _letters(name)) for name in names)
+
+
+@lru_cache(maxsize=64)
+def _pieces(header: str) -> tuple[set[str], str]:
+    """Every run of a header's words, and its letters up to the first bracket."""
+    parts = words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header))
     runs = {
         "".join(parts[start:end])
         for start in range(len(parts))
         for end in range(start + 1, min(start + 12, len(parts)) + 1)
     }
-    stem = _letters(re.split(r"[(\[/（]", header[:LONGEST])[0])
-    return any(key(name) in runs or _slip(stem, _letters(name)) for name in names)
+    return runs, _letters(re.split(r"[(\[/（]", header)[0])
 
 
+@lru_cache(maxsize=10_000)
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", folded(text))
 

@@ -72,7 +72,7 @@ SURVEY = (
         "埋深, 埋深H, 埋藏深度, Überlagerung, Teufe",
         vague="H, z, 深度",
         unit="m",
-        limits=(2, 12_000),
+        limits=(0.5, 12_000),
     ),
     _quantity(
         "unit_weight",

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.task.columns import Column, read_categories, read_numbers, settled
-from rockburst.task.definition import Input, Quantity, Task
+from rockburst.task.categories import positions
+from rockburst.task.columns import Column, read_numbers, settled
+from rockburst.task.definition import UNKNOWN_CATEGORY, Input, Quantity, Task
 from rockburst.task.grades import read_grades
 from rockburst.task.measurements import Measurements
 from rockburst.task.numerals import quoted
@@ -70,10 +71,10 @@ def observed_grades(task: Task, cells: Iterable[Any], scale: str | None = None) 
     return grades.values
 
 
-def read_column(each: Input, cells: pd.Series, decimal: str | None = None) -> Column:
+def read_column(each: Input, cells: pd.Series) -> Column:
     if each.kind == "category":
-        return read_categories(cells, each.categories)
-    return read_numbers(cells, decimal)
+        return Column.exact(positions(cells, each.categories, UNKNOWN_CATEGORY))
+    return read_numbers(cells)
 
 
 def stacked(task: Task, columns: Mapping[str, Column]) -> Measurements:
@@ -120,8 +121,9 @@ def impossible(each: Quantity, column: Column) -> dict[int, str]:
         for row in np.flatnonzero(column.deviations > high - low).tolist():
             reasons[row] = f"the deviation {column.deviations[row]:g} is too large"
     for values in ends:
-        for row in np.flatnonzero((values < low) | (values > high) | (each.log & (values <= 0))):
-            reasons[int(row)] = _outside(each, values[row], low, high)
+        wrong = (values < low) | (values > high) | (each.log & (values <= 0))
+        for row in np.flatnonzero(wrong).tolist():
+            reasons[row] = _outside(each, values[row], low, high)
     return reasons
 
 

@@ -33,7 +33,8 @@ def test_the_stress_at_the_wall_is_that_of_a_hand_calculation(read, headers, cel
     table = read(f"UCS,{headers}\n130,{cells}\n")
     assert table.measured.values[0, 0] == pytest.approx(stress)
     assert said in table.assumptions[0]
-    assert (table.good.all(), table.converted, table.unused) == (True, ("sigma_theta",), [])
+    assert (table.good.all(), table.converted) == (True, ("sigma_theta",))
+    assert set(table.unused) <= {"α", "Shape"}  # one is blank, and a factor replaces the other
 
 
 def test_a_circle_is_not_flagged_for_its_shape(read):

@@ -51,9 +51,20 @@ def test_any_other_header_can_be_named_with_its_unit(read):
 
 def test_two_columns_for_one_quantity_are_refused_until_one_is_named(read):
     text = "σθ,UCS,,Wet\n,dry,saturated,\n60,140,120,4\n"
-    assert list(asked(read, text).choices) == ["sigma_c=UCS dry", "sigma_c=saturated"]
+    assert list(asked(read, text).choices) == ["sigma_c=UCS dry", "sigma_c=UCS saturated"]
     for header in ("saturated", "UCS saturated"):
         assert read(text, f"sigma_c={header}").measured.values[0, 1] == 120
+
+
+@pytest.mark.parametrize("headers", ["UCS dry,UCS soaked", "UCS,UCS (revised)", "UCS,\n,dry,wet"])
+def test_a_second_column_of_strengths_is_not_passed_over(read, headers):
+    assert asked(read, f"σθ,{headers}\n60,90,80\n").option == "column"
+    assert read("σθ,UCS,UCS source,UCS/E ratio\n60,90,lab,2\n").good.all()
+
+
+def test_a_later_answer_may_add_the_unit(read):
+    table = read("Results (ksi)\nσθ (MPa),Core\n60,10\n", "sigma_c=Core", "sigma_c/ksi=Core")
+    assert table.measured.values[0, 1] == pytest.approx(68.95, abs=0.01)
 
 
 @pytest.mark.parametrize(

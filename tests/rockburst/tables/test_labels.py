@@ -18,9 +18,7 @@ def test_the_usual_headers_hold_the_grade(read, header):
     assert [bool(problem) for problem in problems] == [False, False, False, True]
 
 
-@pytest.mark.parametrize(
-    "header", ["Class", "Rock mass grade", "围岩等级", "Predicted burst grade"]
-)
+@pytest.mark.parametrize("header", ["Class", "Rock grade", "围岩等级", "Predicted burst grade"])
 def test_a_class_that_may_be_the_rock_masss_is_no_grade_until_named(read, header):
     table = read(rows(header, "I", "IV"))
     assert table.unused == [header]
@@ -85,6 +83,7 @@ def test_a_chainage_is_a_point_or_a_span(text, span):
         ("Start station,End station", "1+000,5+000"),
         ("起点里程,终点里程", "K1+000,K5+000"),
         ("起始桩号,终止桩号", "K1+000,K5+000"),
+        ("Location", "K1+000~K5+000"),
         ("里程段", "K1+000~K5+000"),
         ("桩号,\n,,起,止", "K1+000,K5+000"),
         ("里程,,", "K1+000,~,K5+000"),

@@ -38,7 +38,7 @@ SAVED = {
     "units in headers": "σθ (kPa),UCS/GPa,UTS,Wet\n62500,0.13,7.5,4.8\n21000,0.095,6.1,2.2\n",
     "units in cells": f"{HEADER}62.5 MPa,130MPa,7.5,4.8\n21,95,6.1,2.2\n",
     "a header repeated at a page break": f"{HEADER}62.5,130,7.5,4.8\n{HEADER}21,95,6.1,2.2\n",
-    "a note of two lines": 'σθ,σc,σt,Wet,Note\n62.5,130,7.5,4.8,"grey, wet,\njointed"\n21,95,6.1,2.2',
+    "a note of two lines": 'σθ,σc,σt,Wet,Note\n62.5,130,7.5,4.8,"grey,\nsplit"\n21,95,6.1,2.2',
 }
 
 
@@ -125,10 +125,11 @@ def test_a_ditto_mark_stands_for_the_cell_above(read):
         ('σθ,UCS,Wet,Core\n20,130,2,"NX\n95,130,7,2"\n', "row 2: a stray quotation mark"),
         (f"{HEADER}{ROWS}σc,σθ,σt,Wet\n{ROWS}", "row 4: a second table starts here"),
         (f"{HEADER}{ROWS}psi,psi,psi,\n{ROWS}", "row 4: a second table starts here"),
+        (f"{HEADER}{ROWS}From here on in psi\n{ROWS}", "row 4: a second table starts here"),
         ("," * 2000 + "\n", "more than 1,000 columns"),
         (HEADER + "\n" * (MAX_ROWS + 100), "lines, which is the limit"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_file_that_cannot_be_trusted_is_refused_with_the_cause(read, text, message):
     with pytest.raises(UserError, match=re.escape(message)):
@@ -146,7 +147,7 @@ def test_another_encoding_is_asked_for_and_then_read(read, tmp_path, encoding):
 
 def test_an_option_with_no_effect_is_refused_unless_it_serves_another_file(read):
     for columns, options in ((["wet=Energy"], {}), ([], {"sheet": "Log"})):
-        with pytest.raises(UserError, match="lacks the header|no sheet"):
+        with pytest.raises(UserError, match=r"lacks the header|no sheet"):
             read(HEADER + ROWS, *columns, **options)
         assert read(HEADER + ROWS, *columns, **options, shared=True).good.all()
     with pytest.raises(Question, match="no encoding 'klingon'"):
