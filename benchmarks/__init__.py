@@ -1,3 +1,7 @@
 """Measurements that are too slow or too noisy for the tests."""
 
-import experiments  # noqa: F401  (telemetry off and one thread per fit, before anything else)
+import os
+
+from experiments.execution.workers import ONE_THREAD
+
+os.environ.update(ONE_THREAD)  # for both sides of every comparison

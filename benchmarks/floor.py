@@ -10,22 +10,22 @@ from joblib import cpu_count
 
 from experiments.config.grid import read_grid
 from experiments.execution.cache import Cache
-from rockburst.members import member
+from rockburst.members import classifier, member
 
 
 def floor(arguments: list[str]) -> float:
     """Only the learners' own `fit` counts, meta-models too. Sampling and predicting do not."""
-    seconds, fit = 0.0, member.fit_classifier
+    seconds, fit = 0.0, classifier.fit_classifier
 
-    def timed(learner: Any, *rest: Any) -> Any:
+    def timed(learner: Any, *rest: Any, **told: Any) -> Any:
         nonlocal seconds
         learner.build()  # its import is no part of a fit
         start = time.process_time()
-        fitted = fit(learner, *rest)
+        fitted = fit(learner, *rest, **told)
         seconds += time.process_time() - start
         return fitted
 
-    with TemporaryDirectory() as folder, patch.object(member, "fit_classifier", timed):
+    with TemporaryDirectory() as folder, patch.object(member, "fit_classifier", timed), patch.object(classifier, "fit_classifier", timed):
         for point in read_grid(arguments).points:
-            Cache(Path(folder)).runner()(point.evaluation())
+            Cache(Path(folder)).computer()(point.evaluation())
     return seconds / cpu_count()

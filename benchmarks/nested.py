@@ -8,19 +8,18 @@ import pandas as pd
 from experiments.config.grid import Grid, read_grid
 from experiments.execution.cache import Cache
 from experiments.execution.schedule import Computed, Failed, Schedule
-from experiments.selection.eligibility import objection
+from experiments.selection.eligibility import best_eligible
 from rockburst.cases.table import Cases
-from rockburst.evaluation.fits import unpack
+from rockburst.evaluation.predictions import score_predictions
 from rockburst.evaluation.protocols import assign
-from rockburst.evaluation.scoring import score_predictions
+from rockburst.files import unpack
+from rockburst.model.caution import calibrate
 from rockburst.model.fitted import Model
-from rockburst.schema import INPUTS
+from rockburst.model.forecaster import Forecaster
+from rockburst.task.definition import Task
+from rockburst.task.measurements import Measurements
 
 BEST = ("data=published", "experiment=best")
-SHOWN = (
-    *("accuracy", "qwk", "rps", "strong_recall"),
-    *("plan_strong_recall", "plan_over_by_two", "range_coverage", "range_width"),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +29,12 @@ class Fold:
     name: str
     champion: Model
 
-    def answers(self, blanked: tuple[str, ...] = ()) -> pd.DataFrame:
+    def answers(self, blanked: tuple[str, ...] = (), risk: float | None = None) -> pd.DataFrame:
         """The cases with the champion's answers, when these inputs are withheld."""
-        inputs = np.where(np.isin(INPUTS, blanked), np.nan, self.cases[list(INPUTS)])
-        return self.cases.assign(**self.champion.answer(inputs).columns())
+        task = self.champion.task
+        inputs = np.where(np.isin(task.input_names, blanked), np.nan, task.encode(self.cases))
+        answer = self.champion.at_risk(risk).answer(Measurements.exact(inputs))
+        return self.cases.assign(**answer.columns(task))
 
 
 def outer_folds(arguments: list[str]) -> list[Fold]:
@@ -48,24 +49,28 @@ def outer_folds(arguments: list[str]) -> list[Fold]:
     return folds
 
 
-def mean_scores(answers: pd.DataFrame) -> pd.Series:
+def mean_scores(answers: pd.DataFrame, task: Task) -> pd.Series:
     """Folds pooled, then the mean over the fold assignments."""
-    scores = pd.DataFrame(score_predictions(table) for _, table in answers.groupby("repeat"))
-    return scores.mean().filter(SHOWN)
+    scores = pd.DataFrame(score_predictions(table, task) for _, table in answers.groupby("repeat"))
+    shown = f"^(accuracy|qwk|rps|{task.grade_names[-1]}_recall|plan_.*|range_.*)$"
+    return scores.mean().filter(regex=shown)
 
 
 def _champion(grid: Grid, cases: Cases) -> tuple[str, Model]:
-    """As promotion chooses it in an empty registry: the eligible point with the lowest RPS."""
+    """The model that this sweep would promote in an empty registry."""
     points = [replace(p, dataset=replace(p.dataset, cases=cases)) for p in grid.points]
-    eligible = {}
+    computed = {}
     for point, outcome in Schedule(points, Cache.open()).run(grid.settings, None):
         if isinstance(outcome, Failed):
             raise RuntimeError(f"{point.name} failed: {outcome.reason}")
-        limits = grid.settings["promotion"]
-        if isinstance(outcome, Computed) and not objection(outcome.result.metrics, limits):
-            eligible[point.name] = outcome
-    if not eligible:
+        if isinstance(outcome, Computed):
+            computed[point.name] = point.recipe, outcome
+    metrics = {name: outcome.result.metrics for name, (_, outcome) in computed.items()}
+    if not (name := best_eligible(metrics, grid.settings["promotion"])):
         raise RuntimeError("In one outer fold, no run is eligible.")
-    name = min(eligible, key=lambda name: eligible[name].result.metrics["rps"])
-    members = [unpack(member) if member else None for member in eligible[name].members]
-    return name, Model(members, unpack(eligible[name].result.head), cases.distinct, card={})
+    recipe, best = computed[name]
+    members, seen = [unpack(each) if each else None for each in best.members], best.result.held_out
+    caution = calibrate(seen.probabilities, seen.rows.grades, **recipe.caution)
+    card = {"features": recipe.members[0].features, "params": {}, "caution": recipe.caution}
+    forecaster = Forecaster(members, unpack(best.result.fusion))
+    return name, Model(cases.task, forecaster, caution, cases.distinct, seen, card)

@@ -1,38 +1,28 @@
-"""The champion against its peers: `python -m benchmarks.new_site FOLDER [KEY=VALUE…]`.
+"""The champion at new sites: `python -m benchmarks.new_site FOLDER [KEY=VALUE…]`.
 
-It writes `folds.csv` for `peers.py`, and compares with `peers.csv` if the folder has one.
+It prints the scores at two risks and with inputs withheld, writes `folds.csv` for `peers.py`, and
+compares with `peers.csv` if the folder has one.
 """
 
 import argparse
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from benchmarks.nested import mean_scores, outer_folds
-from experiments.selection.ranking import DRAWS, INTERVAL
-from rockburst.evaluation.scores import forecast_scores
-from rockburst.features import derive
-from rockburst.schema import FEATURES, INPUTS, PROBABILITIES
-
-COMPARED = ["accuracy", "qwk", "rps"]
+from rockburst.evaluation.bootstrap import INTERVAL, drawn_scores
+from rockburst.evaluation.scores import plan_scores
+from rockburst.task.definition import Task
 
 
-def bootstrap(answers: pd.DataFrame) -> pd.DataFrame:
+def bootstrap(answers: pd.DataFrame, task: Task) -> pd.DataFrame:
     """The scores on each draw of sites. The draws are the same for every model."""
-    answers = answers.sort_values(["repeat", "case"])
-    truth, repeat = answers["truth"].to_numpy(), answers["repeat"].to_numpy()
-    probabilities = answers[list(PROBABILITIES)].to_numpy()
-    site, names = pd.factorize(answers["site"], sort=True)
-    draws = np.random.default_rng(0).multinomial(len(names), [1 / len(names)] * len(names), DRAWS)
-    scores = [
-        {"draw": number} | forecast_scores(truth[rows], probabilities[rows])
-        for number, counts in enumerate(draws)
-        for each in np.unique(repeat)
-        for rows in [np.repeat(np.arange(len(site)), counts[site] * (repeat == each))]
+    drawn = [
+        drawn_scores(*(table[c].to_numpy() for c in ("truth", list(task.probability_names), "site")))
+        for _, table in answers.groupby("repeat")
     ]
-    return pd.DataFrame(scores).groupby("draw")[COMPARED].mean()
+    return pd.concat(drawn).groupby(level=0).mean()
 
 
 def main() -> None:
@@ -41,24 +31,32 @@ def main() -> None:
     parser.add_argument("overrides", nargs="*")
     options = parser.parse_args()
     folds = outer_folds(options.overrides)
-    ours = pd.concat(fold.answers() for fold in folds)
-    print("Champions:", dict(Counter(fold.name for fold in folds)))
-    print(mean_scores(ours).round(4).to_string())
-
+    task, ours = folds[0].champion.task, pd.concat(fold.answers() for fold in folds)
     cases = ours[["repeat", "fold", "case", "site", "truth"]].copy()
-    cases[list(FEATURES)] = derive(ours[list(INPUTS)].to_numpy())
+    cases[list(task.feature_names)] = task.features(task.encode(ours))
+
+    optional = tuple(each.name for each in task.inputs if each.optional)
+    variants = {"champion": ours, "risk 0.1": pd.concat(fold.answers(risk=0.1) for fold in folds)}
+    for names in [*zip(optional), optional]:
+        variants[f"no {', '.join(names)}"] = pd.concat(fold.answers(names) for fold in folds)
+    scores = pd.DataFrame({title: mean_scores(table, task) for title, table in variants.items()})
+    for rule in (criterion for criterion in task.criteria if criterion.name == task.baseline):
+        plans = rule.grade(cases[rule.feature].to_numpy())
+        scores[rule.title] = plan_scores(cases["truth"].to_numpy(), plans, task.grade_names)
+    print("Champions:", dict(Counter(fold.name for fold in folds)))
+    print(scores.round(4).to_string())
+
     options.folder.mkdir(parents=True, exist_ok=True)
     cases.to_csv(options.folder / "folds.csv", index=False)
     if not (file := options.folder / "peers.csv").exists():
         return
-    drawn = bootstrap(ours)
     for peer, table in pd.read_csv(file).groupby("model"):
         theirs = cases.merge(table, on=["repeat", "fold", "case"])
         if len(theirs) != len(cases):
             parser.error(f"{file} was made on other folds")
-        scores = mean_scores(theirs)
-        gaps = (drawn - bootstrap(theirs)).quantile(list(INTERVAL)).T
-        summary = pd.DataFrame({peer: scores, "ours less theirs": mean_scores(ours) - scores})
+        own = mean_scores(theirs, task)
+        gaps = (bootstrap(ours, task) - bootstrap(theirs, task)).quantile(list(INTERVAL)).T
+        summary = pd.DataFrame({peer: own, "ours less theirs": scores["champion"] - own})
         print(summary.dropna().join(gaps).round(4).to_string())
 
 

@@ -16,7 +16,7 @@ from benchmarks.processes import medians, python, sweep
 from benchmarks.timing import Timing
 from experiments.config.grid import read_grid
 from experiments.execution.provenance import requirements
-from rockburst.cases.rows import deal
+from rockburst.cases.rows import group_folds
 
 COMMON = ["data=published", "protocol=site", "protocol.repeats=1", f"workers={WORKERS}"]
 VOTES = "vote_equal,vote_accuracy,vote_f1,vote_cv_mean"
@@ -63,7 +63,7 @@ def search(folder: Path) -> Iterator[Timing]:
     (point,) = read_grid(arguments).points
     (assignment,) = point.evaluation().assignments
     rows = assignment.rows[assignment.folds != 0]
-    (folder / "rows.pkl").write_bytes(pickle.dumps((rows, deal(rows.groups, 4, seed=0))))
+    (folder / "rows.pkl").write_bytes(pickle.dumps((rows, group_folds(rows.groups, 4, seed=0))))
     plain = python(folder, "-m", "benchmarks.plain_search", "rows.pkl")
     scores = f"Best accuracy: {best:.3f}, against {float(plain.output.split()[-1]):.3f}."
     yield Timing("KMSORF's 50 trials", ours.seconds, "plain Optuna", plain.seconds, scores)

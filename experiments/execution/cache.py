@@ -48,7 +48,10 @@ class Cache:
 
         def compute(job: Job) -> Any:
             if job.key not in results:
-                results[job.key] = self._read(job) or self._compute(job, compute)
+                stored = getattr(job, "costly", True)
+                results[job.key] = (
+                    (self._read(job) or self._compute(job, compute)) if stored else job(compute)
+                )
             if isinstance(results[job.key], Inapplicable):
                 raise results[job.key]
             return results[job.key]

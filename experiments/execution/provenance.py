@@ -15,7 +15,7 @@ from rockburst.errors import UserError
 OURS = ("rockburst", "experiments")
 DISTRIBUTIONS = {
     **{name: name for name in ("catboost", "lightgbm", "mlflow", "numpy", "optuna", "pandas")},
-    **{name: name for name in ("pydantic", "scipy")},
+    **{name: name for name in ("joblib", "pydantic", "scipy")},
     "imblearn": "imbalanced-learn",
     "sklearn": "scikit-learn",
     "xgboost": "xgboost" if sys.platform == "darwin" else "xgboost-cpu",

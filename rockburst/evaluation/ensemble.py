@@ -9,8 +9,11 @@ from rockburst.digest import digest
 from rockburst.evaluation.fits import Compute, Fit, Search
 from rockburst.evaluation.protocols import Assignment, Folds
 from rockburst.fusion import Fusion, OutOfFold
+from rockburst.model.caution import cases_needed
 from rockburst.model.held_out import HeldOut
 from rockburst.recipe import MemberRecipe, Recipe
+
+CALIBRATION_ROWS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +44,19 @@ class Ensemble:
     @cached_property
     def key(self) -> str:
         fitted = replace(self.recipe, caution={})
-        return digest("ensemble", fitted, self.assignment, sorted(self.without), self.first)
+        return digest(
+            "ensemble", fitted, self.assignment, sorted(self.without), self.first, self._enough
+        )
 
     @property
     def cautious(self) -> bool:
         """The papers' further splits only show the spread of their scores, and skip caution."""
         return self.first or not self.assignment.leaky
+
+    @property
+    def costly(self) -> bool:
+        """Whether it is worth a job of its own and a place in the cache, as a meta-model is."""
+        return self.recipe.meta is not None
 
     @property
     def served(self) -> bool:
@@ -65,21 +75,20 @@ class Ensemble:
         ]
 
     def fits(self) -> list[Fit]:
-        inner = self._inner_folds if self.cautious or self._learns else []
+        """Those of its own. The served ensemble also needs those of the tested ones."""
+        inner = self._inner_folds if self._learns or (self.cautious and self.without) else []
         return [*self.members(), *(fit for fold in inner for fit in self.members(fold))]
 
     def __call__(self, compute: Compute) -> Trained:
         fusion, members = self.fusion(compute), self.members()
-        results = [compute(fit) for fit in members]
-        held_out = np.stack([fitted.held_out for fitted in results])
         permuted = None
         if members[0].permutes:
-            each = np.stack([fitted.permuted for fitted in results])
+            each = np.stack([compute(fit).permuted for fit in members])
             fused = fusion.predict_proba(each.reshape(len(each), -1, each.shape[-1]))
             permuted = fused.reshape(each.shape[1:])
         return Trained(
             fusion if self.served else None,
-            fusion.predict_proba(held_out) if self.without else held_out[0],
+            self._tested(fusion, compute) if self.without else np.empty(0),
             permuted,
             self.held_out(compute) if self.cautious else None,
         )
@@ -88,22 +97,46 @@ class Ensemble:
         return self._new_fusion().fit(self._out_of_fold(compute, needed=self._learns))
 
     def held_out(self, compute: Compute) -> HeldOut:
-        """The fused probabilities of the real training rows, from a fusion that has not seen them.
-
-        A fusion that learns could recall its training rows. So one is fitted on every other inner
-        fold and predicts the rest, and a second does the reverse.
-        """
-        members, training = self._out_of_fold(compute), ~self.assignment.mask(self.without)
-        if self._learns:
-            probabilities = np.empty(members.probabilities.shape[1:])
-            half = np.isin(members.folds, self._inner_folds[::2])
-            for asked in (half, ~half):
-                fusion = self._new_fusion().fit(members[~asked])
-                probabilities[asked] = fusion.predict_proba(members[asked].probabilities)
+        """Real training rows, with probabilities from a recipe that was fitted without them."""
+        assignment, training = self.assignment, ~self.assignment.mask(self.without)
+        probabilities = np.full((len(training), len(assignment.task.grades)), np.nan)
+        if not self.without:  # These are the answers by which the recipe is scored.
+            for fold in self._inner_folds:
+                test = replace(self, without=Folds([fold]))
+                probabilities[assignment.folds == fold] = (
+                    compute(test).probabilities
+                    if self._learns
+                    else test._tested(test.fusion(compute), compute)
+                )
         else:
-            probabilities = self._new_fusion().fit(members).predict_proba(members.probabilities)
-        real = self.assignment.real[training]
-        return HeldOut(self.assignment.rows[training][real], probabilities[real])
+            probabilities[training] = self._cross_fitted(self._out_of_fold(compute), training)
+        known = assignment.real & ~np.isnan(probabilities[:, 0])
+        return HeldOut(assignment.rows[known], probabilities[known])
+
+    def _cross_fitted(self, members: OutOfFold, training: np.ndarray) -> np.ndarray:
+        """Fused probabilities for the training rows, from a fusion that has not seen them.
+
+        A fusion that learns could recall its rows. So one is fitted on half of the inner folds and
+        predicts the rest, and a second does the reverse. A meta-model is costly, so its second is
+        left out, and those rows are NaN, if the first gives enough rows to calibrate on.
+        """
+        if not self._learns:
+            return self._new_fusion().fit(members).predict_proba(members.probabilities)
+        probabilities = np.full(members.probabilities.shape[1:], np.nan)
+        half = np.isin(members.folds, self._inner_folds[::2])
+        for asked in (half, ~half):
+            fusion = self._new_fusion().fit(members[~asked])
+            probabilities[asked] = fusion.predict_proba(members[asked].probabilities)
+            if self.costly and np.sum(asked & self.assignment.real[training]) >= self._enough:
+                break
+        return probabilities
+
+    def _tested(self, fusion: Fusion, compute: Compute) -> np.ndarray:
+        return fusion.predict_proba(np.stack([compute(fit).held_out for fit in self.members()]))
+
+    @property
+    def _enough(self) -> int:
+        return max(CALIBRATION_ROWS, cases_needed(self.recipe.caution["level"]))
 
     def _out_of_fold(self, compute: Compute, needed: bool = True) -> OutOfFold:
         """Each training row, predicted by members that lack its fold. Zeros if not `needed`."""

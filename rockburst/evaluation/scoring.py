@@ -79,7 +79,7 @@ class Evaluation:
 
     def parts(self) -> list[Ensemble]:
         """The ensembles that are worth a job of their own, because they fit meta-models."""
-        return list(self.ensembles()) if self.recipe.meta else []
+        return [each for each in self.ensembles() if each.costly]
 
     def check(self) -> None:
         """Say at once if the recipe cannot take these rows."""
@@ -102,9 +102,7 @@ class Evaluation:
         check_level(self.recipe.caution["level"], int(min(trained)))
 
     def __call__(self, compute: Compute) -> Result:
-        trained: dict[str, Trained] = {
-            each.key: compute(each) if self.parts() else each(compute) for each in self.ensembles()
-        }
+        trained: dict[str, Trained] = {each.key: compute(each) for each in self.ensembles()}
         tested = [[(each, trained[each.key]) for each in tests] for tests in self.tests]
         first, served = self.assignments[0], trained[self.served.key]
         tables = [predictions(pairs).assign(repeat=n) for n, pairs in enumerate(tested)]

@@ -66,10 +66,15 @@ def check_risk(risk: float) -> None:
         raise UserError(f"The risk is a chance above 0 and below 1, such as 0.2, not {risk}.")
 
 
+def cases_needed(level: float) -> int:
+    """The fewest cases on which a range can be calibrated to this level."""
+    return ceil(round(level / (1 - level), 6))
+
+
 def check_level(level: float, cases: int) -> None:
-    if _needed(level, cases) > cases:
+    if cases < cases_needed(level):
         raise UserError(
-            f"caution.level={level} needs at least {ceil(round(level / (1 - level), 6))} cases to "
+            f"caution.level={level} needs at least {cases_needed(level)} cases to "
             f"calibrate on, and a training fold has {cases}. Lower it, or add cases."
         )
 
