@@ -23,8 +23,8 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from rockburst.cases.rows import Rows
-from rockburst.task.loading import shipped_task
 from rockburst.recipe import Learner, MemberRecipe, Recipe
+from rockburst.task.loading import shipped_task
 
 WORKERS = 2
 STOCK = {

@@ -25,7 +25,11 @@ def floor(arguments: list[str]) -> float:
         seconds += time.process_time() - start
         return fitted
 
-    with TemporaryDirectory() as folder, patch.object(member, "fit_classifier", timed), patch.object(classifier, "fit_classifier", timed):
+    with (
+        TemporaryDirectory() as folder,
+        patch.object(member, "fit_classifier", timed),
+        patch.object(classifier, "fit_classifier", timed),
+    ):
         for point in read_grid(arguments).points:
             Cache(Path(folder)).computer()(point.evaluation())
     return seconds / cpu_count()

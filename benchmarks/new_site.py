@@ -19,7 +19,9 @@ from rockburst.task.definition import Task
 def bootstrap(answers: pd.DataFrame, task: Task) -> pd.DataFrame:
     """The scores on each draw of sites. The draws are the same for every model."""
     drawn = [
-        drawn_scores(*(table[c].to_numpy() for c in ("truth", list(task.probability_names), "site")))
+        drawn_scores(
+            *(table[c].to_numpy() for c in ("truth", list(task.probability_names), "site"))
+        )
         for _, table in answers.groupby("repeat")
     ]
     return pd.concat(drawn).groupby(level=0).mean()
@@ -52,11 +54,12 @@ def main() -> None:
         return
     for peer, table in pd.read_csv(file).groupby("model"):
         theirs = cases.merge(table, on=["repeat", "fold", "case"])
-        if len(theirs) != len(cases):
+        same = ours[ours["repeat"].isin(table["repeat"])]
+        if len(theirs) != len(same):
             parser.error(f"{file} was made on other folds")
         own = mean_scores(theirs, task)
-        gaps = (bootstrap(ours, task) - bootstrap(theirs, task)).quantile(list(INTERVAL)).T
-        summary = pd.DataFrame({peer: own, "ours less theirs": scores["champion"] - own})
+        gaps = (bootstrap(same, task) - bootstrap(theirs, task)).quantile(list(INTERVAL)).T
+        summary = pd.DataFrame({peer: own, "ours less theirs": mean_scores(same, task) - own})
         print(summary.dropna().join(gaps).round(4).to_string())
 
 
