@@ -5,9 +5,13 @@ cuts and slopes, plus an effect that like rocks share. Each has a normal prior a
 The update takes the posterior's mode, and is as sure as the posterior is narrow (Laplace's method).
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from rockburst.model.caution import chance_above
 from rockburst.model.site_terms import Rocks
@@ -19,6 +23,20 @@ WRONG = 0.1
 BETWEEN_SITES = 0.44
 """A model for any site is flatter than one for a known site, by the root of 1 plus this."""
 SUREST = 1e-3
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import scipy.optimize  # noqa: F401  (It brings a pool of its own.)
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The matrices are small. On a busy machine, threads would mostly wait for each other."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +65,7 @@ class Update:
     evidence: float
     """The logarithm of the chance of the logged grades at this strength."""
 
+    @_one_thread()
     def __call__(self, rows: Stretches) -> np.ndarray:
         odds, columns = _log_odds(rows, self.strength), _columns(rows, self.rocks)
         (weight,), cuts, slopes = np.split(self.strength * self.mode, [1, 1 + odds.shape[1]])
@@ -67,6 +86,7 @@ class Update:
         return left / (np.sum(design**2, axis=1) + unlike_any)
 
 
+@_one_thread()
 def fit_update(log: Stretches, grades: np.ndarray, strength: float) -> Update:
     """`strength` multiplies the deviations of all the priors."""
     from scipy.optimize import Bounds, minimize
