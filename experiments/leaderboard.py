@@ -54,7 +54,7 @@ def main() -> None:
     if not on_screen:
         return _write(_joined(ranked, top), options.format)
     for board in ranked:
-        display.leaderboard(board, top)
+        display.leaderboard(board, top, store)
 
 
 def table(store: Store, runs: list[Run]) -> pd.DataFrame:

@@ -4,20 +4,19 @@ A move of `champion` is one write. What follows from it is written afterwards by
 every command calls, so an interruption or a move made in MLflow's UI is caught up with.
 """
 
-import json
 from dataclasses import dataclass
 from functools import partial
 
 from mlflow.entities import Run
 from mlflow.entities.model_registry import ModelVersion
-from mlflow.utils.mlflow_tags import MLFLOW_MODEL_VERSIONS
 
 from experiments.selection import descriptions
 from experiments.selection.lookup import existing, live_run
 from experiments.selection.trial import try_model
+from experiments.tracking.models import link_version
 from experiments.tracking.store import Store, already_there, every_page, model_of
 
-COPIED_TAGS = ("model", "recipe", "comparison", "dataset", "data_hash")
+COPIED_TAGS = ("model", "recipe", "comparison", "dataset", "data_hash", "grades")
 COPIED_SCORES = ("rps", "accuracy", "qwk", "plan_covers", "plan_over_by_two", "range_coverage")
 
 
@@ -63,12 +62,7 @@ class Registered:
             description=descriptions.of_version(run),
             model_id=model_id,
         )
-        # The UI calls a logged model "Not registered" unless this tag lists a version. A server
-        # writes it, and a database that is used directly does not.
-        listed = json.loads(client.get_logged_model(model_id).tags.get(MLFLOW_MODEL_VERSIONS, "[]"))
-        if self.name not in [each["name"] for each in listed]:
-            listed.append({"name": self.name, "version": int(version.version)})
-            client.set_logged_model_tags(model_id, {MLFLOW_MODEL_VERSIONS: json.dumps(listed)})
+        link_version(self.store, model_id, self.name, str(version.version))
         return version
 
     def tag(self, version: ModelVersion, **tags: str) -> None:
@@ -128,7 +122,7 @@ def facts(run: Run) -> dict[str, str]:
     """What a version keeps of its run, which may be deleted later."""
     metrics = run.data.metrics
     return {
-        **{key: run.data.tags[key] for key in COPIED_TAGS},
+        **{key: value for key, value in run.data.tags.items() if key in COPIED_TAGS},
         "protocol": run.data.params["protocol"],
         **{name: f"{metrics[name]:.4f}" for name in COPIED_SCORES if name in metrics},
     }

@@ -69,10 +69,8 @@ class Candidates:
         """The version of a run that has passed its trial. It is created if there is none."""
         if version := self.version_of(run):
             return version
-        point = self.point_of(run)
-        tags["tried"] = self._verdicts[run.info.run_id].fingerprint
-        tags["grades"] = ", ".join(point.dataset.cases.task.grade_names)
-        self.versions.append(self.model.register(run, code=code_of(point), **tags))
+        tried, code = self._verdicts[run.info.run_id].fingerprint, code_of(self.point_of(run))
+        self.versions.append(self.model.register(run, tried=tried, code=code, **tags))
         return self.versions[-1]
 
     def _bans(self, version: ModelVersion, run: Run) -> bool:
@@ -80,7 +78,7 @@ class Candidates:
         if not from_sweep(version) or (self.champion and is_of(self.champion, run)):
             return False
         # Format 1 hashed recipes and cases in another way, so its versions are known by name.
-        keys = ("recipe", "data_hash") if "comparison" in version.tags else ("model", "dataset")
+        keys = ("recipe", "data_hash") if "grades" in version.tags else ("model", "dataset")
         if any(version.tags.get(key) != run.data.tags[key] for key in keys):
             return False
         # What was rolled back may be a rerun of the champion. A fix to its code is still welcome.

@@ -47,8 +47,8 @@ def defend(version: ModelVersion, sweep: Candidates, like: Point, run_point: Run
     if point is not stored:
         as_stored = replace(as_stored, flaw="it was made with looser caution")
     try:
-        current = point is stored and version.tags.get("code") == code_of(point)
-        if current and as_stored.entry:
+        made_with = version.tags["recipe"], version.tags.get("code")
+        if as_stored.entry and made_with == (point.recipe_key, code_of(point)):
             return _over_seeds(as_stored, sweep)
         point = next((p for p in sweep.points.values() if _alike(p, point)), point)
         refit = run_point(point)

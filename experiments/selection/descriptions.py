@@ -2,6 +2,8 @@
 
 from mlflow.entities import Run
 
+from experiments.tracking import markdown
+
 TESTED = {
     "site": "at sites left out of training",
     "rock": "on rocks left out of training, not at a new site",
@@ -22,9 +24,8 @@ def of_model(name: str) -> str:
     return (
         "Grades rockburst risk. The version with the alias `champion` is the one to use, and "
         "`challenger` is the best eligible run of the latest sweep. Each version's tag `reason` "
-        "says why it was or was not promoted.\n\n"
-        f"To grade a table: {_code(f'rockburst predict FILE --model models:/{name}@champion')}"
-    )
+        "says why it was or was not promoted. To grade a table:\n\n"
+    ) + markdown.code(f"rockburst predict FILE --model models:/{name}@champion")
 
 
 def of_version(run: Run) -> str:
@@ -32,13 +33,9 @@ def of_version(run: Run) -> str:
     simulated = params["data"] == "simulated"
     return "\n".join(
         [
-            f"{_code(tags['model'])}, trained on {_code(tags['dataset'])}."
+            f"{markdown.text(tags['model'])}, trained on {markdown.text(tags['dataset'])}."
             + " **Simulated data: it says nothing about real rock.**" * simulated,
             f"\nTested {TESTED.get(params['protocol'], 'with a leak')}:\n",
-            *(f"- {text.format(metrics[name])}" for name, text in RECORD if name in metrics),
+            *(f"- {line.format(metrics[name])}" for name, line in RECORD if name in metrics),
         ]
     )
-
-
-def _code(text: str) -> str:
-    return "`" + " ".join(text.replace("`", "'").split()) + "`"

@@ -57,8 +57,8 @@ def _other_cases(model: Registered, holders: list[ModelVersion], point: Point) -
 
 def _other_task(model: Registered, version: ModelVersion, point: Point) -> str | None:
     task = point.dataset.cases.task
-    if version.tags.get("grades", grades := ", ".join(task.grade_names)) != grades:
-        return f"the champion has other grades ({version.tags['grades']})"
+    if (grades := int(version.tags.get("grades", len(task.grades)))) != len(task.grades):
+        return f"the champion has {grades} grades, and this task has {len(task.grades)}"
     stored = stored_point(model, version, point)
     used = {name for each in stored.recipe.members for name in each.features} if stored else set()
     lacking = ", ".join(sorted(used - set(task.feature_names)))

@@ -160,16 +160,3 @@ class _Contest:
 
 def _holder(version: ModelVersion | None) -> Holder | None:
     return version and Holder(str(version.version), version.run_id, version.tags.get("model", ""))
-
-
-def promote(store: Store, boards: list[Bootstrap], settings: Any, refit: Any) -> list[str]:
-    """The runner's earlier call."""
-    owner = refit.__self__
-
-    def run_point(point: Point) -> Run | str:
-        runs = owner.complete([point])
-        why = owner.record.failed.pop(point.name, None) or owner.record.skipped.get(point.name)
-        return runs[0] if runs else why
-
-    decisions = decide(store, boards, owner.grid.points, settings, run_point)
-    return [line for decision in decisions for line in decision.lines()]

@@ -5,28 +5,28 @@ from typing import Any
 
 from mlflow.entities.model_registry import ModelVersion
 
-from experiments.config.point import MODEL_AXES, Point
+from experiments.config.point import MODEL_AXES, SHARED_CODE, Point
 from experiments.execution.provenance import code_hash
 from experiments.selection.aliases import Registered
 from experiments.selection.lookup import live_run, model_file, parsed, run_file
-from rockburst.digest import digest
+from experiments.tracking.store import task_of
 from rockburst.recipe import Recipe
-
-MODEL_CODE = ("rockburst.evaluation.scoring", "rockburst.serving")
+from rockburst.task.definition import Task
+from rockburst.task.loading import make_task
 
 
 def stored_point(model: Registered, version: ModelVersion, like: Point) -> Point | None:
     """`like`, with the version's recipe. None if its run and its model have both lost that."""
     run = live_run(model.store, version.run_id)
     if run and (recipe := parsed(run_file(model.store, run, "recipe.json"))):
-        params = run.data.params
+        params, task = run.data.params, task_of(model.store, run)
     else:
         card = parsed(model_file(model.location(version), "card.json")) or {}
         if not (recipe := card.get("recipe")):
             return None
-        params = card["params"]
+        params, task = card["params"], make_task(card["task"])
     return replace(
-        like,
+        _requiring(like, task),
         labels={axis: params[axis] for axis in MODEL_AXES},
         recipe=Recipe.from_dict(recipe),
         model_name=version.tags["model"],
@@ -35,7 +35,7 @@ def stored_point(model: Registered, version: ModelVersion, like: Point) -> Point
 
 
 def as_cautious(point: Point, caution: dict[str, Any]) -> Point:
-    """The point, at least as cautious as this. A trial of looser settings loosens no champion."""
+    """The point, at least as cautious as this. A sweep of looser settings loosens no champion."""
     own = point.recipe.caution
     stricter = {
         "risk": min(own["risk"], caution["risk"]),
@@ -50,6 +50,19 @@ def as_cautious(point: Point, caution: dict[str, Any]) -> Point:
 
 
 def code_of(point: Point) -> str:
-    """A hash of the code, libraries and formulas that fit the point's model and answer with it."""
-    code = code_hash((*MODEL_CODE, *point.recipe.targets))
-    return digest(code, point.dataset.cases.task.derived)
+    """A hash of the code and the libraries that fit the point's model and answer with it."""
+    return code_hash((*SHARED_CODE, *point.recipe.targets))
+
+
+def _requiring(point: Point, task: Task) -> Point:
+    """A sweep makes optional the inputs that it does not use. The refit still requires its own."""
+    cases = point.dataset.cases
+    required = {each.name for each in task.inputs if not each.optional}
+    inputs = tuple(
+        replace(each, optional=each.optional and each.name not in required)
+        for each in cases.task.inputs
+    )
+    if inputs == cases.task.inputs:
+        return point
+    cases = replace(cases, task=replace(cases.task, inputs=inputs))
+    return replace(point, dataset=replace(point.dataset, cases=cases))

@@ -5,6 +5,7 @@ standard output says what went wrong, or is `null`. The script imports nothing o
 a model can use only the code that was logged with it.
 """
 
+import gc
 import json
 import multiprocessing
 import os
@@ -18,6 +19,7 @@ LIBRARIES = ("mlflow.pyfunc", "sklearn.ensemble")
 
 
 def serve() -> None:
+    gc.disable()  # searching for cycles is a quarter of the imports' time
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)  # whatever a model prints is not a reply
     # Where forking is safe, the slow imports are done once, and before the first model is ready.

@@ -4,6 +4,7 @@ Each line of standard input is a request, and is answered with the exit code. Th
 forks of this process, so MLflow is imported only once.
 """
 
+import gc
 import importlib
 import json
 import os
@@ -11,6 +12,11 @@ import re
 import sys
 
 from sqlalchemy import Engine, event
+
+PRELOADED = (
+    *("experiments.execution.runner", "experiments.registry", "experiments.config.classes"),
+    *("mlflow.pyfunc", "mlflow.store.db.utils", "sklearn.linear_model"),
+)
 
 
 def signal_after(writes, tables, signal):
@@ -29,9 +35,10 @@ def signal_after(writes, tables, signal):
             os.kill(os.getpid(), signal)
 
 
-def run(folder, module, arguments, **moment):
+def run(folder, module, arguments, cache, **moment):
     os.chdir(folder)
     os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{folder}/mlflow.db"
+    os.environ["ROCKBURST_CACHE"] = cache
     os.dup2(os.open("log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 1)
     os.dup2(1, 2)
     sys.argv[1:] = arguments
@@ -40,10 +47,13 @@ def run(folder, module, arguments, **moment):
 
 
 if __name__ == "__main__":
-    for name in ("experiments.execution.runner", "experiments.registry", "mlflow.store.db.utils"):
+    for name in PRELOADED:
         importlib.import_module(name)
     for store in ("tracking", "model_registry"):
         importlib.import_module(f"mlflow.store.{store}.sqlalchemy_store")
+    # No command here needs a trial, and a killed one would leave that process to its imports.
+    importlib.import_module("experiments.selection.trial").warm_up = lambda: None
+    gc.freeze()
     while line := sys.stdin.readline():
         if not (child := os.fork()):
             run(**json.loads(line))

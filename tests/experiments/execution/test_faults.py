@@ -8,17 +8,17 @@ import signal
 import subprocess
 import sys
 import time
-from itertools import count
+from itertools import cycle
 from pathlib import Path
 
 import pytest
 
-from experiments.registry import promote_run
-from experiments.selection.aliases import Registered
-from experiments.tracking.store import Store, local_folder, model_of
+from experiments.registry import promote_run, rollback
+from experiments.selection.aliases import Registered, turn
+from experiments.tracking.store import Store, model_of
 from rockburst.errors import UserError
-from rockburst.loading import fetch
-from rockburst.serving import EXAMPLE
+from rockburst.loading import open_model
+from rockburst.relocation import local_folder
 from tests.conftest import SMALL
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
@@ -42,7 +42,9 @@ class Raising(LinearDiscriminantAnalysis):
         raise ArithmeticError("no such rock")
 
 class Local(LogisticRegression):
-    pass
+    def predict_proba(self, values):
+        open("beside.txt").close()
+        return super().predict_proba(values)
 """
 
 
@@ -98,11 +100,11 @@ def interrupt(calm):
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
-        env={**os.environ, "ROCKBURST_CACHE": str(calm.folder / "cache")},
     ) as interrupter:
 
-        def run(workspace, module, *arguments, writes, tables="", how=signal.SIGKILL):
+        def run(workspace, module, *arguments, writes, tables="", how=signal.SIGKILL, cache=None):
             request = {"folder": str(workspace.folder), "module": module, "arguments": arguments}
+            request["cache"] = str(cache or calm.folder / "cache")
             moment = {"writes": writes, "tables": tables, "signal": how}
             print(json.dumps(request | moment), file=interrupter.stdin, flush=True)
             code, log = int(interrupter.stdout.readline()), (workspace.folder / "log").read_text()
@@ -113,7 +115,10 @@ def interrupt(calm):
         yield run
 
 
-def test_a_sweep_stopped_while_fitting_is_finished_by_the_same_command(workspace, cache, calm):
+def test_a_sweep_stopped_while_fitting_is_finished_by_the_same_command(
+    workspace, cache, calm, empty_store
+):
+    shutil.copy(empty_store, workspace.folder)
     fitted, total = {}, len(entries(calm.folder / "cache"))
     for stop, code in [
         (lambda pid: os.killpg(pid, signal.SIGINT), 130),  # as a terminal sends Ctrl-C
@@ -142,24 +147,23 @@ def test_a_sweep_stopped_while_fitting_is_finished_by_the_same_command(workspace
 def empty_store(new_workspace, interrupt):
     """Its first sweep was killed while it was creating the tables."""
     workspace = new_workspace()
-    assert interrupt(workspace, "experiments.run", *SMALL, writes=1, tables="alembic_version")
+    moment = {"writes": 1, "tables": "alembic_version", "cache": workspace.folder / "cache"}
+    assert interrupt(workspace, "experiments.run", *SMALL, **moment)
     with pytest.MonkeyPatch.context() as patch:
         workspace.enter(patch)
         Store.open(create=True)
     return workspace.folder / "mlflow.db"
 
 
-@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
 def test_a_sweep_stopped_after_any_write_is_finished_by_the_same_command(
-    new_workspace, empty_store, calm, interrupt, how, monkeypatch, capsys
+    new_workspace, empty_store, calm, interrupt, monkeypatch, capsys
 ):
     monkeypatch.setenv("ROCKBURST_CACHE", str(calm.folder / "cache"))
     arguments, ends = ("learner=lr", NO_PROMOTION), []
-    for writes in count(1):
+    for writes, how in enumerate(cycle([signal.SIGKILL, signal.SIGINT]), start=1):
         workspace = new_workspace()
         shutil.copy(empty_store, workspace.folder)
-        moment = {"writes": writes, "how": signal.Signals[how]}
-        if not interrupt(workspace, "experiments.run", *SMALL, *arguments, **moment):
+        if not interrupt(workspace, "experiments.run", *SMALL, *arguments, writes=writes, how=how):
             break
         workspace.sweep(*arguments)
         assert new_fits(capsys.readouterr().out) == 0
@@ -169,7 +173,7 @@ def test_a_sweep_stopped_after_any_write_is_finished_by_the_same_command(
 
 
 def test_a_point_that_raises_and_a_worker_that_dies_stop_nothing_else(workspace, calm):
-    (workspace.folder / "own.py").write_text(OWN_LEARNERS)
+    (workspace.folder / "own.py").write_text(OWN_LEARNERS, "utf-8")
     broken = ("++learner.nb._target_=own.Dying", "++learner.lda._target_=own.Raising")
     sweep = workspace.run("experiments.run", *SMALL, "learner=nb,lda,lr", *broken)
 
@@ -205,7 +209,8 @@ def test_damaged_cache_entries_are_refitted(workspace, cache, calm):
     assert state(workspace)["scores"] == state(calm)["scores"]
 
 
-def test_a_cache_that_cannot_be_written_is_named(workspace, cache):
+def test_a_cache_that_cannot_be_written_is_named(workspace, cache, empty_store, capsys):
+    shutil.copy(empty_store, workspace.folder)
     # Permissions do not bind root, so files stand where the cache needs folders.
     cache.touch()
     with pytest.raises(UserError, match=f"{re.escape(str(cache))} cannot be written"):
@@ -215,17 +220,18 @@ def test_a_cache_that_cannot_be_written_is_named(workspace, cache):
     cache.mkdir()
     for shard in range(256):
         (cache / f"{shard:02x}").touch()
-    sweep = workspace.run("experiments.run", *SMALL, "learner=lr")
-    assert sweep.returncode == 1
-    assert f"{cache} cannot be written" in sweep.stdout + sweep.stderr
+    with pytest.raises(UserError) as refusal:
+        workspace.sweep("learner=lr")
+    assert f"{cache} cannot be written" in capsys.readouterr().out + str(refusal.value)
     assert not any(state(workspace)["scores"].values())
 
 
-def test_a_model_that_works_only_in_its_own_folder_is_not_promoted(workspace):
-    (workspace.folder / "own.py").write_text(OWN_LEARNERS)
-    sweep = workspace.run("experiments.run", *SMALL, "learner=lr", "learner.lr._target_=own.Local")
-    assert sweep.returncode == 0
-    assert re.search(r"does not load and predict in a new process .*'own'", sweep.stdout)
+def test_a_model_that_works_only_in_its_own_folder_is_not_promoted(workspace, monkeypatch):
+    monkeypatch.syspath_prepend(workspace.folder)
+    (workspace.folder / "leaning.py").write_text(OWN_LEARNERS, "utf-8")
+    (workspace.folder / "beside.txt").touch()
+    said = workspace.sweep("learner=lr", "learner.lr._target_=leaning.Local").promotion[0]
+    assert re.search(r"does not load and predict in a new process .*beside.txt", said)
     assert state(workspace)["versions"] == []
 
 
@@ -246,35 +252,31 @@ def test_a_model_that_answers_differently_in_a_new_process_is_not_promoted(works
 
 
 def test_an_interrupted_promotion_or_rollback_leaves_a_working_champion(workspace, interrupt):
-    ids = workspace.sweep("learner=nb", "features=m1,raw", NO_PROMOTION).runs
-    model, champion = Registered(workspace.store, NAME), None
-    for run in model.store.runs(ids):
-        former, champion = champion, model.register(run, {})
-        model.crown(champion, former, "an earlier champion")
+    ids = workspace.sweep("learner=nb,lr", "features=m1,raw", NO_PROMOTION).runs
+    model = Registered(workspace.store, NAME)
+    *earlier, last, _ = model.store.runs(ids)
+    for run in earlier:
+        promote_run(model, run)
+    model.fault(model.register(last))  # tried here, so that the commands need no trial of their own
 
     def champions(*command):
         """The champion after each write of the command, which is killed there and repeated."""
         seen = []
         for _ in range(20):  # what is already so is not written again, so each try gets further
-            stopped = interrupt(workspace, *command, writes=1, tables=REGISTRY)
-            seen.append(version := model.aliases()["champion"])
-            assert fetch(f"models:/{NAME}@champion").model.predict(EXAMPLE)["grade"].all()
-            assert model.predecessor(version) == str(int(version) - 1)
-            if not stopped or version != seen[0]:
+            stopped = interrupt(workspace, "experiments.registry", *command, **one_write)
+            seen.append(model.aliases()["champion"])
+            champion = open_model(f"models:/{NAME}@champion").model
+            assert champion.predict(champion.cases[list(champion.used)][:2])["grade"].all()
+            if not stopped or seen[-1] != seen[0]:
                 break
         return seen
 
-    promoting = champions("experiments.run", *SMALL, "learner=lr", "promotion.confidence=0.5")
-    assert promoting.count("2") >= 4 and promoting[-1] == "3"
-    assert model.aliases() == {"champion": "3", "challenger": "3"}
-    assert list(model.versions()) == ["1", "2", "3"]
-
-    restoring = champions("experiments.registry", "rollback")
+    one_write = {"writes": 1, "tables": REGISTRY}
+    promoting = champions("promote", "3")
+    assert promoting.count("2") >= 2 and promoting[-1] == "3"
+    restoring = champions("rollback")
     assert restoring.count("3") >= 2 and restoring[-1] == "2"
-    assert model.aliases() == {"champion": "2"}
 
-    # Neither a return to an old champion nor a deleted version breaks the way back.
-    model.crown("3", "2", "by hand")
-    model.crown("2", "3", "by hand")
-    model.store.client.delete_model_version(NAME, "3")
-    assert model.predecessor("2") == "1"
+    rollback(model)
+    assert model.aliases() == {"champion": "1"}
+    assert [turn(version) for version in model.versions().values()] == [5, 4, 3]

@@ -6,6 +6,7 @@ import mlflow.pyfunc
 import pytest
 
 from experiments.execution.provenance import forget_sources
+from experiments.tracking.store import task_of
 from tests.experiments.selection.conftest import FAIR, GOOD, NAME, WEAK
 
 
@@ -48,7 +49,7 @@ def test_mlflows_pages_describe_the_champion_and_call_it_registered(user):
     assert "Simulated" in version.description and "too high" in version.description
     assert "rockburst predict" in user.client.get_registered_model(NAME).description
     logged = user.client.get_logged_model(run.outputs.model_outputs[0].model_id)
-    assert json.loads(logged.tags["mlflow.modelVersions"]) == [{"name": NAME, "version": 1}]
+    assert json.loads(logged.tags["mlflow.modelVersions"]) == [{"name": NAME, "version": "1"}]
 
 
 def test_noise_does_not_change_the_champion_but_new_folds_refit_it(user):
@@ -60,6 +61,7 @@ def test_noise_does_not_change_the_champion_but_new_folds_refit_it(user):
     assert "the champion's recipe was refitted" in user.sweep(*WEAK, "protocol.seed=1")
     assert user.holder().run_id != first.run_id
     assert user.holder().tags["recipe"] == first.tags["recipe"]
+    assert not task_of(user.model.store, user.run())["sigma_c"].optional
     versions = user.model.versions().keys()
     assert "the champion stays" in user.sweep(*WEAK, "protocol.seed=1")
     assert user.model.versions().keys() == versions
