@@ -64,9 +64,6 @@ def split_of(run: Run) -> str:
     return "clean" if params.get("protocol.clean") == "True" else params["protocol"]
 
 
-rung = split_of
-
-
 def boards(store: Store, runs: list[Run]) -> list["Bootstrap"]:
     """A leaderboard for each group of comparable runs, without those whose files are gone."""
     finished = [run for run in runs if run.info.status == "FINISHED"]
