@@ -58,11 +58,13 @@ class Datasets:
         return self._loaded[key]
 
     def _tested(self, dataset: Dataset, data: Data) -> Dataset:
-        path, options = _path(data["test"]), _options(data | (data.get("test_options") or {}))
+        path, own = _path(data["test"]), data.get("test_options") or {}
+        borrowed = bool(data.get("path") or data.get("extra")) and not own
+        options = replace(_options(data | own), shared=borrowed)
         test = read_outside(path, dataset.cases.task, options)
         if test.wrong:
             raise UserError(f"{path} has rows that cannot be scored. Correct them:\n{test.wrong}")
-        self._notice(*(f"{path.name}: {note}" for note in test.notes))
+        self._notice(*test.notes)
         return replace(dataset, test=test)
 
     def _check_tests(self) -> None:

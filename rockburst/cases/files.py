@@ -46,12 +46,11 @@ def read_case_file(path: Path, task: Task, options: ReadOptions) -> CaseFile:
     rows = rows[~ungraded].astype({"grade": int}).assign(source=path.name)
     if fault := site_fault(rows["site"]):
         raise UserError(f"The column {table.headers['site']!r} of {path} {fault}")
-    notes = [*table.notes(), *_notes(table, ~ungraded)]
     inputs = tuple(
         replace(found, optional=given.optional or bool(rows[given.name].isna().any()))
         for given, found in zip(task.inputs, table.task.inputs, strict=True)
     )
-    notes = [f"{path.name}: {note}" for note in notes]
+    notes = about(path, [*table.notes(), *_notes(table, ~ungraded)])
     return CaseFile(replace(table.task, inputs=inputs), rows.reset_index(drop=True), notes)
 
 
@@ -99,6 +98,11 @@ def site_fault(sites: pd.Series) -> str:
         f"is blank in {blank:,} of {len(sites):,} rows. {cause}Those cases would be tested beside "
         "their neighbours as if at a new site. Fill in every row's site, or remove the column."
     )
+
+
+def about(path: Path, notes: list[str]) -> list[str]:
+    """The notes, each naming the file that it is about."""
+    return [note if path.name in note else f"{path.name}: {note}" for note in notes]
 
 
 def _notes(table: Table, kept: np.ndarray) -> Iterator[str]:

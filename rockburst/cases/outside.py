@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rockburst.cases.files import graded_rows, site_fault
+from rockburst.cases.files import about, graded_rows, site_fault
 from rockburst.cases.table import assemble
 from rockburst.digest import digest
 from rockburst.errors import UserError
@@ -57,6 +57,7 @@ def read_outside(path: Path, task: Task, options: ReadOptions) -> OutsideTable:
     notes = table.notes()
     if not wanted.all():
         notes.append(f"No grade, so not scored: {row_list(table.rows[~wanted])}.")
+    notes = about(path, notes)
     unit = cases.unit("site" if by_site else "rock")
     return OutsideTable(
         path.name, measured, labels["grade"].to_numpy(int), groups, unit, notes, wrong

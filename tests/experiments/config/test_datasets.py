@@ -12,6 +12,7 @@ from rockburst.errors import UserError
 from rockburst.task.loading import shipped
 
 QUICK = ("protocol.repeats=1", "protocol.folds=3", "workers=1", "learner=knn")
+NO_CHAMPION = "promotion.at_least.plan_covers=1"  # Promoting takes longer than all the rest.
 DEPTH = {"defaults": ["design"], "extra": ["depth"]}
 OTHER = {"inputs": ["depth"], "grades": ["calm", "burst"]}
 ADIT = "σθ,σc,σt,Wet,depth,grade\n61.3,133.3,7.77,4.44,700,light\n91.3,233.3,9.77,6.44,900,strong\n"
@@ -24,7 +25,7 @@ def sweep(new_workspace):
 
     def sweep(rows, name, *arguments):
         rows.drop(columns="source", errors="ignore").to_csv(workspace.folder / name, index=False)
-        done = workspace.run("experiments.run", "-m", *QUICK, *arguments)
+        done = workspace.run("experiments.run", "-m", *QUICK, NO_CHAMPION, *arguments)
         return done.returncode, " ".join((done.stdout + done.stderr).split())
 
     return sweep
@@ -101,3 +102,9 @@ def test_cases_that_cannot_serve_a_task_are_refused(kind, task, reason):
 def test_a_setting_that_could_have_no_effect_is_refused(setting):
     with pytest.raises(UserError, match=f"data.{next(iter(setting))}"):
         load("design", "simulated", **setting)
+
+
+def test_a_test_file_takes_those_options_of_the_training_file_that_fit_it(write):
+    train, test = write(ADIT.replace("σc", "X"), "train.csv"), write(ADIT, "test.csv")
+    dataset = load("design", "file", path=str(train), test=str(test), columns={"sigma_c": "X"})
+    assert dataset.test.measured.values[:, 1].tolist() == [133.3, 233.3]
