@@ -20,7 +20,7 @@ from rockburst.tables.names import seen
 from rockburst.tables.options import UNUSED, ReadOptions
 from rockburst.tables.placing import Candidate, Place, place_measurements
 from rockburst.tables.stated_units import stated_unit, statements
-from rockburst.tables.vocabulary import LABELS, is_literal, quantities_of
+from rockburst.tables.vocabulary import BARE_GRADES, LABELS, is_literal, quantities_of
 from rockburst.task.definition import Quantity, Task
 from rockburst.task.ground import CRITERIA_TITLES
 from rockburst.task.spelling import key
@@ -114,9 +114,12 @@ def _meanings(task: Task, column: int, heading: Heading, glossary: Glossary) -> 
         above = " ".join(parts[:start])
         if any(each.name in task.quantities for each in glossary.sure(above)):
             break
-        if lower := [each for each in glossary.sure(" ".join(parts[start:])) if not each.part]:
-            units = (unit_in(above, glossary.quantities[each.name].unit) for each in lower)
-            return [replace(each, unit=each.unit or next(units)) for each in lower]
+        # Below an unknown group, such as "Rock mass", a bare "Grade" may be anything.
+        if key(below := " ".join(parts[start:])) not in BARE_GRADES and glossary.sure(below):
+            return [
+                replace(each, unit=each.unit or unit_in(above, glossary.quantities[each.name].unit))
+                for each in glossary.sure(below)
+            ]
     # Nothing is known of the unit of an input that is given by its header, so any will do.
     own = glossary.sure(heading.names[column])
     return [each for each in own if is_literal(glossary.quantities[each.name])] or whole
