@@ -52,7 +52,7 @@ inputs:
     headers: [UTS, BTS, Rt, uniaxial tensile strength, Brazilian tensile strength,
       indirect tensile strength, splitting tensile strength, Brazilian strength, splitting strength,
       抗拉强度, 单轴抗拉强度, 劈裂强度, 劈裂抗拉强度, 巴西劈裂强度, Zugfestigkeit, Spaltzugfestigkeit]
-    vague_headers: [tensile, tension, 抗拉]
+    vague_headers: [tensile, tension, Brazilian, 抗拉, 劈裂]
     kind: number
     unit: MPa
     limits: [0.01, 100]
@@ -64,12 +64,13 @@ inputs:
   wet:
     symbol: Wet
     title: elastic energy index
-    headers: [EEI, energy index, strain energy index, elastic strain energy index,
+    headers: [EEI, Wet index, Wet指数, energy index, strain energy index, elastic strain energy index,
       energy storage index, elastic energy storage index, strain energy storage index,
       elastic strain energy storage index, 弹性能量指数, 弹性能指数, 弹性能量指标, 弹性能指标,
       弹性应变能指数, 弹性应变能指标, 弹性应变能量指数, 弹性变形能指数, 弹性变形能指标,
       弹性变形能量指数, 岩爆倾向性指数, 岩爆倾向指数, Energieindex]
-    vague_headers: [burst proneness index, proneness index, 能量指数, 倾向性指数]
+    vague_headers: [burst proneness index, rockburst proneness index, rockburst tendency index,
+      proneness index, 能量指数, 倾向性指数, 倾向指数]
     kind: number
     limits: [0.01, 100]
     usual: [0.5, 30]

@@ -73,7 +73,7 @@ class Glossary:
         if len(best) == 1 or (literal and literal[0].sure):
             return [*[each for each in literal[:1] if each.sure], *best[:1]]
         doubts = {each.name: replace(each, sure=False) for _, each in found}
-        for name in self._suspected - doubts.keys():
+        for name in () if doubts else self._suspected:
             quantity = self.quantities[name]
             if resembles(header, (*spellings(quantity), *quantity.vague_headers)):
                 doubts[name] = Meaning(name, sure=False)
@@ -82,7 +82,7 @@ class Glossary:
     def _readings(self, text: str) -> Iterator[tuple[int, Meaning]]:
         """Each quantity whose words make up the whole text, after the number of those words."""
         for name, own in self._words.items():
-            end = name == "chainage" and text.startswith(_ENDS)
+            end = name == "chainage" and (text.startswith(_ENDS) or text.endswith(_ENDS))
             if not (end or any(spelling in text for spelling in own)):
                 continue
             pieces = _split(text, _COMMON | own, MAX_WORDS) or ()

@@ -30,6 +30,8 @@ class Heading:
     """A distinct header for each column."""
     lines: list[str]
     """What is written above the table."""
+    beyond: list[int]
+    """The columns that lie past the end of the header's lines."""
 
 
 def find_heading(grid: pd.DataFrame, glossary: Glossary, score: Score) -> Heading:
@@ -61,6 +63,7 @@ def find_heading(grid: pd.DataFrame, glossary: Glossary, score: Score) -> Headin
         dict(zip(grid.columns, rows.get(main - 1, []), strict=False)),
         dict(zip(grid.columns, distinct(unnamed), strict=True)),
         [line for line in lines if not line.startswith("sep=")],
+        grid.columns[grid.loc[list(rows)].isna().all()].tolist(),
     )
 
 

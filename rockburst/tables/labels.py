@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from rockburst.tables.candidates import Candidate
 from rockburst.tables.cells import HEAD
 from rockburst.tables.headers import Meaning
 from rockburst.tables.names import listed
-from rockburst.tables.placing import Candidate, Place, which_of
+from rockburst.tables.placing import Place, which_of
 from rockburst.tables.vocabulary import BARE_GRADES, LABELS
 from rockburst.task.definition import Task
 from rockburst.task.grades import could_be_grades
@@ -83,9 +84,14 @@ def _grades(
             f"{listed([*others, 'grade'])}, which holds the grades that were observed?",
             {f"grade={header}": header for header in [*others, "grade"] if header in cells},
         )
-    # A bare "Grade" may be a rock mass's, so even a doubtful header about bursts is its rival.
-    about_bursts = [c for c in candidates if bare and re.search("burst|岩爆", folded(c.header))]
-    rivals = list(dict.fromkeys([*sure, *about_bursts]))
+    # A bare "Grade" may be a rock mass's, so even a doubtful header may be its rival.
+    doubts = [
+        each
+        for each in candidates
+        if re.search("burst|岩爆", folded(each.header))
+        or could_be_grades(task, cells[each.header], numerals=False)
+    ]
+    rivals = list(dict.fromkeys([*sure, *(doubts if bare else [])]))
     if len(rivals) > 1:
         return [each for each in rivals if could_be_grades(task, cells[each.header])] or sure
     return rivals

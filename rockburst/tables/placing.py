@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from rockburst.tables.headers import Meaning
+from rockburst.tables.candidates import Candidate
 from rockburst.tables.heading import is_value
 from rockburst.tables.names import listed, seen
 from rockburst.tables.options import UNUSED
@@ -26,14 +25,6 @@ _WAYS = (
     " σθ can also be derived from depth and k0, from σ1 and σ3, from σH, σh and σv, or from the "
     "largest stress."
 )
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A column that holds a quantity, or may."""
-
-    header: str
-    meaning: Meaning
 
 
 Place = dict[str | None, Candidate]
@@ -58,7 +49,9 @@ def place_measurements(
     wanted = _wanted(task, places)
     for name in known:
         if name in wanted and name not in places and by_name[name]:
-            raise _which_column(path, known, by_name[name], candidates)
+            raise _which_column(
+                path, known, by_name[name], [c for c in candidates if c.meaning.name not in places]
+            )
     for name in filter(places.__contains__, task.input_names):
         if rivals := _doubtful_rivals(known[name], places[name], by_name[name], head):
             raise which_of(path, name, [each.header for each in (*places[name].values(), *rivals)])
@@ -67,12 +60,18 @@ def place_measurements(
     needed = [each.name for each in task.inputs if not each.optional or each.kind is None]
     if absent := [name for name in needed if name not in possible]:
         taken = {each.header for place in places.values() for each in place.values()}
+        names = [absent[0], *["k0"] * (absent[0] == "sigma_theta" and "depth" in places)]
+        free = [h for h in headers if h not in taken]
         raise Question(
             "column",
             f"{path.name} has no column for {' or '.join(absent)}. {seen(headers)}"
             f"{_WAYS if task.stresses and 'sigma_theta' in absent else ''} "
             f"Which column holds {_words(known[absent[0]])}?",
-            {f"{absent[0]}={header}": header for header in headers if header not in taken},
+            {
+                f"{name}={header}": header if name in absent else f"none, but {header} holds {name}"
+                for name in names
+                for header in free
+            },
         )
     return places
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from rockburst.tables.candidates import Candidate
 from rockburst.tables.layout import Layout
-from rockburst.tables.placing import Candidate, Place
+from rockburst.tables.placing import Place
 from rockburst.tables.rows import written_out
 from rockburst.task import units
 from rockburst.task.columns import Column, read_numbers, settled

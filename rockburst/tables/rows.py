@@ -16,11 +16,13 @@ from rockburst.task.units import STRESS
 
 DITTOS = ('"', "''", "〃", "″", "”", "“", "„", '-"-', "同上", "ditto", "Ditto", "do.", "idem")
 _TOTAL = (
-    r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|σ|∑|(?:mean|average|m(?:in|ax)(?:imum)?) values?"
+    r"(?:(?:grand|section|tunnel) |sub-? ?)?totals?|sum|summe|gesamt|σ|∑"
+    r"|(?:mean|average|m(?:in|ax)(?:imum)?) values?"
     r"|mittelwert|standard deviation|[合总小共] *计|总和|平 *均 *值|均值|最[大小]值|标准差"
 )
 _STATISTIC = (
-    r"(?:overall |weighted |arithmetic )?(?:mean|average|avg)|median|m(?:in|ax)(?:imum)?|overall"
+    r"(?:(?:overall|weighted|arithmetic|section|tunnel) )?(?:mean|average|avg)"
+    r"|median|m(?:in|ax)(?:imum)?|overall"
     r"|std(?:\.? ?dev)?|s\.?d|count|(?:加权)?平 *均值?|中位数|最[大小]"
 )
 _AFTER = r"[.:：]?(?: *[(（].*| (?:of|for|over|length|all)\b.*)?"
@@ -52,12 +54,9 @@ def below_heading(path: Path, grid: pd.DataFrame, heading: Heading, score: Score
     return body.drop(worded.index[repeated]) if repeated.any() else body
 
 
-def ragged(
-    grid: pd.DataFrame, body: pd.DataFrame, heading: Heading, measured: Collection[str]
-) -> np.ndarray:
+def ragged(body: pd.DataFrame, heading: Heading, measured: Collection[str]) -> np.ndarray:
     """For each row, why its cells may have slipped sideways, or ""."""
-    beyond = grid.columns[grid.loc[list(heading.rows)].isna().all()]
-    within = grid.columns.difference(beyond)
+    within = body.columns.difference(heading.beyond)
     # A line may leave out notes at its end, but a missing number may be missing from anywhere.
     needed = [column for column in within if heading.names[column] in measured]
     last = body[within[-1]]
@@ -66,7 +65,7 @@ def ragged(
     problems = remark(
         body[needed].isna().any(axis=1).to_numpy(), "the line has fewer cells than the header"
     )
-    problems[body[beyond].fillna("").ne("").any(axis=1).to_numpy(bool)] = (
+    problems[body[heading.beyond].fillna("").ne("").any(axis=1).to_numpy(bool)] = (
         "the line has more cells than the header (a decimal comma or a separator outside quotes?)"
     )
     return problems

@@ -55,7 +55,8 @@ def _which_encoding(cause: str) -> Question:
 def _separator(head: list[str], score: Score) -> str:
     def fitness(separator: str) -> tuple[int, int]:
         # Each line alone, so that a stray quotation mark cannot hide the header.
-        rows = [row for line in head for row in csv.reader([line], delimiter=separator)]
+        lines = (line for line in head if separator in line)
+        rows = [row for line in lines for row in csv.reader([line], delimiter=separator)]
         return max(((score(row), len(row)) for row in rows), default=(0, 0))
 
     return max(SEPARATORS, key=fitness)

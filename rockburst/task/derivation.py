@@ -52,12 +52,14 @@ def routes_of(task: Task) -> list[Route]:
 
 def derive(task: Task, given: Mapping[str, Column], count: int) -> Derivation:
     nothing = np.broadcast_to(no_remarks(1), count)
-    work = Derivation({name: Known(given[name], frozenset([name]), nothing) for name in given})
+    read = {name: Known(given[name], frozenset([name]), nothing) for name in given}
+    categories = {each.name for each in task.inputs if each.kind == "category"}
+    work = Derivation({name: each for name, each in read.items() if name not in categories})
     blank = Known(Column.blank(count), frozenset(), nothing)
     for route in routes_of(task):
         if all(source in work.known for source in route.sources):
             work.known[route.target] = _follow(route, work.known.get(route.target, blank), work)
-    work.known = dict.fromkeys(task.input_names, blank) | work.known
+    work.known = dict.fromkeys(task.input_names, blank) | read | work.known
     return work
 
 

@@ -61,13 +61,13 @@ def read_grades(
     return Grades(values[kinds], problems[kinds], notes)
 
 
-def could_be_grades(task: Task, cells: pd.Series) -> bool:
+def could_be_grades(task: Task, cells: pd.Series, numerals: bool = True) -> bool:
     """Whether most filled cells are grades on some scale, unlike a mine's levels or ore grades."""
     words = _words(task)
     found = [_terms(cell, words) for cell in cells[cells != ""].head(200) if not is_blank(cell)]
     most = len(task.grades) + 2
     fitting = [terms for terms in found if terms and (terms[0].numeral or _NOUGHT).value <= most]
-    return 2 * len(fitting) > len(found)
+    return 2 * sum(numerals or terms[0].word is not None for terms in fitting) > len(found)
 
 
 def _scales(

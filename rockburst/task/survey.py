@@ -93,9 +93,15 @@ SURVEY = (
     _quantity(
         "angle",
         "the angle to the axis",
-        "α, alpha, angle to axis, angle to tunnel axis, axis angle, angle to σH, "
+        "α, alpha, axis angle, angle to axis, angle to tunnel axis, angle to σH, angle with σH, "
         "angle between axis and σH, angle between tunnel axis and σH, angle between σH and axis, "
-        "angle of σH to axis, 夹角, 与洞轴线夹角, 与轴线夹角, 洞轴线夹角, 轴线夹角",
+        "angle between σH and tunnel axis, angle of σH to axis, angle of axis to σH, "
+        + ", ".join(
+            f"{stress}{axis}夹角"
+            for stress in ("", "与", "σH与", "主应力与", "最大主应力与", "最大水平主应力与")
+            for axis in ("轴线", "洞轴", "洞轴线", "隧道轴线", "隧洞轴线")
+        ),
+        vague="angle, 夹角, 角度",
         unit="deg",
         limits=(-360, 360),
     ),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,10 @@ from rockburst.task.categories import positions
 from rockburst.task.columns import Column, read_numbers, settled
 from rockburst.task.definition import UNKNOWN_CATEGORY, Input, Quantity, Task
 from rockburst.task.grades import read_grades
+from rockburst.task.matching import match_columns
 from rockburst.task.measurements import Measurements
 from rockburst.task.numerals import quoted
 from rockburst.task.remarks import listing, no_remarks
-from rockburst.task.spelling import key, resembles, spellings
 
 LARGEST = 1e30
 """Learners that work in 32 bits overflow soon after this."""
@@ -34,7 +33,7 @@ def measure(task: Task, frame: pd.DataFrame) -> Measurements:
     >>> measure(shipped_task(), rows).values.tolist()
     [[60.0, 125.0, nan, 4.0]]
     """
-    places, lookalikes = _places(task, tuple(map(str, frame.columns)))
+    places, lookalikes = match_columns(task, tuple(map(str, frame.columns)))
     columns = {
         each.name: read_column(each, frame.iloc[:, places[each.name]])
         if each.name in places
@@ -56,7 +55,7 @@ def measure(task: Task, frame: pd.DataFrame) -> Measurements:
 
 def settle(task: Task, frame: pd.DataFrame) -> Task:
     """The task, with the kind and categories of each open input as these cases show them."""
-    places, _ = _places(task, tuple(map(str, frame.columns)))
+    places, _ = match_columns(task, tuple(map(str, frame.columns)))
     inputs = [
         settled(each, frame.iloc[:, places[each.name]]) if each.name in places else each
         for each in task.inputs
@@ -139,35 +138,6 @@ def _outside(each: Quantity, value: float, low: float, high: float) -> str:
 
 def _amount(each: Quantity, value: float) -> str:
     return f"{value:,.10g} {each.unit}".strip()
-
-
-@lru_cache(maxsize=64)
-def _places(task: Task, headers: tuple[str, ...]) -> tuple[dict[str, int], list[tuple[str, int]]]:
-    """The position of each input's column, and those of other columns that resemble an input."""
-    places, keys = {}, [key(header) for header in headers]
-    exact = [header in task.quantities for header in headers]
-    for each in task.inputs:
-        found = [
-            place
-            for place, header in enumerate(headers)
-            if header == each.name or (not exact[place] and keys[place] == key(each.name))
-        ]
-        if not found:
-            others = {key(text) for text in spellings(each)} | {key(each.name + each.unit)}
-            found = [p for p, text in enumerate(keys) if text in others and not exact[p]]
-        if len(found) > 1:
-            rivals = " and ".join(quoted(headers[place]) for place in found)
-            raise UserError(f"The columns {rivals} both mean {each.name}. Keep one.")
-        if found:
-            places[each.name] = found[0]
-    lookalikes = [
-        (each.name, place)
-        for place, header in enumerate(headers)
-        if place not in places.values() and not exact[place] and "/σ" not in keys[place]
-        for each in task.inputs
-        if resembles(header, (*spellings(each), *each.vague_headers))
-    ]
-    return places, lookalikes
 
 
 def _refuse(what: str, problems: np.ndarray) -> None:

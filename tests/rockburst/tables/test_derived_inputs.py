@@ -20,6 +20,7 @@ from rockburst.task.questions import Question
         ("σv,k0", "20,2", 100, "from σv and k0"),
         ("σH,σh,σv,Angle to axis (°)", "40,20,15,30", 3 * 25 - 15, "the angle to the axis"),
         ("SHmax,Shmin,Sv,α", "40,20,15,0", 3 * 20 - 15, "the angle to the axis"),
+        ("σH,σh,σv,σH与洞轴夹角", "40,20,15,90", 3 * 40 - 15, "the angle to the axis"),
         ("σH,σh,σv,α", "40,20,15,", 3 * 40 - 15, "assuming the worst direction"),
         ("sigma_h,sigma_H,sigma_v", "10,18,30", 3 * 30 - 10, "assuming the worst direction"),
         ("σH,σh,Depth,γ", "40,20,600,25", 3 * 40 - 15, "from depth and unit weight"),

@@ -56,7 +56,9 @@ def test_two_columns_for_one_quantity_are_refused_until_one_is_named(read):
         assert read(text, f"sigma_c={header}").measured.values[0, 1] == 120
 
 
-@pytest.mark.parametrize("headers", ["UCS dry,UCS soaked", "UCS,UCS (revised)", "UCS,\n,dry,wet"])
+@pytest.mark.parametrize(
+    "headers", ["UCS dry,UCS soaked", "UCS,UCS (revised)", "UCS,\n,dry,wet", "UCS,"]
+)
 def test_a_second_column_of_strengths_is_not_passed_over(read, headers):
     assert asked(read, f"σθ,{headers}\n60,90,80\n").option == "column"
     assert read("σθ,UCS,UCS source,UCS/E ratio\n60,90,lab,2\n").good.all()
@@ -145,6 +147,10 @@ def test_a_remark_that_may_or_may_not_set_the_unit_is_asked_about(read, remark):
     assert set(question.choices) == {"sigma_theta/ksi=σθ", "sigma_theta/MPa=σθ"}
     table = read(f"{remark}\nσθ,UCS (MPa)\n13,130\n", "sigma_theta/ksi=σθ")
     assert table.measured.values[0, 0] == pytest.approx(89.63, abs=0.01)
+
+
+def test_a_unit_close_to_the_megapascal_casts_doubt_on_a_neighbour_without_one(read):
+    assert "sigma_c/ksi=UCS" in asked(read, "σθ (ksi),UCS\n13,18\n").choices
 
 
 def test_a_column_of_units_holds_for_the_stresses(read):

@@ -29,7 +29,7 @@ def test_a_class_that_may_be_the_rock_masss_is_no_grade_until_named(read, header
     assert named.grades.values.tolist() == [0, 3]
 
 
-@pytest.mark.parametrize("other", ["Rockburst grade", "Burst seen on site"])
+@pytest.mark.parametrize("other", ["Rockburst grade", "Burst seen on site", "Intensity"])
 def test_two_columns_that_could_be_the_grade_are_refused(read, other):
     text = rows(f"Grade,{other}", "I,strong", "IV,none")
     with pytest.raises(Question, match="several columns for grade"):
@@ -84,6 +84,7 @@ def test_a_chainage_is_a_point_or_a_span(text, span):
         ("起点里程,终点里程", "K1+000,K5+000"),
         ("起始桩号,终止桩号", "K1+000,K5+000"),
         ("Location", "K1+000~K5+000"),
+        ("km from,km to", "1,5"),
         ("里程段", "K1+000~K5+000"),
         ("桩号,\n,,起,止", "K1+000,K5+000"),
         ("里程,,", "K1+000,~,K5+000"),

@@ -50,7 +50,7 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(read, text):
 
 
 def test_the_title_is_kept_and_unused_columns_are_listed_first(read):
-    table = read("Adit 2, rev C\nRock,σθ (ksi),UCS,RQD,Depth\ngneiss,10,130,80,900\n")
+    table = read("Adit 2, rev C\nRock,σθ (ksi),UCS (MPa),RQD,Depth\ngneiss,10,130,80,900\n")
     assert table.title == "Adit 2, rev C"
     assert table.notes()[:2] == [
         "Columns not used: 'Rock', 'RQD', 'Depth'.",

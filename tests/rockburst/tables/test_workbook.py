@@ -35,7 +35,7 @@ def test_a_merged_header_holds_for_each_column_below_it(read, workbook):
     assert table.spans.tolist() == [[0, 300]]
 
 
-@pytest.mark.parametrize("cells", [{}, {"F900000": "checked"}], ids=["loaded", "streamed"])
+@pytest.mark.parametrize("cells", [{}, {"F300000": "checked"}], ids=["loaded", "streamed"])
 def test_a_formula_with_no_stored_value_is_a_problem_and_not_a_blank(read, workbook, cells):
     rows = [*ROWS, [30, 130, 7.5, "=D2"], ["=A2", "=B2", "=C2", "=D2"]]
     table = read(workbook(rows, ["B2:B3"], cells))

@@ -27,7 +27,7 @@ def test_another_spelling_of_an_input_is_that_input(header):
 
 @pytest.mark.parametrize(
     "header",
-    ["wte", "wett", "wet_index", "wetIndex", "Wet (lab)", "simga_t", "BTS (kPa)", "sigma_tt"],
+    ["wte", "wett", "wet_lab", "wetValue", "Wet (lab)", "simga_t", "BTS (kPa)", "sigma_tt"],
 )
 def test_a_near_miss_is_an_error_and_never_a_missing_value(header):
     with pytest.raises(UserError, match="looks like"):
