@@ -4,16 +4,20 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import predicting, scale, sweeps
+from benchmarks import interfaces, predicting, scale, sweeps
 
 PARTS = {
     "study": sweeps.study,
     "pools": sweeps.pools,
     "singles": sweeps.singles,
+    "tuning": sweeps.tuning,
+    "wrappers": sweeps.wrappers,
+    "stores": sweeps.stores,
     "search": sweeps.search,
     "points": scale.points,
     "cases": scale.cases,
     "predicting": predicting.measure,
+    "interfaces": interfaces.measure,
 }
 
 if __name__ == "__main__":

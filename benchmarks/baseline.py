@@ -2,7 +2,8 @@
 
 Each point is an imbalanced-learn pipeline, or scikit-learn's voting or stacking over several,
 with the sweep's parameters and folds. Two joblib workers fit them and log one run and one model
-each. Of the project it uses the points' settings, the ratios, and two thin wrappers of learners.
+each. Of the project it uses the points' settings, the ratios, RPS, and two thin wrappers of
+learners.
 """
 
 import json
@@ -17,12 +18,14 @@ from typing import Any
 import numpy as np
 from imblearn.pipeline import Pipeline
 from joblib import Parallel, delayed
+from scipy.stats import loguniform, uniform
 from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.metrics import accuracy_score, f1_score, precision_score, recall_score
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.model_selection import PredefinedSplit, RandomizedSearchCV, cross_val_predict
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from rockburst.cases.rows import Rows
+from rockburst.cases.rows import Rows, group_folds
+from rockburst.evaluation.scores import rps
 from rockburst.recipe import Learner, MemberRecipe, Recipe
 from rockburst.task.loading import shipped_task
 
@@ -49,6 +52,31 @@ def pipeline(member: MemberRecipe) -> Pipeline:
     return Pipeline([*sampler, ("ratios", ratios), *steps(member.learner, member.seed)])
 
 
+def searched(member: MemberRecipe, rows: Rows) -> RandomizedSearchCV:
+    """With the same space and number of trials, on three folds that keep sites whole."""
+    assert member.tuning
+    space = {f"learner__{name}": distribution(each) for name, each in member.tuning.space.items()}
+    return RandomizedSearchCV(
+        pipeline(member),
+        space,
+        n_iter=member.tuning.trials,
+        scoring=lambda model, X, y: -rps(y, model.predict_proba(X)).mean(),
+        cv=PredefinedSplit(group_folds(rows.groups, 3, seed=0)),
+        random_state=0,
+    )
+
+
+def distribution(values: Any) -> Any:
+    if isinstance(values, list):
+        return values
+    low, high = values["low"], values["high"]
+    if isinstance(low, int):
+        return (np.geomspace if values.get("log") else np.linspace)(
+            low, high + 1, 1000, False, dtype=int
+        )
+    return loguniform(low, high) if values.get("log") else uniform(low, high - low)
+
+
 def fit(recipe: Recipe, rows: Rows, folds: np.ndarray) -> Any:
     members = [(member.learner.name, pipeline(member)) for member in recipe.members]
     inner, kind = PredefinedSplit(folds), recipe.fusion.target.rpartition(".")[2]
@@ -56,7 +84,7 @@ def fit(recipe: Recipe, rows: Rows, folds: np.ndarray) -> Any:
         meta = Pipeline(steps(recipe.meta, recipe.members[0].seed))
         model = StackingClassifier(members, meta, cv=inner)
     elif len(members) == 1:
-        model = members[0][1]
+        model = searched(recipe.members[0], rows) if recipe.members[0].tuning else members[0][1]
     elif kind == "Vote":
         seen = [cross_val_predict(each, rows.inputs, rows.grades, cv=inner) for _, each in members]
         weights = [weight(rows.grades, np.ravel(s), folds, **recipe.fusion.params) for s in seen]
@@ -80,20 +108,23 @@ def run(params: dict, recipe: Recipe, rows: Rows, folds: np.ndarray, pins: list[
     import mlflow.sklearn
 
     warnings.simplefilter("ignore")
-    start, grades = time.perf_counter(), np.empty(len(rows), int)
+    start, shares = time.perf_counter(), np.empty((len(rows), levels := rows.grades.max() + 1))
     for held in folds == np.unique(folds)[:, None]:
-        grades[held] = np.ravel(fit(recipe, rows[~held], folds[~held]).predict(rows.inputs[held]))
-    accuracy = accuracy_score(rows.grades, grades)
+        model, asked = fit(recipe, rows[~held], folds[~held]), rows.inputs[held]
+        soft = hasattr(model, "predict_proba")
+        shares[held] = model.predict_proba(asked) if soft else np.eye(levels)[model.predict(asked)]
+    accuracy = accuracy_score(rows.grades, shares.argmax(axis=1))
+    scores = {"accuracy": accuracy, "rps": rps(rows.grades, shares).mean()}
     with mlflow.start_run(experiment_id="0"):
         mlflow.log_params(params)
-        mlflow.log_metrics({"accuracy": accuracy})
+        mlflow.log_metrics(scores)
         mlflow.sklearn.log_model(
             fit(recipe, rows, folds),
             name="model",
             pip_requirements=pins,
             serialization_format="cloudpickle",
         )
-    return {"accuracy": accuracy, "seconds": time.perf_counter() - start}
+    return scores | {"seconds": time.perf_counter() - start}
 
 
 def main() -> None:

@@ -10,42 +10,37 @@ from pathlib import Path
 import numpy as np
 import requests
 
-from benchmarks.processes import BIN, medians, python, run, served, sweep
+from benchmarks.processes import BIN, listening, medians, python, run, served, sweep
 from benchmarks.timing import Timing
 from rockburst.cases.simulated import simulated_rows
-from rockburst.schema import INPUTS
+from rockburst.task.loading import shipped_task
 
+INPUTS = list(shipped_task().input_names)
 ROWS = 1_000_000
 HELP_SECONDS = 0.3
 REQUEST = {"dataframe_records": [dict(zip(INPUTS, [62.0, 130.0, 7.5, 4.8], strict=True))]}
-# By name: the sweep that makes the model, and the libraries that it needs.
-MODELS = {
-    "champion": ("experiment=best", "mlflow.pyfunc, sklearn.ensemble, lightgbm"),
-    "logistic": ("learner=lr", "mlflow.pyfunc, sklearn.linear_model"),
-}
-BARE_FILE = """
-import sys
-from pathlib import Path
+MODELS = {"champion": "experiment=best", "logistic": "learner=lr"}
+# What a plain script does: read a file, unpickle the members, and write their mean.
+BARE_FILE = f"""
+import gzip, pathlib, pickle, sys
 import numpy as np, pandas as pd
-from rockburst.schema import INPUTS, PROBABILITIES
-from rockburst.storage import load
 
-members = [member for member in load(Path(sys.argv[1], "data/model")).members if member]
-table = pd.read_csv("many.csv")
-inputs = table[list(INPUTS)].to_numpy()
-table[list(PROBABILITIES)] = np.mean([member.predict_proba(inputs) for member in members], axis=0)
+files = pathlib.Path(sys.argv[1]).glob("data/model/member-*")
+members = [pickle.loads(gzip.decompress(file.read_bytes())) for file in files]
+table = pd.read_csv(sys.argv[2])
+inputs = table[{INPUTS}].to_numpy()
+table[list("nlms")] = np.mean([member.predict_proba(inputs) for member in members], axis=0)
 table.to_csv("bare.csv", index=False)
 """
-BARE_MODEL = """
+BARE_MODEL = f"""
 import mlflow.sklearn
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from rockburst.cases.simulated import simulated_rows
-from rockburst.schema import INPUTS
 
 cases = simulated_rows(320, 0)
-inputs = cases[list(INPUTS)]
+inputs = cases[{INPUTS}]
 pipeline = make_pipeline(StandardScaler(), LogisticRegression()).fit(inputs, cases["grade"])
 mlflow.sklearn.save_model(
     pipeline, "bare", input_example=inputs[:2], pip_requirements=["scikit-learn"]
@@ -61,24 +56,38 @@ def measure(folder: Path) -> Iterator[Timing]:
     python(folder, "-c", BARE_MODEL)
     (seconds,) = medians(5, partial(run, folder, BIN / "rockburst", "--help"))
     yield Timing("rockburst --help", seconds, "its limit", HELP_SECONDS)
-    for name, (grid, libraries) in MODELS.items():
+    for name, grid in MODELS.items():
         uri = f"models:/{name}@champion"
         sweep(folder, grid, f"registry.name={name}")
         python(folder, "-c", DOWNLOAD, uri, name)
         predict = partial(run, folder, BIN / "rockburst", "predict", "--model", uri)
 
-        importing = partial(python, folder, "-c", f"import {libraries}")
-        ours, bare = medians(5, partial(predict, "one.csv"), importing)
-        yield Timing(f"Predict one row, {name}", ours, "importing its libraries", bare)
+        plain = partial(python, folder, "-c", BARE_FILE, name)
+        from_folder = partial(run, folder, BIN / "rockburst", "predict", "--model", name, "one.csv")
+        ours, local, bare = medians(
+            5, partial(predict, "one.csv"), from_folder, partial(plain, "one.csv")
+        )
+        yield Timing(f"Predict one row, {name}", ours, "a plain script", bare)
+        yield Timing("The same from a model's folder", local, "a plain script", bare)
 
         many = predict("many.csv", "--output", "graded.csv")
-        bare = python(folder, "-c", BARE_FILE, name).seconds
+        bare = plain("many.csv").seconds
         work, memory = f"Predict {ROWS:,} rows, {name}", f"Memory: {many.peak_gb:.2f} GB."
-        yield Timing(work, many.seconds, "reading, predict_proba and writing", bare, memory)
+        yield Timing(work, many.seconds, "a plain script", bare, memory)
 
-        with served(folder, name) as url, served(folder, "bare") as bare_url:
-            ours, bare = medians(300, partial(_post, url), partial(_post, bare_url))
+        with (
+            served(folder, name) as url,
+            served(folder, "bare") as bare_url,
+            listening(folder, "rockburst", "web", "--model", uri) as site,
+        ):
+            form = partial(_ask_form, site)
+            ours, bare, web = medians(300, partial(_post, url), partial(_post, bare_url), form)
         yield Timing(f"Serve one row, {name}", ours, "a bare logistic pipeline", bare)
+        yield Timing("One answer of the web form", web, "one served row", ours)
+
+
+def _ask_form(site: str) -> None:
+    requests.get(f"{site}/rock", *REQUEST["dataframe_records"], timeout=60).raise_for_status()
 
 
 def _post(url: str) -> None:
@@ -88,7 +97,7 @@ def _post(url: str) -> None:
 def _write_files(folder: Path) -> None:
     """Simulated stretches, each with inputs of its own."""
     rng = np.random.default_rng(0)
-    cases = simulated_rows(1000, 1)[list(INPUTS)].sample(ROWS, replace=True, random_state=rng)
+    cases = simulated_rows(1000, 1)[INPUTS].sample(ROWS, replace=True, random_state=rng)
     table = (cases * rng.uniform(0.9, 1.1, cases.shape)).round(2).reset_index(drop=True)
     table.to_csv(folder / "many.csv", index_label="chainage")
     table[:1].to_csv(folder / "one.csv", index_label="chainage")

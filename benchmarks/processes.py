@@ -27,9 +27,9 @@ class Done:
     output: str
 
 
-def run(folder: Path, *command: str | Path) -> Done:
+def run(folder: Path, *command: str | Path, store: str = "") -> Done:
     start, peak = time.perf_counter(), 0
-    process = _start(folder, *command)
+    process = _start(folder, *command, store=store)
     with ThreadPoolExecutor(1) as thread:
         ended = thread.submit(lambda: (process.wait(), time.perf_counter() - start))
         while wait([ended], timeout=0.25).not_done:
@@ -44,8 +44,8 @@ def python(folder: Path, *arguments: str | Path) -> Done:
     return run(folder, sys.executable, *arguments)
 
 
-def sweep(folder: Path, *arguments: str) -> Done:
-    return python(folder, "-m", "experiments.run", "-m", *arguments)
+def sweep(folder: Path, *arguments: str, store: str = "") -> Done:
+    return run(folder, sys.executable, "-m", "experiments.run", "-m", *arguments, store=store)
 
 
 def medians(repeats: int, *works: Callable[[], object]) -> list[float]:
@@ -62,18 +62,24 @@ def medians(repeats: int, *works: Callable[[], object]) -> list[float]:
 @contextmanager
 def served(folder: Path, model: str) -> Iterator[str]:
     """The address at which `mlflow models serve` answers for this model."""
+    with listening(folder, "mlflow", "models", "serve", "-m", model, "--env-manager=local") as url:
+        yield f"{url}/invocations"
+
+
+@contextmanager
+def listening(folder: Path, program: str, *arguments: str) -> Iterator[str]:
+    """Start a server on a free port of loopback, and give its address once it is healthy."""
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
         port = listener.getsockname()[1]
-    options = ["-m", model, "-p", str(port), "--env-manager", "local"]
-    server = _start(folder, BIN / "mlflow", "models", "serve", *options)
+    server = _start(folder, BIN / program, *arguments, "--port", str(port))
     try:
         deadline = time.monotonic() + 120
-        while not _answers(f"http://127.0.0.1:{port}/ping"):
+        while not _answers(f"http://127.0.0.1:{port}/health"):
             if server.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError((folder / "log.txt").read_text())
             time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}/invocations"
+        yield f"http://127.0.0.1:{port}"
     finally:
         if server.poll() is None:
             for process in _family(server.pid):
@@ -99,13 +105,14 @@ def _largest(pid: int) -> int:
         return 0
 
 
-def _start(folder: Path, *command: str | Path) -> subprocess.Popen:
+def _start(folder: Path, *command: str | Path, store: str = "") -> subprocess.Popen:
     folder.mkdir(parents=True, exist_ok=True)
     env = os.environ | {
-        "MLFLOW_TRACKING_URI": f"sqlite:///{folder / 'mlflow.db'}",
+        "MLFLOW_TRACKING_URI": store or f"sqlite:///{folder / 'mlflow.db'}",
         "ROCKBURST_CACHE": str(folder / "cache"),
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "PYTHONPATH": str(ROOT),
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     }
     with (folder / "log.txt").open("w") as log:
         return subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=subprocess.STDOUT)

@@ -10,9 +10,9 @@ from statistics import mean
 
 import pandas as pd
 
-from benchmarks.baseline import WORKERS
+from benchmarks.baseline import STOCK, WORKERS
 from benchmarks.floor import floor
-from benchmarks.processes import medians, python, sweep
+from benchmarks.processes import listening, medians, python, sweep
 from benchmarks.timing import Timing
 from experiments.config.grid import read_grid
 from experiments.execution.provenance import requirements
@@ -49,10 +49,36 @@ def pools(folder: Path) -> Iterator[Timing]:
 
 
 def singles(folder: Path) -> Iterator[Timing]:
-    learners = "learner=rf,xgboost,lightgbm,catboost,lr"
-    arguments = [*COMMON, learners, "sampler=none,smote", "features=m1,raw"]
-    yield (cold := _compare(folder, "The quickstart's 20 single learners", arguments))
-    yield Timing("The same", cold.ours, "its floor", floor(arguments))
+    for work, learners in (
+        ("The quickstart's 20 single learners", "rf,xgboost,lightgbm,catboost,lr"),
+        ("16 other single learners", "et,gb,svm,mlp"),
+    ):
+        arguments = [*COMMON, f"learner={learners}", "sampler=none,smote", "features=m1,raw"]
+        yield _compare(folder / learners, work, arguments)
+
+
+def tuning(folder: Path) -> Iterator[Timing]:
+    arguments = [*COMMON, "learner=rf,xgboost,catboost,lr", "tuning=random"]
+    yield _compare(folder, "Four learners, each searched with 20 trials", arguments)
+
+
+def wrappers(folder: Path) -> Iterator[Timing]:
+    """What our subclasses of XGBoost's and LightGBM's classifiers are worth."""
+    arguments = [*COMMON, "learner=ensembles", "tuning=paper_ensembles", "fusion=vote_equal"]
+    stock = [f"learner.{name}._target_={STOCK[name]}" for name in ("xgboost", "lightgbm")]
+    ours, theirs = sweep(folder / "ours", *arguments), sweep(folder / "stock", *arguments, *stock)
+    yield Timing("The pool ensembles", ours.seconds, "with the libraries' classes", theirs.seconds)
+
+
+def stores(folder: Path) -> Iterator[Timing]:
+    arguments = ["data=published", "experiment=quickstart", f"workers={WORKERS}"]
+    cold = sweep(folder, *arguments)
+    local = sweep(folder, *arguments, store=f"sqlite:///{folder / 'second.db'}")
+    yield Timing("The quickstart from a warm cache", local.seconds, "a cold one", cold.seconds)
+    backend = f"--backend-store-uri=sqlite:///{folder / 'server.db'}"
+    with listening(folder / "server", "mlflow", "server", backend, "--workers=1") as url:
+        remote = sweep(folder, *arguments, store=url)
+    yield Timing("The same into a tracking server", remote.seconds, "a local store", local.seconds)
 
 
 def search(folder: Path) -> Iterator[Timing]:
@@ -73,7 +99,7 @@ def _compare(folder: Path, work: str, arguments: list[str], every: int = 1) -> T
     ours, theirs = folder / "ours", folder / "theirs"
     seconds = sweep(ours, *arguments).seconds
     board = json.loads(python(ours, "-m", "experiments.leaderboard", "--format", "json").output)
-    accuracy = {row["model"]: row["accuracy"] for row in board}
+    rows = {row["model"]: row for row in board}
 
     points = read_grid(arguments).points
     sample = points[every // 2 :: every]
@@ -88,9 +114,10 @@ def _compare(folder: Path, work: str, arguments: list[str], every: int = 1) -> T
     runs = json.loads(plain.output.splitlines()[-1])
     # A sample is scaled up without the baseline's start or any idle worker.
     scaled = mean(run["seconds"] for run in runs) * len(points) / WORKERS
-    scores = (
-        f"Mean accuracy of {len(sample)}: {mean(accuracy[p.model_name] for p in sample):.3f}, "
-        f"against {mean(run['accuracy'] for run in runs):.3f}."
+    scores = " ".join(
+        f"Mean {name}: {mean(rows[point.model_name][name] for point in sample):.3f}, "
+        f"against {mean(run[name] for run in runs):.3f}."
+        for name in ("accuracy", "rps")
     )
     return Timing(work, seconds, "the baseline", scaled if every > 1 else plain.seconds, scores)
 

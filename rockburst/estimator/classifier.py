@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from copy import copy
 from os import PathLike
-from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +17,7 @@ from rockburst.cases.tasks import TaskLike
 from rockburst.estimator import recipes
 from rockburst.estimator.arguments import as_frame, interpret, told_grades
 from rockburst.estimator.splitter import site_numbers
-from rockburst.estimator.training import Training
+from rockburst.estimator.training import Finished, Training
 from rockburst.model.caution import check_risk
 from rockburst.model.fitted import Model
 from rockburst.recipe import DEFAULT_RISK, MemberRecipe, Recipe
@@ -99,7 +98,7 @@ class RockburstClassifier(ClassifierMixin, BaseEstimator):
         self.task_, self._columns = task, list(frame)
         self.classes_, first = np.unique(np.asarray(y).ravel(), return_index=True)
         self._grades = grades[first]
-        self._fitted: Any = Training(task, recipe, rows, sites, self.folds)
+        self._fitted: Training | Finished = Training(task, recipe, rows, sites, self.folds)
         return self
 
     @property
@@ -127,7 +126,7 @@ class RockburstClassifier(ClassifierMixin, BaseEstimator):
             inputs = task.encode(frame.reindex(columns=list(task.input_names)))
             if np.isinf(inputs).any():
                 raise ValueError("X contains infinity.")
-            probabilities = self._fitted.forecaster.predict_proba(inputs)
+            probabilities = self._fitted.predict_proba(inputs)
         return probabilities[:, self._grades]
 
     __call__ = predict_proba  # shap.Explainer takes a model that can be called.
@@ -171,7 +170,7 @@ class RockburstClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _holding(self, model: Model) -> Self:
-        self._fitted = SimpleNamespace(model=model, forecaster=model.forecaster)
+        self._fitted = Finished(model)
         return self
 
     def _recipe(self, task: Task, frame: pd.DataFrame) -> Recipe:

@@ -17,6 +17,7 @@ from rockburst.model.fitted import Model
 from rockburst.model.forecaster import Forecaster, Forecasts
 from rockburst.recipe import Recipe
 from rockburst.task.definition import Task
+from rockburst.task.measurements import Measurements
 
 
 @dataclass(eq=False)
@@ -40,6 +41,9 @@ class Training:
         members: list = [fit_member(self.task, recipe, self.rows)[0] for recipe in recipes]
         self.forecaster: Forecasts = Forecaster(members, self._ensemble.fusion(self._compute))
 
+    def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
+        return self.forecaster.predict_proba(inputs)
+
     @cached_property
     def model(self) -> Model:
         held_out = self._ensemble.held_out(self._compute)
@@ -56,3 +60,13 @@ class Training:
         if job.key not in self._results:
             self._results[job.key] = job(self._compute)
         return self._results[job.key]
+
+
+@dataclass(frozen=True)
+class Finished:
+    """Stands in for a `Training` where the model is at hand, as one that was loaded is."""
+
+    model: Model
+
+    def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
+        return self.model.probabilities(Measurements.exact(inputs))

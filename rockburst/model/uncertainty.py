@@ -92,12 +92,13 @@ class Population:
     def _completed(self, versions: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Fill the missing numbers, each `scores` deviations from what the others suggest."""
         blank = np.isnan(versions[0, 0])
-        gap, known, covariance = blank & self.numeric, ~blank & self.numeric, self.covariance
+        gap, known = blank & self.numeric, ~blank & self.numeric
         if not gap.any():
             return versions
-        slopes = np.linalg.solve(covariance[known][:, known], covariance[known][:, gap])
-        spread = np.linalg.cholesky(covariance[gap][:, gap] - covariance[gap][:, known] @ slopes)
-        given = _transformed(self.task, versions)[..., known] - self.mean[known]
+        slopes = np.column_stack([self._slopes(column, known) for column in np.flatnonzero(gap)])
+        residual = np.eye(len(gap))[:, gap] - slopes
+        spread = np.linalg.cholesky(residual.T @ self.covariance @ residual)
+        given = np.where(known, _transformed(self.task, versions) - self.mean, 0)
         versions[..., gap] = self.mean[gap] + given @ slopes + (scores[:, gap] @ spread.T)[:, None]
         for column in np.flatnonzero(gap):
             each, values = self.task.inputs[column], versions[..., column]
@@ -106,6 +107,22 @@ class Population:
                 values = np.minimum(values, versions[..., upper] / 2)
             versions[..., column] = self._possible(values, column)
         return versions
+
+    def _slopes(self, column: int, known: np.ndarray) -> np.ndarray:
+        """The regression of one input on those that are known, with zeros for the rest.
+
+        A rising input is left out, unless it only raises another rising one. Otherwise more of it
+        could lower the answer, by way of the value that is filled in.
+        """
+        rising = np.array([each.rising for each in self.task.inputs])
+        for used in (known, known & ~rising):
+            slopes = np.zeros(len(known))
+            slopes[used] = np.linalg.solve(
+                self.covariance[used][:, used], self.covariance[used, column]
+            )
+            if rising[column] and slopes[rising].min() >= 0:
+                break
+        return slopes
 
     def _possible(self, values: np.ndarray, column: int) -> np.ndarray:
         each = self.task.inputs[column]

@@ -131,6 +131,17 @@ def test_a_lower_risk_raises_plans_without_a_refit(fitted, cases):
     assert careful[usual].all() and careful.sum() > usual.sum()
 
 
+def test_a_copy_learns_a_site_that_bursts_harder(fitted, cases):
+    X, y, _ = cases
+    before, learned = (
+        fitted.predict_proba(X),
+        fitted.learning_from(X[:40], np.minimum(y[:40] + 1, 3)),
+    )
+    assert learned.predict_proba(X)[:, 3].mean() > before[:, 3].mean() + 0.1
+    assert np.array_equal(learned.predict_proba(X)[:, 3], learned.answer(X)["p_strong"])
+    assert np.array_equal(fitted.predict_proba(X), before)
+
+
 def test_importing_the_library_changes_no_setting_and_prints_nothing():
     script = """
 import gc, os

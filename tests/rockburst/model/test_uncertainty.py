@@ -61,3 +61,11 @@ def test_twenty_doubtful_inputs_take_no_more_than_64_versions():
     for _ in range(2):
         population.average(predict, Measurements(values, 1 + 0 * values, np.zeros_like(values)))
     assert asked[0].shape == (64, 20) and np.array_equal(*asked) and np.ptp(asked[0], axis=0).all()
+
+
+@pytest.mark.parametrize("lacking", [[2], [3], [2, 3]])
+def test_more_stress_is_never_safer_by_way_of_a_missing_input(model, lacking):
+    rows = np.c_[np.geomspace(5, 250, 200), np.tile([120, 7, 4], (200, 1))]
+    rows[:, lacking] = np.nan
+    at_most = model.probabilities(Measurements.exact(rows)).cumsum(axis=1)
+    assert np.diff(at_most, axis=0).max() < 1e-12
