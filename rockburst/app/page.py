@@ -26,9 +26,8 @@ PAGES.globals |= {"colours": colours, "heading": heading, "between": between, "l
 def render(report: Report) -> str:
     chart, log_chart = charts(report)
     table = report.table
-    own = [header for header in table.cells if header != table.labels.name]
-    ends = [table.headers.get(name) for name in ("chainage", "chainage_to")]
-    own = [header for header in own if header not in ends]
+    naming = [table.labels.name, table.headers.get("chainage"), table.headers.get("chainage_to")]
+    own = [header for header in table.cells if header not in naming]
     pieces, depth = report.places.route.cover()
     return PAGES.get_template("report.html").render(
         report=report,
@@ -43,13 +42,8 @@ def render(report: Report) -> str:
         overlaps=chart.scaled(pieces[depth > 1]),
         opened_reaches=_most_serious(report),
         own=own[:OWN_COLUMNS],
-        left_out=len(own[OWN_COLUMNS:]),
+        other_columns=len(own[OWN_COLUMNS:]),
         rows=list(_rows(report, own[:OWN_COLUMNS])),
-        log_problems=[
-            (report.log.table.rows[at], problem)
-            for at, problem in enumerate(report.log_problems())
-            if problem and report.log
-        ],
     )
 
 

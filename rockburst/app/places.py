@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from rockburst.model.reaches import Route
 from rockburst.tables.table import Table
+from rockburst.task.remarks import LISTED, row_list
 
 _STATION = re.compile(r"([A-Za-z]*) ?(\d+) ?\+ ?(\d+)")
 
@@ -28,6 +30,18 @@ class Places:
         """Such as "row 7 (K1+200)"."""
         label = self.labels[position][:40]
         return f"row {self.table.rows[position]}" + f" ({label})" * bool(label)
+
+    def by_remark(self, remarks: np.ndarray) -> list[str]:
+        """A line for each of the first remarks, with the rows that have it."""
+        marked = np.flatnonzero(remarks != "")
+        kinds, texts = pd.factorize(remarks[marked])
+        lines = []
+        for kind, text in enumerate(texts[:LISTED]):
+            at = marked[kinds == kind]
+            rows = self.row(at[0]) if len(at) == 1 else row_list(self.table.rows[at])
+            lines.append(f"{rows}: {text}")
+        more = np.count_nonzero(kinds >= LISTED)
+        return lines + [f"and {more:,} more, each marked in the table of rows"] * bool(more)
 
     def reach(self, positions: np.ndarray) -> str:
         first, last = positions[0], positions[-1]

@@ -13,7 +13,7 @@ from rockburst.app.observed import Change, Lesson, Log
 from rockburst.app.places import Places
 from rockburst.app.reasons import Reason, explain
 from rockburst.app.summary import Reach, Summary
-from rockburst.app.words import capital, moved, plain, some
+from rockburst.app.words import capital, counted, moved, plain
 from rockburst.loading import Opened
 from rockburst.model.fitted import Model
 from rockburst.tables.names import listed
@@ -21,6 +21,7 @@ from rockburst.tables.table import Table
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
 from rockburst.task.ground import CRITERIA_TITLES
+from rockburst.task.remarks import row_list
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +116,29 @@ class Report:
             self.table.good if self.log.table is self.table else True, self.log.problems, ""
         )
 
+    def left_out(self) -> dict[str, list[str]]:
+        """Under a title each, the rows that were not graded and those not learned from."""
+        kinds = {"could not be graded": (self.places, self.table.problems)}
+        if self.log:
+            kinds["of the log could not be used"] = Places(self.log.table), self.log_problems()
+        return {
+            f"{counted(np.count_nonzero(problems), 'row')} {what}": [
+                capital(self.plain(line)) for line in places.by_remark(problems)
+            ]
+            for what, (places, problems) in kinds.items()
+            if problems.any()
+        }
+
+    def flags(self, reach: Reach) -> list[str]:
+        """Those of all its stretches. A flag that only some have names them."""
+        flags = self.answers["flags"].iloc[reach.positions].str.split("; ").explode()
+        rows = flags.groupby(flags, sort=False).groups
+        return [
+            self.plain(flag) + f" ({row_list(own)})" * (len(own) < len(reach.positions))
+            for flag, own in rows.items()
+            if flag
+        ]
+
     def change(self, change: Change) -> str:
         """One stretch that the log changed, in a sentence."""
         plan, grade = (moved(self.task.grade_names, *pair) for pair in (change.plan, change.grade))
@@ -132,4 +156,4 @@ class Report:
             *["Columns not used: none."] * (not table.unused),
         ]
         lines += table.notes()
-        return lines + [f"This model takes no account of {some(ignored)}."] * bool(ignored)
+        return lines + [f"This model takes no account of {', '.join(ignored)}."] * bool(ignored)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rockburst.app.places import Places
-from rockburst.app.words import counted, some
+from rockburst.app.words import some
 from rockburst.model.fitted import Model
 from rockburst.model.totals import LEVEL, interval, site_correlation
 from rockburst.task.remarks import row_list
@@ -102,14 +102,13 @@ class Summary:
         if observed := route.lengths[table.good & ~self.ahead].sum():
             lines.append(f"{self.amount(observed)} have been observed, and are not in the totals.")
         pieces, depth = route.cover()
-        for chosen, one, what in [
-            (depth == 0, "gap", "have no data"),
-            (depth > 1, "overlap", "are counted in each row that holds them"),
+        for chosen, sentence in [
+            (depth == 0, "There is no data for {}: {}."),
+            (depth > 1, "Rows overlap for {}, which each of them counts: {}."),
         ]:
             edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
             spans = np.c_[pieces[edges[:, 0], 0], pieces[edges[:, 1] - 1, 1]]
             if len(spans):
-                size, count = self.amount(np.diff(spans).sum()), counted(len(spans), one)
-                names = [self.places.span(*span) for span in spans[:10]] + [""] * (len(spans) - 10)
-                lines.append(f"{size} in {count} {what}: {some(names)}.")
+                names = some((self.places.span(*span) for span in spans), len(spans))
+                lines.append(sentence.format(self.amount(np.diff(spans).sum()), names))
         return lines

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -36,9 +37,9 @@ def capital(text: str) -> str:
     return text[0].upper() + text[1:] if text[:1].isascii() and text else text
 
 
-def some(items: Sequence[str], shown: int = 10) -> str:
-    more = f" and {len(items) - shown:,} more" if len(items) > shown else ""
-    return ", ".join(items[:shown]) + more
+def some(items: Iterable[str], count: int, shown: int = 10) -> str:
+    """The first few of `count` items."""
+    return ", ".join(islice(items, shown)) + f" and {count - shown:,} more" * (count > shown)
 
 
 def or_worse(names: Sequence[str], grade: int) -> str:

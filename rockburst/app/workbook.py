@@ -17,7 +17,6 @@ from rockburst.app.words import percent
 from rockburst.model.answer import GRADED
 from rockburst.tables.workbook_writer import workbook, write_cell
 from rockburst.tables.writers import exact_numbers
-from rockburst.task.remarks import listing
 
 WRAP = {"text_wrap": True, "valign": "top", "align": "left"}
 HEADER = WRAP | {"bold": True, "font_color": "#ffffff", "bg_color": "#1d2630"}
@@ -101,15 +100,10 @@ def _rows(book: Any, report: Report, chips: dict[str, Any]) -> None:
 
 
 def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
-    summary, table, opened = report.summary, report.table, report.opened
+    summary, opened = report.summary, report.opened
     sheet.paragraphs(report.title, [*opened.warnings, *report.reading_in_words()], 16)
-    if not table.good.all():
-        sheet.paragraphs(
-            "Not graded", report.plain(listing(table.rows, table.problems)).splitlines()
-        )
-    if report.log and (problems := report.log_problems()).any():
-        rows = report.plain(listing(report.log.table.rows, problems)).splitlines()
-        sheet.paragraphs("Rows of the log that were not learned from", rows)
+    for title, lines in report.left_out().items():
+        sheet.paragraphs(title, lines)
     metres, detailed = report.places.route.in_metres, len(report.answers) <= DETAILED
     beyond = [f"Intervals and reaches are given for up to {DETAILED:,} rows."] * (not detailed)
     sheet.paragraphs(f"{'Metres' if metres else 'Rows'} at each grade", summary.remarks() + beyond)

@@ -14,7 +14,7 @@ STEPS = 10
 QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 ERROR = 0.25
 """A value that is given is tried this many of the training cases' deviations to either side."""
-NEGLIGIBLE = 0.01
+NEGLIGIBLE = 0.02
 """A measurement that moves cumulative probabilities by less than this is not advised."""
 
 

@@ -1,0 +1,51 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from rockburst.loading import open_model
+from rockburst.model import explanation
+from rockburst.model.sensitivity import advice, load_input, turning_points, with_values
+from rockburst.task.measurements import Measurements
+from rockburst.task.validation import measure
+
+
+@pytest.fixture(scope="module")
+def model(champion):
+    return open_model(champion).model
+
+
+def rocks(model, *rows):
+    return measure(model.reading, pd.DataFrame(rows, columns=list(model.task.input_names)))
+
+
+@pytest.mark.parametrize("exact_up_to", [5, 2])
+def test_contributions_add_up_to_the_answer(model, monkeypatch, exact_up_to):
+    monkeypatch.setattr(explanation, "EXACT_INPUTS", exact_up_to)
+    rows = rocks(model, (90, 120, 7, 6), ("20-30", "150 ± 10", None, None))
+    typical, added = explanation.contributions(model, rows)
+    assert typical + added.sum(axis=1) == pytest.approx(model.probabilities(rows))
+
+
+def test_only_an_input_that_is_not_typical_adds_anything(model):
+    row = explanation.typical(model) * [2, 1, 1, 1]
+    _, added = explanation.contributions(model, Measurements.exact(row[None]))
+    assert added[0, 0, -1] > 0.1 and added[0, 1:] == pytest.approx(0)
+
+
+def test_a_training_case_is_nearest_to_itself(model):
+    nearest = explanation.nearest_cases(model, model.training.inputs[[5, 40]])
+    assert nearest[:, 0].tolist() == [5, 40]
+
+
+def test_the_input_in_most_doubt_is_the_one_to_measure(model):
+    rows = rocks(model, ("15-110", 120, 7, "3.9-4"), ("59-60", 120, 7, "1-9"), (60, 120, 7, 4))
+    stress, energy, exact = advice(model, rows)
+    assert (stress.name, energy.name) == ("sigma_theta", "wet")
+    assert stress.doubtful and not exact.doubtful and np.ptp(stress.plans) > 0
+
+
+def test_the_plan_changes_at_its_turning_point_and_not_before(model):
+    row = rocks(model, (25, 130, 7, 4))
+    (turn,), (plan,) = turning_points(model, row, load_input(model), up=True)
+    plans = model.answer(with_values(row, 0, np.array([[25, 0.99 * turn, turn]]))).plan_for
+    assert plans[0] == plans[1] < plans[2] == plan
