@@ -25,6 +25,11 @@ def read_tables(
     if same_file(args.file, args.observed) and args.observed_sheet in (None, options.sheet):
         options = replace(options, encoding=args.observed_encoding or options.encoding)
         table = read_table(args.file, task, options, LOG_LABELS)
+        if options.sheet and "grade" not in table.headers:
+            raise UserError(
+                f"The sheet {options.sheet!r} has no column of grades. Name the log's sheet with "
+                "--observed-sheet, or the column with --column grade=HEADER."
+            )
         return table, Log(table)
     options = replace(options, shared=True)
     table = read_table(args.file, task, options, labels=["chainage"])

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from rockburst.model.fitted import HeldOut
+from rockburst.model.held_out import HeldOut
 
 LEVEL = 0.9
 DRAWS = 2_000

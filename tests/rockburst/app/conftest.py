@@ -19,10 +19,10 @@ def predict(champion):
 def two_grades(new_workspace):
     """A model of another task: two grades, a category, and a number that may be negative."""
     workspace = new_workspace()
-    rows = [
-        f"S{n % 8},{n % 21 - 10 + n / 1000},{'AB'[n % 2]},{'bump' if n % 21 + 4 * (n % 2) + n % 5 > 14 else 'calm'}"
-        for n in range(120)
-    ]
+    rows = []
+    for n in range(120):
+        outcome = "bump" if n % 21 + 4 * (n % 2) + n % 5 > 14 else "calm"
+        rows.append(f"S{n % 8},{n % 21 - 10 + n / 1000},{'AB'[n % 2]},{outcome}")
     path = workspace.folder / "shifts.csv"
     path.write_text("\n".join(["site,trend,seam,outcome", *rows]), "utf-8")
     task = ("task=table", "task.inputs=[trend,seam]", "task.target=outcome")

@@ -6,7 +6,9 @@ import pytest
 HEADER = "chainage,σθ,Strength,Wet"
 NAMED = ("--column", "sigma_c=Strength")
 # A site that bursts far harder than its stresses suggest.
-LOG = [f"{50 * n}-{50 * n + 50},{30 + n},130,3,{'strong' if n > 3 else 'moderate'}" for n in range(12)]
+LOG = [
+    f"{50 * n}-{50 * n + 50},{30 + n},130,3,{'strong' if n > 3 else 'moderate'}" for n in range(12)
+]
 AHEAD = ["600-700,38,130,3", "700-900,41,130,3"]
 
 
@@ -68,7 +70,9 @@ def test_a_wrong_row_of_the_log_is_listed_and_the_rest_is_learned(graded, write)
 
 def test_a_column_that_neither_file_has_is_refused(graded, write):
     log = write(table(f"{HEADER},grade", *LOG), "log.csv")
-    status, _, said = graded(write(table(HEADER, *AHEAD)), "--observed", log, "--column", "sigma_t=Pull")
+    status, _, said = graded(
+        write(table(HEADER, *AHEAD)), "--observed", log, "--column", "sigma_t=Pull"
+    )
     assert status == 2 and "sigma_t=Pull" in said
 
 
@@ -76,7 +80,9 @@ def test_the_page_draws_observed_and_forecast_grades_on_one_axis(predict, write,
     ahead, log = write(table(HEADER, *AHEAD)), write(table(f"{HEADER},grade", *LOG), "log.csv")
     predict(ahead, *NAMED, "--observed", log, "--output", tmp_path / "page.html")
     page = browse(tmp_path / "page.html")
-    assert page.locator("#observed .g3").count() == 8 and page.locator("#forecast rect").count() == 12
+    assert (
+        page.locator("#observed .g3").count() == 8 and page.locator("#forecast rect").count() == 12
+    )
     assert float(page.locator("#plan_for rect").first.get_attribute("x")) == pytest.approx(66.667)
     assert "bursts harder" in page.inner_text("#learned")
     assert page.locator("#changes tbody tr").count() == 2

@@ -61,7 +61,7 @@ def test_each_reach_says_why(show):
         "K8+000 – K9+500",
     ]
     strong = page.locator(".reach").nth(1)
-    assert strong.locator(".parts tr").nth(1).inner_text().startswith("σθ 13")
+    assert re.search(r"σθ 13\d MPa\s+\+\d", strong.locator(".parts").inner_text())
     assert strong.locator(".case").count() == 3
     assert "If σθ falls to" in strong.inner_text() and "Wet missing (row 5)" in strong.inner_text()
 

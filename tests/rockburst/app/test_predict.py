@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -145,3 +146,20 @@ def test_another_task_has_every_form_of_answer(predict, two_grades, write, tmp_p
         assert predict(path, "--model", two_grades, "--output", tmp_path / name) == 0
     page = (tmp_path / "out.html").read_text("utf-8")
     assert "If trend falls to" in page and "shifts.csv" in page and "σ" not in page
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "chainage,σθ,σc,grade\nK1+000,60,120,light",
+        "chainage,σθ,σc,grade\n0-100,?!,120,light",
+        "chainage,σθ,σc,grade\n0-100,60,120,\n,70,120,",
+        "chainage,σθ,σc,grade\n5,60,120,\n5,70,120,none",
+        "chainage,σθ,σc,grade\nportal,60,120,\nshaft,70,120,strong",
+    ],
+)
+def test_a_table_with_little_to_show_still_has_every_answer(predict, write, tmp_path, text):
+    path = write(text)
+    for output in ([], ["--output", tmp_path / "out.xlsx"], ["--output", tmp_path / "out.html"]):
+        assert predict(path, "--observed", path, *output) == int("?!" in text)
+    assert not re.search(r"\bnan\b", (tmp_path / "out.html").read_text("utf-8"))

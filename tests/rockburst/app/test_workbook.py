@@ -18,7 +18,7 @@ def path(predict, write, tmp_path):
 
 
 def test_the_first_sheet_has_every_row_coloured_and_filtered(path):
-    sheet, frame = openpyxl.load_workbook(path).active, pd.read_excel(path)
+    sheet, frame = openpyxl.load_workbook(path).active, pd.read_excel(path, engine="openpyxl")
     assert len(frame) == 3 and sheet.auto_filter.ref == sheet.dimensions
     cells = dict(zip(frame, sheet[3], strict=True))
     assert (cells["plan_for"].value, cells["plan_for"].fill.fgColor.rgb) == ("strong", "FFA31528")

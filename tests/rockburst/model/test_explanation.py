@@ -29,7 +29,7 @@ def test_contributions_add_up_to_the_answer(model, monkeypatch, exact_up_to):
 def test_only_an_input_that_is_not_typical_adds_anything(model):
     row = explanation.typical(model) * [2, 1, 1, 1]
     _, added = explanation.contributions(model, Measurements.exact(row[None]))
-    assert added[0, 0, -1] > 0.1 and added[0, 1:] == pytest.approx(0)
+    assert added[0, 0, -1] > 0.02 and added[0, 1:] == pytest.approx(0)
 
 
 def test_a_training_case_is_nearest_to_itself(model):

@@ -35,10 +35,10 @@ def test_the_interval_holds_nine_in_ten_tunnels_that_share_their_errors():
 
 @pytest.mark.parametrize("correlation", [0.3, 0.6])
 def test_a_known_correlation_within_sites_is_recovered(correlation):
-    grades = drawn(600, 8, correlation).ravel()
-    rows = Rows(np.zeros((len(grades), 1)), grades, np.arange(600).repeat(8))
+    grades = drawn(5000, 8, correlation).ravel()
+    rows = Rows(np.zeros((len(grades), 1)), grades, np.arange(5000).repeat(8))
     found = site_correlation(HeldOut(rows, np.tile(SHARES, (len(grades), 1))))
-    assert found == pytest.approx(correlation, abs=0.06)
+    assert found == pytest.approx(correlation, abs=0.04)
 
 
 def test_a_model_with_no_held_out_answers_assumes_one():

@@ -48,7 +48,7 @@ def page(browser, address):
 
 def test_a_colleague_uploads_settles_a_column_reads_the_metres_and_downloads(page, write, tmp_path):
     page.set_input_files("[name=file]", write(AMBIGUOUS))
-    page.get_by_role("button", name="Grade").click()
+    page.get_by_role("button", name="Grade", exact=True).click()
     expect(page.locator("#question")).to_contain_text("Stress ratio")
     page.check("[value='stress_ratio=Stress ratio']")
     page.get_by_role("button", name="Continue").click()
@@ -70,13 +70,13 @@ def test_a_colleague_uploads_settles_a_column_reads_the_metres_and_downloads(pag
 
 def test_a_dropped_file_is_graded_and_a_log_changes_the_report(page, examples):
     dropped = page.evaluate_handle(
-        "text => { const d = new DataTransfer(); d.items.add(new File([text], 't.csv')); return d }",
+        "text => { let d = new DataTransfer(); d.items.add(new File([text], 't.csv')); return d }",
         (examples / "tunnel.csv").read_text("utf-8"),
     )
     page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
     expect(page.locator("#summary")).to_contain_text("1,720 m in all")
     page.set_input_files("[name=observed]", examples / "log.csv")
-    page.get_by_role("button", name="Grade").click()
+    page.get_by_role("button", name="Grade", exact=True).click()
     expect(page.locator("#learned")).to_contain_text("Learned from 12 logged stretches")
 
 
