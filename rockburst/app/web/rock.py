@@ -12,12 +12,12 @@ from rockburst.errors import UserError
 from rockburst.model.answer import Answer
 from rockburst.model.explanation import typical
 from rockburst.model.fitted import Model
-from rockburst.model.sensitivity import load_input, with_values
+from rockburst.model.sensitivity import load_input
 from rockburst.task.definition import Input
 from rockburst.task.measurements import Measurements
 from rockburst.task.validation import measure
 
-STEPS = 24
+STEPS = 21
 
 
 def form(model: Model) -> dict[str, Any]:
@@ -42,17 +42,11 @@ def graded(model: Model, fields: Mapping[str, str]) -> dict[str, Any]:
         rock = measure(model.reading, cells)
     except UserError as error:
         raise UserError(plain(task, str(error).rpartition("row 0, ")[2])) from None
-    rows = rock
+    rows = rock[[0] * (1 + STEPS * bool(load))]
     if load:
-        low, high = _span(model, load)
-        loads = low + (high - low) * (np.arange(STEPS) + 0.5) / STEPS
-        varied = with_values(rock, task.input_names.index(load.name), loads[None])
-        rows = Measurements(
-            *(
-                np.vstack([a, b])
-                for a, b in zip(vars(rock).values(), vars(varied).values(), strict=True)
-            )
-        )
+        column = task.input_names.index(load.name)
+        rows.values[1:, column] = np.linspace(*_span(model, load), STEPS)
+        rows.half_ranges[1:, column] = rows.deviations[1:, column] = 0
     answer = model.answer(rows)
     return {
         "task": task,
@@ -63,14 +57,13 @@ def graded(model: Model, fields: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _curve(model: Model, load: Input, rock: Measurements, answer: Answer) -> dict[str, Any]:
-    (low, high), shares, width = _span(model, load), answer.probabilities[1:], 100 / STEPS
+    (low, high), shares, plans = _span(model, load), answer.probabilities[1:], answer.plan_for[1:]
     here = 100 * (rock.values[0, model.task.input_names.index(load.name)] - low) / (high - low)
-    tops = 100 * (shares.cumsum(axis=1) - shares)
+    places, tops = np.linspace(0, 100, STEPS), 100 * (shares.cumsum(axis=1) - shares)
+    turns = np.flatnonzero(np.diff(plans, prepend=-1))
     return {
-        "steps": [
-            {"start": step * width, "width": width, "plan": plan, "tops": tops[step].tolist()}
-            for step, plan in enumerate(answer.plan_for[1:])
-        ],
+        "outlines": [" ".join(map("{:.1f},{:.1f}".format, places, top)) for top in tops.T],
+        "plans": list(zip((places[turns] - places[1] / 2).clip(0), plans[turns], strict=True)),
         "here": round(here, 2) if 0 <= here <= 100 else None,
         "ticks": [(100 * (at - low) / (high - low), figure(at)) for at in round_numbers(low, high)],
         "caption": heading(model.task, load.name),
