@@ -26,8 +26,8 @@ class Side:
 
     name: str
     entry: Entry
-    scores: dict[str, float]
-    remark: str = ""
+    among: int = 1
+    """How many entries it was chosen from, as the leader of a sweep."""
 
 
 @command
@@ -54,7 +54,7 @@ def main() -> None:
     board = Bootstrap.of(store, [side.entry for side in sides])
     table = differences(sides, board, options.against_first)
     if options.format == "table":
-        _print(sides, table)
+        _print(table)
     elif options.format == "csv":
         table.to_csv(sys.stdout, index=False, lineterminator="\n")
     else:
@@ -66,14 +66,21 @@ def main() -> None:
 def differences(sides: list[Side], board: Bootstrap, against_first: bool = False) -> pd.DataFrame:
     """A row for each pair and score: the first less the second. `board` has the sides' entries."""
     pairs = [(a, b) for a, b in combinations(range(len(sides)), 2) if not (against_first and a)]
-    sites, rows = effective_sites(board), []
+    sites, tables = effective_sites(board), []
     for score, draws in board.inside.items():
+        rows = []
         for a, b in pairs:
-            gap = sides[a].scores[score] - sides[b].scores[score]
-            names = {"first": sides[a].name, "second": sides[b].name, "score": score}
-            rows.append(names | asdict(difference(gap, draws[a] - draws[b], sites)))
-    table = pd.DataFrame(rows)
-    return table.assign(p_corrected=table.groupby("score")["p"].transform(holm))
+            first, second = sides[a].entry.mean(score), sides[b].entry.mean(score)
+            rows.append(
+                {"first": sides[a].name, "second": sides[b].name, "score": score}
+                | {"first_score": first, "second_score": second}
+                | asdict(difference(first - second, draws[a] - draws[b], sites))
+            )
+        # To compare two sweeps' leaders is to pick one of all the pairs of their runs.
+        picked_from = [sides[a].among * sides[b].among for a, b in pairs]
+        table = pd.DataFrame(rows)
+        tables.append(table.assign(p_corrected=holm(table["p"] * picked_from)))
+    return pd.concat(tables, ignore_index=True)
 
 
 def _side(store: Store, text: str) -> Side:
@@ -83,22 +90,18 @@ def _side(store: Store, text: str) -> Side:
     entry = find_entry(store, text)
     if not all(run_file(store, each, "sites.json") for each in entry.runs):
         raise UserError(f"The files of {text} are gone. Repeat its sweep.")
-    name = f"{entry.name} ({text[:8]})" if run else text
-    return Side(name, entry, {score: entry.mean(score) for score in SCORES})
+    return Side(f"{entry.name} ({text[:8]})" if run else text, entry)
 
 
 def _sweep(store: Store, parent_id: str) -> Side:
-    """A sweep stands for its leader, less the luck of being the best of many."""
+    """A sweep stands for its leader."""
     _, record = find_sweep(store, parent_id)
     if not (found := boards(store, store.runs(record.runs))):
         raise UserError(f"Sweep {parent_id} has no finished run.")
-    board, name = found[0], f"sweep {parent_id[:8]}"
-    if sum(split_of(each.entries[0].run) == split_of(board.entries[0].run) for each in found) > 1:
+    entries = found[0].entries
+    if sum(split_of(each.entries[0].run) == split_of(entries[0].run) for each in found) > 1:
         raise UserError(f"Sweep {parent_id} has several leaderboards. Give the ids of its runs.")
-    remark = f"The score of {name} is that of its leader, {board.entries[0].name}"
-    if len(board.entries) > 1:
-        remark += f", corrected for choosing the best of {len(board.entries):,}"
-    return Side(name, board.entries[0], board.corrected(board.entries), f"{remark}.")
+    return Side(f"{entries[0].name} (sweep {parent_id[:8]})", entries[0], len(entries))
 
 
 def _check_cases(sides: list[Side]) -> None:
@@ -116,7 +119,11 @@ def _check_cases(sides: list[Side]) -> None:
 
 def _notes(sides: list[Side], board: Bootstrap) -> list[str]:
     runs = {side.name: side.entry.run for side in sides}
-    notes = [side.remark for side in sides if side.remark]
+    notes = [
+        f"{side.name} is the best of {side.among:,}, which flatters it. Corrected p allows for it."
+        for side in sides
+        if side.among > 1
+    ]
     if len({split_of(run) for run in runs.values()}) > 1:
         notes.append("They were not tested alike, so a difference includes that of their tests.")
         notes += [f"  {name}: {standings.CAPTIONS[split_of(run)]}." for name, run in runs.items()]
@@ -127,17 +134,17 @@ def _notes(sides: list[Side], board: Bootstrap) -> list[str]:
     return notes
 
 
-def _print(sides: list[Side], table: pd.DataFrame) -> None:
-    scores = {side.name: side.scores for side in sides}
+def _print(table: pd.DataFrame) -> None:
     for score, rows in table.groupby("score", sort=False):
         names = (Column(name, overflow="fold") for name in ("first", "second"))
-        numbers = ("scores", "difference", "95% interval", "p", "corrected p")
+        titles = ("scores", "difference", "95% interval", "p", "corrected p")
+        numbers = (Column(title, overflow="fold") for title in titles)
         shown = Table(*names, *numbers, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
         for row in rows.to_dict("records"):
             shown.add_row(
                 row["first"],
                 row["second"],
-                " ".join(f"{scores[row[side]][str(score)]:.3f}" for side in ("first", "second")),
+                f"{row['first_score']:.3f} {row['second_score']:.3f}",
                 f"{row['difference']:+.4f}",
                 f"[{row['low']:+.4f}, {row['high']:+.4f}]",
                 *(f"{row[name]:.2g}" for name in ("p", "p_corrected")),

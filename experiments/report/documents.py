@@ -13,11 +13,9 @@ from experiments.report.section import Section
 from rockburst.tables.writers import write_csv
 
 LATEX = {
-    **{mark: f"\\{mark}" for mark in "&%$#{}"},
+    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
     **{mark: f"{{{mark}}}" for mark in "[]*"},  # At the start of a row, they would belong to `\\`.
     **{mark: f"${mark}$" for mark in "<>|"},
-    **{mark: f"{mark}\\allowbreak{{}}" for mark in "/+"},
-    "_": r"\_\allowbreak{}",
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -32,52 +30,50 @@ LATEX = {
     },
     **{letter: f"$\\{unicodedata.name(letter).split()[-1].title()}$" for letter in "ΓΔΘΞΠΣΦΨΩ"},
 }
-LINE = 78
+LINE = 85
 """About how many characters fit across a page in LaTeX's footnote size."""
-PAGE = 35
-"""A table with more rows may run over pages."""
+PAGE = 40
+"""A LaTeX table with more rows is continued in another."""
 
 
 def as_csv(section: Section) -> bytes:
-    assert section.table is not None
-    table, content = section.table.infer_objects(), BytesIO()
+    table, content = section.table if section.data is None else section.data, BytesIO()
+    assert table is not None
+    table = table.infer_objects()
     mixed = table.select_dtypes(object, exclude="str").columns
     write_csv(table.astype(dict.fromkeys(mixed, "str")), content)
     return content.getvalue()
 
 
 def as_latex(section: Section) -> bytes:
-    cells = section.cells()
-    header, *rows = (" & ".join(map(latex, row)) + r" \\" for row in cells)
-    caption = f"\\caption{{{latex(section.title)}}}"
-    head, columns = [r"\toprule", header, r"\midrule"], _columns(cells)
-    size = r"\footnotesize\setlength{\tabcolsep}{3pt}"
-    if len(rows) > PAGE:
-        lines = [r"% Needs \usepackage{booktabs,longtable}.", "{" + size]
-        lines += [f"\\begin{{longtable}}{{{columns}}}", caption + r" \\", *head, r"\endfirsthead"]
-        lines += [*head, r"\endhead", *rows, r"\bottomrule", r"\end{longtable}}"]
-    else:
-        lines = [r"% Needs \usepackage{booktabs}.", r"\begin{table}[htbp]", r"\centering", caption]
-        lines += [size, f"\\begin{{tabular}}{{{columns}}}", *head, *rows]
-        lines += [r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+    header, *rows = section.cells()
+    columns = list(zip(header, *rows, strict=True))
+    numeric = (all(re.fullmatch(r"[-\d.,%]*", cell) for cell in column[1:]) for column in columns)
+    alignment = "".join("r" if each else "l" for each in numeric)
+    wide = sum(max(map(len, column)) + 2 for column in columns) > LINE
+    lines = [r"% Needs \usepackage{booktabs}" + r" and \usepackage{graphicx}" * wide]
+    for start in range(0, max(len(rows), 1), PAGE):
+        lines += [
+            r"\begin{table}[htbp]",
+            r"\centering\footnotesize",
+            f"\\caption{{{latex(section.title)}{' (continued)' * bool(start)}}}",
+            *[r"\resizebox{\linewidth}{!}{%"] * wide,
+            f"\\begin{{tabular}}{{{alignment}}}",
+            *(r"\toprule", _latex_row(header), r"\midrule"),
+            *map(_latex_row, rows[start : start + PAGE]),
+            *(r"\bottomrule", r"\end{tabular}" + "}" * wide, r"\end{table}"),
+        ]
     return "\n".join([*lines, ""]).encode()
+
+
+def _latex_row(cells: list[str]) -> str:
+    return " & ".join(map(latex, cells)) + r" \\"
 
 
 def latex(text: str) -> str:
     """The text with all that LaTeX would act on escaped, and Greek letters as mathematics."""
     escaped = _printable(text).translate(str.maketrans(LATEX))
     return re.sub(r"(?<![\w.-])-(?=\d)", "$-$", escaped).replace("--", "-{}-")
-
-
-def _columns(cells: list[list[str]]) -> str:
-    """Natural widths if they fit the page. Else shares of it, in which long cells wrap."""
-    columns = list(zip(*cells, strict=True))
-    if sum(max(map(len, column)) + 1 for column in columns) <= LINE:
-        numeric = (all(re.fullmatch(r"[-\d.,]*", cell) for cell in c[1:]) for c in columns)
-        return "".join("r" if each else "l" for each in numeric)
-    longest = [max(len(w) for cell in c for w in re.split(r"[ /+_]", cell)) + 1 for c in columns]
-    shares = (width / sum(longest) for width in longest)
-    return "".join(f"p{{\\dimexpr{share:.3f}\\linewidth-2\\tabcolsep}}" for share in shares)
 
 
 def as_word(section: Section) -> bytes:

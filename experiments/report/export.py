@@ -65,12 +65,15 @@ def _files(report: Report) -> Iterator[tuple[str, bytes]]:
         "Captions": captions,
         "To rerun": [f"Run this {where}, with any data files at the paths that it names."],
     }
-    blocks = [
-        b for title, lines in parts.items() for b in (f"# {title}", *map(markdown.text, lines))
-    ]
+    blocks = [b for title, lines in parts.items() for b in (f"# {title}", *map(_markdown, lines))]
     yield "methods.md", ("\n\n".join([*blocks, markdown.code(report.command)]) + "\n").encode()
     parts["To rerun"].append(report.command)
     yield "methods.docx", documents.text_as_word(parts)
+
+
+def _markdown(text: str) -> str:
+    """A colon needs no escape in a file, and prose has many."""
+    return markdown.text(text).replace("&#58;", ":")
 
 
 def _named(report: Report) -> Iterator[tuple[str, Section]]:

@@ -87,5 +87,5 @@ def _outcome(decision: Decision) -> list[str]:
         lines[-more:] = [f"So were {more:,} more."]
     champion, challenger = decision.champion, decision.challenger
     if champion and challenger and champion.run_id == challenger.run_id:
-        return [*lines, f"It became, or already was, the champion of {decision.name}."]
+        return [*lines, f"After the sweep, it was the champion of {decision.name}."]
     return [*lines, f"It did not become the champion of {decision.name}: {decision.reason}."]

@@ -49,7 +49,8 @@ def _model(shown: Shown) -> str:
     ]
     sentences = [
         f"The model {shown.entry.name} used the features "
-        f"{', '.join(map(shown.label, first.features))} and the learner(s) {', '.join(learners)}, "
+        f"{', '.join(map(shown.label, first.features))} and the "
+        f"learner{'s' * (len(learners) > 1)} {', '.join(learners)}, "
         "through scikit-learn's interface (Pedregosa et al. 2011)."
     ]
     if recipe.meta:
@@ -77,10 +78,11 @@ def _sampler(sampler: Component) -> str:
 
 def _test(shown: Shown) -> str:
     params, seeds = shown.entry.run.data.params, len(shown.entry.runs)
-    rivals = len(shown.board.entries)
+    rivals, repeats = len(shown.board.entries), int(params["protocol.repeats"])
     sentences = [
         f"{SPLITS[shown.split].format(folds=params['protocol.folds'])}.",
-        f"Scores are means over {params['protocol.repeats']} such split(s) and {seeds} seed(s).",
+        f"Scores are means over {repeats} such splits." * (repeats > 1),
+        f"Each fit was made with {seeds} seeds, whose scores were averaged." * (seeds > 1),
         "Recipes were ranked by the ranked probability score (Epstein 1969), and agreement was "
         "measured by quadratic weighted kappa (Cohen 1968).",
         "The 95% intervals come from drawing whole sites with replacement, or whole rocks or cases "
@@ -93,7 +95,7 @@ def _test(shown: Shown) -> str:
             f"(Tsamardinos et al. 2018), the best has an RPS of {corrected['rps']:.3f} and an "
             f"accuracy of {corrected['accuracy']:.2f}."
         )
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def _explanations(titles: list[str]) -> str:

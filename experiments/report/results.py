@@ -30,7 +30,7 @@ def _leaderboard(board: Bootstrap) -> Section:
     if len(board.entries) > TOP:
         notes.append(f"These are the first {TOP} of {len(board.entries):,}.")
     title = f"Leaderboard: {standings.caption(board)}"
-    return Section(title, " ".join(notes), table=standings.rows(board, TOP))
+    return Section(title, " ".join(notes), table=standings.rows(board, TOP), data=board.table())
 
 
 def _effect(factor: str, rows: pd.DataFrame, caption: str) -> Section:

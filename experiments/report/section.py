@@ -14,6 +14,8 @@ class Section:
     figure: Figure | None = None
     table: pd.DataFrame | None = None
     decimals: int = 3
+    data: pd.DataFrame | None = None
+    """For the CSV file: the table's numbers, if its cells are text."""
 
     def cells(self) -> list[list[str]]:
         """The table as a reader sees it, with its header first."""

@@ -1,85 +1,169 @@
+import shlex
+import shutil
+from xml.etree import ElementTree
+
+import docx
+import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
+from sklearn.metrics import f1_score, roc_auc_score
 
-from experiments.report.results import effects
-from experiments.report.study import gain
-from experiments.tracking.record import find_sweep
+from experiments.report import explanations, learning
+from experiments.report.findings import Findings
+from experiments.report.naming import find_entry
+from experiments.tracking.record import Record, find_sweep
+from experiments.tracking.store import model_of
 from tests.conftest import SMALL
 
-STUDY = """
-defaults: [shallow, _self_]
-grids:
-  - {learner: lr, sampler: smote, tags: {paper_name: clf1, paper_accuracy: 0.99}}
-  - {learner: lr, sampler: smote, features: m6, tags: {paper_name: clf1}}
-  - {learner: [lr, nb], sampler: [none, smote]}
-  - {learner: [[lr, nb]], sampler: smote, fusion: vote_f1, tags: {paper_name: Voting 1}}
-  - {learner: lr, sampler: smote, protocol: rock}
-  - {learner: lr, sampler: smote, protocol: paper, protocol.clean: true}
-"""
-FIGURES = [
-    *("Published, reproduced, and at a new site", "The ladder: accuracy as each leak is closed"),
-    *("Training against test accuracy", "The gain of each fusion over its best member"),
-    *("Feature subsets", "Kappa with and without sampling", "The effect of sampler"),
-    *("What the winner relies on", "Grade shares", "Box and violin plots", "Correlation map"),
-]
+SUBSETS = "features.names=[stress_ratio,wet],[stress_ratio,brittleness,wet],[wet]"
+FIGURES = {
+    *("effect-of-features", "confusion-matrix-and-scores-by-grade", "roc-curves", "calibration"),
+    *("learning-curve", "scores-after-a-sites-own-cases", "history-of-the-search"),
+    *("permutation-importance", "shap-summary", "shap-dependence", "partial-dependence"),
+    *("grade-shares", "box-and-violin-plots", "correlation-map"),
+}
 
 
-def report(workspace, browse):
-    done = workspace.run("experiments.report")
+def report(workspace, *arguments):
+    done = workspace.run("experiments.report", *arguments)
     assert (done.returncode, done.stderr) == (0, "")
-    return browse(workspace.folder / "report.html")
+    return workspace.folder / "report.html"
 
 
-def test_a_users_own_study_gets_the_papers_tables_and_pictures(workspace, browse):
-    (presets := workspace.folder / "mine" / "experiment").mkdir(parents=True)
-    (presets / "own.yaml").write_text(STUDY)
-    arguments = ("--config-dir", "mine", "experiment=own", *SMALL, "protocol.repeats=2")
-    sweep = workspace.run("experiments.run", *arguments)
+def findings(workspace, name=None):
+    store = workspace.store
+    (found,) = Findings.of(store, find_sweep(store)[1], name and find_entry(store, name))
+    return found
+
+
+@pytest.fixture(scope="module")
+def exported(new_workspace):
+    """A sweep of a user's own learner over three subsets, and its report exported to `paper`."""
+    pytest.importorskip("shap")
+    workspace = new_workspace()
+    (learners := workspace.folder / "mine" / "learner").mkdir(parents=True)
+    (learners / "own.yaml").write_text(
+        "own: {_target_: sklearn.naive_bayes.GaussianNB, "
+        "space: {var_smoothing: {low: 1.0e-9, high: 1.0, log: true}}}"
+    )
+    grid = (
+        "learner=own",
+        SUBSETS,
+        "tuning=random",
+        "tuning.trials=4",
+        "protocol.local_cases=[2,5]",
+    )
+    sweep = workspace.run("experiments.run", "--config-dir", "mine", *SMALL, *grid, "workers=1")
     assert sweep.returncode == 0, sweep.stderr
-    page = report(workspace, browse)
+    report(workspace, "--export", "paper", "--full")
+    return workspace
 
+
+def test_every_exported_figure_and_table_opens(exported):
+    folder = exported.folder / "paper"
+    assert {file.stem for file in folder.glob("*.pdf")} == FIGURES
+    for name in FIGURES:
+        assert (folder / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+        assert ElementTree.parse(folder / f"{name}.svg").getroot().tag.endswith("svg")
+        with Image.open(folder / f"{name}.png") as picture:
+            assert round(picture.info["dpi"][0]) == 300 and np.asarray(picture).std() > 0
+    for file in folder.glob("*.csv"):
+        (word,) = docx.Document(file.with_suffix(".docx")).tables
+        latex = file.with_suffix(".tex").read_text("utf-8")
+        assert len(pd.read_csv(file)) + 1 == len(word.rows) == latex.count(" \\\\\n") > 1
+
+
+def test_each_subset_of_features_has_its_own_effect(exported):
+    effect = pd.read_csv(exported.folder / "paper" / "effect-of-features.csv")
+    board = pd.read_csv(exported.folder / "paper" / "leaderboard.csv")
+    assert len({*effect["value"], *effect["against"]}) == 3
+    assert effect["RPS difference"].tolist() == pytest.approx(board["rps_gap"][1:].tolist())
+
+
+def test_the_scores_are_scikit_learns_and_the_curves_end_at_the_runs_own(exported, monkeypatch):
+    shown, folder = findings(exported.enter(monkeypatch)).shown, exported.folder / "paper"
+    truth, probabilities = shown.forecasts(shown.tests[0])
+    scores = pd.read_csv(folder / f"{shown.role.split()[1]}.csv", index_col="score")["value"]
+    macro_f1 = f1_score(truth, probabilities.argmax(axis=1), average="macro")
+    assert scores["macro-F1"] == pytest.approx(macro_f1)
+    assert scores["macro AUC"] == pytest.approx(
+        roc_auc_score(truth, probabilities, multi_class="ovr")
+    )
+    curve = pd.read_csv(folder / "learning-curve.csv")
+    assert len(curve) == 4 and curve["training sites"].is_monotonic_increasing
+    assert curve["RPS"].iloc[-1] == pytest.approx(shown.metric("rps"))
+    local = pd.read_csv(folder / "scores-after-a-sites-own-cases.csv")["RPS"].tolist()
+    assert local[:2] == pytest.approx([shown.metric(f"local_2_rps{e}") for e in ("", "_unshown")])
+
+
+def test_the_exported_command_reruns_the_sweep_with_the_users_files(exported, new_workspace):
+    methods = (exported.folder / "paper" / "methods.md").read_text("utf-8")
+    assert "SIMULATED" in methods and "Epstein 1969. A scoring system" in methods
+    elsewhere = new_workspace()
+    shutil.copytree(exported.folder / "paper" / "rerun", elsewhere.folder, dirs_exist_ok=True)
+    _, _, *command = shlex.split(methods.splitlines()[-1])
+    again = elsewhere.run(*command)
+    assert again.returncode == 0 and "0 new fits" in again.stdout, again.stderr
+
+
+def test_what_is_slow_or_not_installed_says_how_to_get_it(exported, monkeypatch):
+    shown = findings(exported.enter(monkeypatch)).shown
+    (curve,) = learning.sections(shown, full=False)
+    assert "--full" in curve.text and not curve.figure
+    monkeypatch.setattr(explanations, "find_spec", lambda name: None)
+    advice, dependence = explanations.sections(shown)
+    assert "rockburst[explain]" in advice.text and dependence.figure
+
+
+def test_a_leader_that_promotion_passed_over_is_not_the_winner(workspace):
+    grid = ("learner=lr,energy_index,nb", "promotion.at_least.plan_covers=null")
+    first = workspace.sweep(*grid)
+    leader, *others = findings(workspace).boards[0].entries
+    limit = max(entry.mean("range_width") for entry in others)
+    assert leader.mean("range_width") < limit and first.decisions
+    workspace.sweep(*grid, f"+promotion.at_least.range_width={limit}")
+    shown = findings(workspace).shown
+    assert shown.role == "The winner" and shown.entry.name != leader.name
+    assert f"{leader.name} ranks higher, but was passed over" in shown.standing
+
+    workspace.sweep(*grid, "+promotion.at_least.accuracy=0.999")
+    shown = findings(workspace).shown
+    assert (shown.role, shown.entry.name) == ("The leader", leader.name)
+    assert "nothing was promoted" in shown.standing
+    assert findings(workspace, others[-1].name).shown.standing.startswith("It ranks 3 of 3")
+
+
+def test_any_run_of_any_table_is_shown_and_the_users_names_stay_text(workspace, browse):
+    rng, name = np.random.default_rng(0), "<i id=own>$x_$.csv"
+    load, kind = rng.normal(size=90), rng.choice(["a$b", "<u>c</u>", ""], 90)
+    table = {"load %": load.round(3), "kind": kind, "burst": np.where(load > 0.3, "yes", "calm")}
+    pd.DataFrame(table).to_csv(workspace.folder / name, index=False)
+    task = (
+        "task=table",
+        "task.inputs=['load %',kind]",
+        "task.target=burst",
+        "task.grades=[calm,'yes']",
+    )
+    data = ("data=file", f"data.path='{name}'", "protocol.repeats=1", "protocol.folds=3")
+    record = workspace.sweep(*task, *data, "learner=[lr,nb]", "fusion=stack_lr", base=())
+    workspace.sweep("learner=nb")
+
+    page = browse(report(workspace, "--run", record.runs[0]))
+    assert name in page.inner_text("h3") and not page.locator("#own, u").count()
+    assert "held-out cases of the same projects" in page.inner_text("h3")
     drawn = page.eval_on_selector_all(
         "img", "all => all.filter(i => i.naturalWidth).map(i => i.alt)"
     )
-    assert set(FIGURES) <= set(drawn) and len(drawn) == page.locator("img").count()
-    parent, record = find_sweep(store := workspace.store)
-    accuracy = {run.info.run_name: run.data.metrics["accuracy"] for run in store.runs(record.runs)}
-    name = "lr/smote/none/raw/paper_shallow"
-    twins = [f"{accuracy[key]:.3f}" for key in (f"{name} protocol=paper", name)]
-    cells = page.locator("section tbody tr").first.locator("td").all_inner_texts()
-    assert [*cells[:4], cells[-1]] == ["clf1 (lr)", "0.990", *twins, "2 of 2"]
-    assert "Limestone tunnel" in page.inner_text("body")
-    assert "SIMULATED" in page.inner_text(".warning")
-    assert store.read(parent, "report.html") == (workspace.folder / "report.html").read_bytes()
+    assert {"Learning curve", "Partial dependence", "Fusion weights", "ROC curves"} <= set(drawn)
+    assert "Not drawn" not in page.inner_text("body") and "RPS" in page.inner_text("dl")
 
 
-def test_a_files_name_stays_text_and_skipped_runs_are_listed(workspace, browse, simulated):
-    name = "<i id=own>$x_$.csv"
-    simulated.rows.drop(columns="site").to_csv(workspace.folder / name, index=False)
-    grid = ("learner=lr,energy_index", "features=m6", "protocol.repeats=1")
-    workspace.sweep("data=file", f"data.path='{name}'", *grid, base=())
-    page = report(workspace, browse)
-    assert name in page.inner_text("h3") and not page.locator("#own").count()
-    assert "needs wet" in page.inner_text("#reasons")
-    assert "tested on new rocks" in page.inner_text("h3")
-
-
-def runs(*rows):
-    table = pd.DataFrame(rows, columns=["learner", "sampler", "fusion", "accuracy"])
-    return table.assign(model="", features="m1", tuning="none", rps=1 - table["accuracy"])
-
-
-def test_an_axis_is_judged_on_runs_that_differ_in_it_alone():
-    uneven = runs(
-        ("a", "none", "none", 0.5), ("a", "smote", "none", 0.4), ("b", "smote", "none", 1)
-    )
-    gaps = effects(uneven)["sampler"]["accuracy"]
-    assert gaps.to_dict() == pytest.approx({"none": 0.05, "smote": -0.05})
-
-
-def test_a_gain_is_over_the_best_of_the_fusions_own_members():
-    rows = runs(
-        *((name, "none", "none", s) for name, s in zip("abc", (0.5, 0.6, 0.9), strict=True))
-    )
-    fused = runs(("a+b", "none", "vote_equal", 0.7)).assign(**{"weight.a": 0.5, "weight.b": 0.5})
-    assert gain(pd.concat([rows, fused], ignore_index=True))[3] == pytest.approx(0.1)
+def test_a_run_whose_sweep_and_model_were_deleted_is_still_shown(workspace):
+    record: Record = workspace.sweep("learner=lr,energy_index", "features=m6")
+    assert "needs wet" in report(workspace).read_text("utf-8")
+    store = workspace.store
+    store.client.delete_logged_model(model_of(store.client.get_run(record.runs[0])))
+    store.client.delete_run(find_sweep(store)[0].info.run_id)
+    page = report(workspace, "--run", record.runs[0]).read_text("utf-8")
+    assert "shown alone" in page and "Not drawn" in page and "ROC curves" in page

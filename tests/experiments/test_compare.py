@@ -1,0 +1,93 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from experiments.compare import Side, differences
+from experiments.report.paired import difference, effective_sites, holm
+from experiments.tracking.record import find_sweep
+from rockburst.evaluation.bootstrap import resample
+from tests.experiments.report.planted import SIZES, board, noise
+
+LR, NB, WANG = (f"{name}/none/none/m1" for name in ("lr", "nb", "wang"))
+
+
+@pytest.mark.parametrize("sizes", [SIZES, np.array([20, 9, 8, 6, 5, 4, 3, 3, 2, 1, 1, 1])])
+def test_equal_models_are_called_different_about_one_time_in_twenty(sizes):
+    rng, sites = np.random.default_rng(0), effective_sites(board([({}, 0 * sizes)], sizes))
+    totals = np.array([noise(rng, sizes) * sizes for _ in range(1000)])
+    *drawn, cases = resample(np.vstack([totals, sizes]))[0]
+    p = [
+        difference(total.sum() / sizes.sum(), draws / cases, sites).p
+        for total, draws in zip(totals, drawn, strict=True)
+    ]
+    assert 0.02 <= np.mean(np.array(p) < 0.05) <= 0.07
+
+
+def test_the_leader_of_many_equal_runs_is_not_called_better():
+    rng, raw, corrected = np.random.default_rng(0), [], []
+    for _ in range(20):
+        drawn = board([({}, 0.1 + noise(rng)) for _ in range(12)])
+        sides = [Side(str(place), entry) for place, entry in enumerate(drawn.entries)]
+        sides[0] = Side("sweep", drawn.entries[0], among=12)
+        rows = differences(sides, drawn, against_first=True).query("score == 'rps'")
+        raw.append(rows["p"].min() < 0.05)
+        corrected.append(rows["p_corrected"].min() < 0.05)
+    assert sum(raw) >= 10 and sum(corrected) <= 2
+
+
+def test_holms_correction_gives_the_textbook_values():
+    corrected = holm(pd.Series([0.01, 0.04, 0.03, 0.005, 0.6]))
+    assert corrected.tolist() == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.6])
+
+
+@pytest.fixture(scope="module")
+def swept(new_workspace):
+    """A workspace, and the ids of its sweeps: on other cases, on other folds, and the latest."""
+    workspace, ids = new_workspace(), []
+    for grid in (["learner=lr", "data.seed=1"], ["learner=lda", "protocol.seed=1"]):
+        workspace.sweep(*grid)
+    workspace.sweep("learner=lr,nb,wang")
+    with pytest.MonkeyPatch.context() as patch:
+        store = workspace.enter(patch).store
+        ids = [run.info.run_id for run in store.search("tags.recorded = 'true'")][::-1]
+        runs = {run.info.run_name: run for run in store.runs(find_sweep(store)[1].runs)}
+    return workspace, ids, runs
+
+
+def compare(workspace, *arguments):
+    done = workspace.run("experiments.compare", *arguments, "--format", "json")
+    assert done.returncode == 0, done.stderr
+    return pd.DataFrame(json.loads(done.stdout)), done.stderr
+
+
+def test_every_pair_of_named_runs_gets_its_difference_in_the_logged_scores(swept):
+    workspace, _, runs = swept
+    table, _ = compare(workspace, LR, NB, runs[WANG].info.run_id)
+    assert len(table) == 6 and (table["p_corrected"] >= table["p"]).all()
+    assert ((table["low"] > 0) | (table["high"] < 0)).equals(table["p"] < 0.05)
+    for row in table[table["second"] == NB].itertuples():
+        logged = [runs[name].data.metrics[row.score] for name in (LR, NB)]
+        assert row.difference == pytest.approx(logged[0] - logged[1])
+
+
+def test_a_sweep_stands_for_its_leader(swept):
+    workspace, (_, other_folds, latest), runs = swept
+    leader = min(runs, key=lambda name: runs[name].data.metrics["rps"])
+    table, notes = compare(workspace, latest, leader, other_folds, "--against-first")
+    assert table.loc[0, ["difference", "p"]].tolist() == [0, 1] and len(table) == 4
+    assert "best of 3" in notes and "folds differ" in notes
+
+
+def test_a_run_of_an_earlier_sweep_is_found_by_its_name(swept):
+    done = swept[0].run("experiments.compare", LR, "lda/none/none/m1")
+    assert done.returncode == 0 and "corrected p" in done.stdout
+
+
+def test_what_cannot_be_compared_is_refused_with_the_reason(swept):
+    workspace, (other_cases, *_), _ = swept
+    reasons = {other_cases: "different cases", "x' OR '1": "No run is named", "0" * 32: "no run"}
+    for other, reason in (reasons | {LR: "each once"}).items():
+        done = workspace.run("experiments.compare", LR, other)
+        assert done.returncode and reason in done.stderr and "Traceback" not in done.stderr
