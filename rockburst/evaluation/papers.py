@@ -13,19 +13,30 @@ TEST_SHARE = 0.2
 
 
 def resampled(
-    cases: Cases, sampler: Component | None, seed: int
+    cases: Cases, protocol: Protocol, sampler: Component | None, seed: int
 ) -> tuple[Rows, np.ndarray, list[str]]:
-    """What `resample` makes of all rows, repeats included. A row's group is its origin's number."""
+    """What `resample` makes of all rows, repeats included. A row's group is its origin's number.
+
+    The sampler sees the inputs in their own units, as in the ensembles paper, unless the protocol
+    normalises them, as the shallow paper does.
+    """
     from rockburst.members.samplers import resample
 
     task, table = cases.task, cases.rows
     inputs = task.encode(table)
     inputs = Population.of(task, inputs).imputed(inputs)
     rows = Rows(inputs, table["grade"].to_numpy(np.int64), np.arange(len(table)))
-    return resample(task, rows, sampler, seed)
+    return resample(task, rows, sampler, seed, np.ptp if protocol.normalise else _own_units)
 
 
-def split(grades: np.ndarray, protocol: Protocol, repeat: int) -> np.ndarray:
-    """Each row's fold: 0 for the test rows, and from 1 for the inner folds of the others."""
-    position = np.random.default_rng([protocol.seed, repeat]).permutation(len(grades))
-    return np.where(position < ceil(TEST_SHARE * len(grades)), 0, 1 + position % protocol.folds)
+def _own_units(values: np.ndarray, axis: int) -> np.ndarray:
+    return np.ones_like(values.sum(axis=axis))
+
+
+def split(rows: int, protocol: Protocol, repeat: int) -> np.ndarray:
+    """Each row's fold: 0 for the test rows, and from 1 for the inner folds of the others.
+
+    Neither paper stratifies, so the grades play no part.
+    """
+    position = np.random.default_rng([protocol.seed, repeat]).permutation(rows)
+    return np.where(position < ceil(TEST_SHARE * rows), 0, 1 + position % protocol.folds)

@@ -140,11 +140,11 @@ def assign(
 def _resampled_first(
     cases: Cases, protocol: Protocol, repeat: int, sampler: Component | None, seed: int
 ) -> Assignment:
-    rows, real, notes = papers.resampled(cases, sampler, seed + repeat)
+    rows, real, notes = papers.resampled(cases, protocol, sampler, seed + repeat)
     return Assignment(
         cases.task,
         Rows(rows.inputs, rows.grades, np.arange(len(rows))),
-        folds=papers.split(rows.grades, protocol, repeat),
+        folds=papers.split(len(rows), protocol, repeat),
         sites=cases.rows["site"].to_numpy()[rows.groups],
         real=real,
         leaky=True,
