@@ -5,6 +5,7 @@ the part that changes, and its results are shared between points. Callers must n
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -99,13 +100,21 @@ def _merged(key: str, files: tuple[File, ...]) -> Any:
 def _changes_in(key: str, files: tuple[File, ...]) -> list[Setting]:
     """What these files set under the key, apart from the first file that defines each part."""
     defined, changes = set(), []
-    for file in files:
+    distinct = {file.name: file for file in files}  # two pools may share a learner
+    for file in distinct.values():
         for part, values in _parts(key, file.content[key]):
             if part in defined or file.group not in (key, "config"):
                 source = f"{file.name}.yaml"
                 changes += [Setting(*leaf, source=source) for leaf in leaves(values, part)]
             else:
                 defined.add(part)
+    times = Counter(file.name for file in files)
+    for change in (each for each in changes if each.inherits and key == "learner"):
+        if times[f"learner/{change.steps[1]}"] > 1:
+            raise UserError(
+                f"A pool holds {change.steps[1]} once, so it cannot have {change.source} beside "
+                "another form of it. Give that file a top key and a `_target_` of its own."
+            )
     return changes
 
 
@@ -118,7 +127,7 @@ def _parts(key: str, section: Any) -> Iterator[tuple[str, Any]]:
 
 def _applies(setting: Setting, config: Config) -> bool:
     """Whether the point has what the setting is about: `learner.rf`, `data.path` or `seed`."""
-    if setting.prefix.startswith("+") and setting.steps[0] != "learner":
+    if setting.prefix.startswith("+") and setting.root != "learner":
         return True
     node = config
     for step in setting.steps if setting.prefix == "~" else setting.steps[:2]:
@@ -138,7 +147,7 @@ def _edited(node: Config, steps: list[str], setting: Setting) -> Config:
         part = OmegaConf.create({first: node.get(first)})
         OmegaConf.update(part, ".".join(steps), setting.value, force_add=True)
     except (OmegaConfBaseException, TypeError, ValueError) as error:
-        table = " task=table takes lists of inputs and grades." * (setting.steps[0] == "task")
+        table = " task=table takes lists of inputs and grades." * (setting.root == "task")
         raise UserError(f"Cannot set {setting}: {_first_line(error)}.{table}") from None
     return node | _plain(part)
 

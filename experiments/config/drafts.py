@@ -64,7 +64,7 @@ class Draft:
         changes = {
             change.key.removeprefix("learner.").replace(".params.", "."): change
             for change, reason in self.ignored.items()
-            if not (reason or change.inherits or change.steps[0] in NOT_IN_NAMES)
+            if not (reason or change.inherits or change.root in NOT_IN_NAMES)
         }
         options = [value for axis, value in self.labels.items() if USUAL.get(axis) != value]
         words = [

@@ -15,7 +15,7 @@ def choose_features(
 ) -> tuple[str, tuple[str, ...]]:
     """The name under which the choice is logged, and its features."""
     label = composition.labels["features"]
-    if any(each.steps[0] == "features" for each in composition.changes if not each.inherits):
+    if any(each.root == "features" for each in composition.changes if not each.inherits):
         label = names if isinstance(names, str) else "+".join(names)
     elif label in task.subsets:
         names = label

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 from experiments.config.arguments import parse_arguments
 from experiments.config.datasets import Datasets
-from experiments.config.drafts import Draft, Drafter
+from experiments.config.drafts import Draft
 from experiments.config.effects import searches
 from experiments.config.launcher import make_cluster
 from experiments.config.options import Config
 from experiments.config.origin import Origin, origin_of
 from experiments.config.point import Point
-from experiments.config.request import WHOLE_SWEEP, Request
-from experiments.config.unused import refuse_unused
+from experiments.config.request import Request
+from experiments.config.schema import WHOLE_SWEEP
+from experiments.config.unused import checked_drafts
 from experiments.execution.cluster import Cluster
 from rockburst.digest import digest
 from rockburst.errors import UserError
@@ -35,11 +36,12 @@ class Grid:
 
 def read_grid(arguments: Sequence[str]) -> Grid:
     """The sweep that these arguments of `python -m experiments.run` ask for."""
-    request = Request(parse_arguments(arguments))
+    line = parse_arguments(arguments)
+    if line.cfg or line.info:
+        raise UserError("--cfg and --info run nothing, so they belong to the command line.")
+    request = Request(line)
     cluster = make_cluster(request)
-    drafter = Drafter(request.composer)
-    drafts = [drafter.draft(composition) for composition in request.compositions()]
-    refuse_unused(request, drafts)
+    drafts = checked_drafts(request)
 
     datasets, tasks = Datasets(), _needed_inputs(drafts)
     points: dict[str, Point] = {}
@@ -56,8 +58,8 @@ def read_grid(arguments: Sequence[str]) -> Grid:
     return Grid(
         list(points.values()),
         request.arguments,
-        settings | {"experiment": request.preset_name},
-        request.preset_values,
+        settings | {"experiment": request.chosen.get("experiment")},
+        request.preset,
         datasets.notices + _notices(drafts),
         origin_of(request),
         cluster,
@@ -89,17 +91,14 @@ def _apart_from_subset_name(point: Point) -> str:
 
 
 def _notices(drafts: list[Draft]) -> list[str]:
-    notices = []
-    added = {
-        (draft.task, name)
-        for draft in drafts
-        for name in draft.settings.task.get("extra") or []
-        if isinstance(name, str)
-    }
-    used = _features_by_task(drafts)
-    for task, name in sorted(added, key=lambda each: each[1]):
-        if name in task.input_names and name not in task.sources(used[task]):
-            notices.append(f"No chosen feature uses {name}. features=all would.")
+    notices, used = [], _features_by_task(drafts)
+    for task, draft in {draft.task: draft for draft in drafts}.items():
+        added = draft.settings.task.get("extra") or any(
+            key.startswith("task.derived") for key in draft.composition.changed
+        )
+        seen = used[task].union(task.sources(used[task]))
+        if added and (unused := [name for name in task.feature_names if name not in seen]):
+            notices.append(f"No chosen feature uses {', '.join(unused)}. features=all would.")
     unsearched = {
         draft.labels["learner"]
         for draft in drafts

@@ -40,12 +40,13 @@ def make_cluster(request: Request) -> Cluster | None:
 def _refuse_unused(request: Request, local: bool) -> None:
     if request.chosen["hydra/sweeper"] != "basic":
         raise UserError(f"hydra/sweeper cannot be changed: {REFUSED['hydra.sweeper']}.")
+    typed = [each for each in request.fixed if each.root == "hydra"]
     in_files = [
         each
         for each in request.base.changes
-        if each.steps[0] == "hydra" and not each.key.startswith(SWEEPER_PARAMS)
+        if each.root == "hydra" and not each.key.startswith(SWEEPER_PARAMS)
     ]
-    for setting in (*request.for_hydra, *in_files, *request.given.get("cluster.jobs", [])):
+    for setting in (*typed, *in_files, *request.given.get("cluster.jobs", [])):
         if reason := REFUSED.get(".".join(setting.key.replace("/", ".").split(".")[:2])):
             raise UserError(f"{setting} has no effect: {reason}.")
         if local and setting.key not in ALWAYS_USED:

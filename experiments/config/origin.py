@@ -29,7 +29,9 @@ def origin_of(request: Request) -> Origin:
     sources, arguments = request.sources, request.arguments
     folders = {folder: _portable(folder, index) for index, folder in enumerate(sources.folders)}
     edited, files = _edited_in_clone(), {}
-    for name in sorted(request.composer.used | request.hydra_files):
+    # Those that were chosen include the options of Hydra's own groups, such as a launcher.
+    chosen = {f"{group}/{name}" for group, name in request.chosen.items()}
+    for name in sorted(request.composer.used | chosen):
         if folder := sources.folder_of(name):
             file = folder / f"{name}.yaml"
             if folder in sources.folders or file in edited:

@@ -44,7 +44,12 @@ class Setting:
     @property
     def inherits(self) -> bool:
         """Whether it is in one of its own group's options, so that the option's name says it."""
-        return self.source.startswith(f"{self.steps[0]}/")
+        return self.source.startswith(f"{self.root}/")
+
+    @cached_property
+    def root(self) -> str:
+        """The top of its key, such as `learner` or `hydra`."""
+        return re.split(r"[./]", self.key)[0]
 
     @cached_property
     def steps(self) -> list[str]:

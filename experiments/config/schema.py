@@ -202,6 +202,10 @@ class Settings(Section):
     cluster: Cluster = Cluster()
 
 
+WHOLE_SWEEP = ("promotion", "workers", "cache_gb", "registry", "cluster")
+"""The settings that are the same for every point."""
+
+
 class Preset(Section):
     grids: list[Config] = Field([{}], min_length=1)
     common: Config = {}

@@ -7,7 +7,7 @@ from experiments.config.arguments import CommandLine
 from experiments.config.overrides import written
 from experiments.config.request import Request
 from experiments.config.sources import hydra_override
-from experiments.config.validation import settings_of
+from experiments.config.unused import checked_drafts
 from rockburst.errors import UserError
 
 
@@ -29,10 +29,10 @@ def show(line: CommandLine) -> None:
 
 
 def _documents(request: Request, line: CommandLine) -> list[str]:
-    """One YAML document for each point that has the chosen package."""
-    documents = []
-    for combination, composition in zip(request.combinations, request.compositions(), strict=True):
-        settings_of(composition, request.composer)
+    """One YAML document for each distinct point that has the chosen package."""
+    documents: dict[str, str] = {}
+    for combination, draft in zip(request.combinations, checked_drafts(request), strict=True):
+        composition = draft.composition
         part = request.composer.resolve(composition.config) if line.resolve else composition.config
         try:
             for step in line.package.split(".") if line.package else []:
@@ -41,7 +41,8 @@ def _documents(request: Request, line: CommandLine) -> list[str]:
             continue
         title = " ".join(f"{each.key}={written(each.value)}" for each in combination.settings)
         body = OmegaConf.to_yaml(part) if isinstance(part, dict | list) else f"{part}\n"
-        documents.append(f"# {title}\n" * (len(request.combinations) > 1) + body)
+        same = repr(composition.config)
+        documents.setdefault(same, f"# {title}\n" * (len(request.combinations) > 1) + body)
     if not documents:
         raise UserError(f"--package {line.package}: no point has it.")
-    return documents
+    return list(documents.values())

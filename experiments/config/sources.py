@@ -108,6 +108,8 @@ class Sources:
             if group:
                 raise unknown_choice(group, choice, self.loader.get_group_options(group)) from None
             raise UserError(f"No config folder has the file {choice}.yaml.") from None
+        except UnicodeDecodeError:
+            raise UserError("One of the chosen config files is not UTF-8. Save it so.") from None
         except RecursionError:
             raise UserError("A config file names itself in its `defaults`.") from None
         except (HydraException, OmegaConfBaseException, YAMLError, ValueError, OSError) as error:

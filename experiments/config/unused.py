@@ -1,32 +1,50 @@
 """Refusing a setting that has no effect on any point of the sweep."""
 
-from experiments.config.drafts import Draft
+from experiments.config.drafts import Draft, Drafter
 from experiments.config.effects import searches
 from experiments.config.options import suggestion
 from experiments.config.overrides import Setting
 from experiments.config.presets import SEARCHES
 from experiments.config.request import Request
+from experiments.config.schema import WHOLE_SWEEP
 from experiments.config.validation import hint
 from rockburst.errors import UserError
 
 
-def refuse_unused(request: Request, drafts: list[Draft]) -> None:
+def checked_drafts(request: Request) -> list[Draft]:
+    """A draft for each of the request's combinations, if every setting has an effect."""
+    drafter = Drafter(request.composer)
+    drafts = [drafter.draft(composition) for composition in request.compositions()]
+    _check_settings(request, drafts)
+    _check_features(request, drafts)
+    _check_search(drafts)
+    _check_single_values(drafts)
+    return drafts
+
+
+def _check_settings(request: Request, drafts: list[Draft]) -> None:
     """A setting may apply to some points only, as `learner.lr.params.C` with `learner=rf,lr`."""
     used = {change.key for draft in drafts for change, why in draft.ignored.items() if not why}
     for combination, draft in zip(request.combinations, drafts, strict=True):
         # A learner's file holds settings for every kind of tuning, so some are always idle.
         in_files = [each for each in draft.ignored if not each.source.startswith("learner/")]
         for setting in (*combination.settings, *in_files):
-            if setting.source == SEARCHES:
+            if setting.key in used or request.composer.is_choice(setting):
                 continue
             # A preset's setting may be left idle by an option that the command line chose.
-            replaced = setting.source and not setting.inherits and setting.steps[0] in request.given
-            if not (setting.key in used or replaced or request.composer.is_choice(setting)):
+            replaced = setting.source and not setting.inherits and setting.root in request.given
+            if not (replaced or setting.source == SEARCHES):
                 raise UserError(_why(setting, drafts))
-    if "features" in request.given:
-        for change in (each for draft in drafts for each in draft.ignored):
-            if change.key == "features.names" and change.source and not change.inherits:
-                raise UserError(f"features= has no effect beside {change}. Give features.names.")
+
+
+def _check_features(request: Request, drafts: list[Draft]) -> None:
+    for change in (each for draft in drafts for each in draft.ignored):
+        of_a_preset = change.key == "features.names" and change.source and not change.inherits
+        if of_a_preset and "features" in request.given:
+            raise UserError(f"features= has no effect beside {change}. Give features.names.")
+
+
+def _check_search(drafts: list[Draft]) -> None:
     searching = [draft for draft in drafts if draft.settings.tuning.search]
     if searching and not any(searches(draft.recipe) for draft in searching):
         labels = searching[0].labels
@@ -36,17 +54,24 @@ def refuse_unused(request: Request, drafts: list[Draft]) -> None:
         )
 
 
+def _check_single_values(drafts: list[Draft]) -> None:
+    for key in WHOLE_SWEEP:
+        first = getattr(drafts[0].settings, key)
+        if any(getattr(draft.settings, key) != first for draft in drafts):
+            raise UserError(f"{key} takes one value in a sweep.")
+
+
 def _why(setting: Setting, drafts: list[Draft]) -> str:
     for draft in drafts:
         if reason := draft.ignored.get(setting):
             return f"{setting} has no effect: {reason}."
-    start, group = f"{setting} has no effect on this sweep.", setting.steps[0]
+    start, group = f"{setting} has no effect on this sweep.", setting.root
     if setting.prefix == "~":
         return f"{start} There is no such key to delete."
     if group == "learner":
         names = dict.fromkeys(name for draft in drafts for name in draft.settings.learner)
         meta = " A meta-model's are set with +fusion.meta_params.NAME=VALUE."
-        stacked = any(draft.settings.fusion.meta == setting.steps[1] for draft in drafts)
+        stacked = any(draft.settings.fusion.meta in setting.steps for draft in drafts)
         return f"{start} Its learners are {', '.join(names)}.{meta * stacked}"
     if group in ("sampler", "fusion", "task"):
         known = {f"{group}.{key}" for draft in drafts for key in draft.composition.config[group]}

@@ -62,6 +62,21 @@ def test_an_inheriting_file_keeps_the_rest_and_wins_over_a_paper(points, mine):
     assert learner(papers).params == {"max_depth": 3, "min_samples_leaf": 3, "min_samples_split": 9}
 
 
+def test_pools_may_share_a_learner_but_not_two_forms_of_it(points, mine):
+    (point,) = points("learner=[ensembles,rf]", "tuning=tpe")
+    assert list(point.recipe.members[0].tuning.space) == ["min_samples_leaf", "max_features"]
+    flag = mine(learner__deep="defaults: [rf, _self_]\nrf: {params: {max_depth: 3}}")
+    with pytest.raises(UserError, match="holds rf once"):
+        points(*flag, "learner=[rf,deep]")
+
+
+def test_a_mapping_is_merged_into_its_option_unless_the_old_one_is_deleted(points):
+    space = ("~learner.rf.space", "+learner.rf.space={max_depth:[2,3]}")
+    (point,) = points("tuning={trials:3}", "tuning=tpe", *space)
+    tuning = point.recipe.members[0].tuning
+    assert (tuning.trials, tuning.space) == (3, {"max_depth": [2, 3]})
+
+
 def test_params_say_all_that_is_fitted_and_nothing_else(points):
     changes = ("sampler.k_neighbors=3", "+fusion.meta_params.C=2", "caution.risk=0.1")
     (point,) = points("sampler=smote", "fusion=stack_lr", "features=m6", *changes)
@@ -134,6 +149,8 @@ def test_a_slip_is_named(points, arguments, message):
         ("learner", "defaults: [own]", "names itself"),
         ("tuning", "defaults: [none, _self_]\ntrials: 5", "(in tuning/own.yaml) has no effect"),
         ("data", "kind: published\nrows: 9", "data.rows with data=own"),
+        ("experiment", "grids: [{workers: [1, 2]}]", "workers takes one value"),
+        ("experiment", "grids: [{hydra/launcher: basic}]", "a point cannot set hydra"),
         ("experiment", "seed: 3", "# @package _global_"),
         ("experiment", "grids: [{lerner: rf}]", "(in experiment/own.yaml) has no effect"),
         ("experiment", "# @package _global_\nlearner: {lr: {scale: true}}", "lr is not among"),
