@@ -35,9 +35,9 @@ def run_grid(grid: "Grid") -> "Record":
     from experiments.config.classes import check_classes
     from experiments.execution.schedule import prepare
 
+    check_classes(grid.points)
     if not grid.cluster:
         prepare(grid.points)
-    check_classes(grid.points)
 
     from experiments.execution.runner import sweep
 

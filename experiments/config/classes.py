@@ -1,11 +1,12 @@
 """Refusing, before anything is fitted, a parameter that its class would not take or would ignore.
 
-Each class is built once. Nothing is fitted.
+Each class is built with its parameters, and asked what it makes of them.
 """
 
 import inspect
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -15,30 +16,49 @@ from experiments.config.point import Point
 from experiments.config.schema import FusionParams
 from experiments.config.validation import validate
 from experiments.execution.cache import Cache
-from experiments.execution.schedule import Schedule
+from rockburst.digest import digest
 from rockburst.errors import UserError
+from rockburst.evaluation.fits import Compute
 from rockburst.fusion import Fusion
-from rockburst.recipe import Component, Learner, Tuning
+from rockburst.recipe import Component, Learner, MemberRecipe, Recipe, Tuning
 
 GIVEN_BY_THE_SWEEP = ("features", "task")
 
 
 def check_classes(points: Iterable[Point]) -> None:
     """Check each distinct learner, sampler and fusion of these points."""
-    checks: dict[str, Any] = {}
-    for point in points:
-        recipe, grades = point.recipe, len(point.dataset.cases.task.grades)
-        parts: list[Any] = [(_check_fusion, recipe.fusion, recipe.meta)]
-        parts += [(_check_learner, recipe.meta, None, grades)] * bool(recipe.meta)
-        for member in recipe.members:
-            parts.append((_check_learner, member.learner, member.tuning, grades))
-            parts += [(_check_sampler, member.sampler)] * bool(member.sampler)
-        checks |= {repr(part): (point, *part) for part in parts}
-    # A finished point passed before, so a sweep that is only resumed imports no learner.
-    unfinished = cache(lambda point: bool(Schedule([point], Cache.open()).tasks))
-    for point, check, *arguments in checks.values():
-        if unfinished(point):
-            check(*arguments)
+    checks = {repr(check.call): check for point in points for check in _checks(point)}
+    compute = Cache.open().computer()
+    for check in checks.values():
+        compute(check)
+
+
+@dataclass(frozen=True)
+class Check:
+    """A job for the cache, which remembers a pass. So a later sweep need not import the class."""
+
+    call: partial[None]
+    recipe: MemberRecipe | Recipe
+    """Names the classes, so that an edit to one has it checked again."""
+
+    @property
+    def key(self) -> str:
+        return digest(self.call.func.__name__, self.call.args)
+
+    def __call__(self, compute: Compute) -> bool:
+        self.call()
+        return True
+
+
+def _checks(point: Point) -> Iterator[Check]:
+    fused, grades = replace(point.recipe, members=()), len(point.dataset.cases.task.grades)
+    yield Check(partial(_check_fusion, fused.fusion, fused.meta), fused)
+    if fused.meta:
+        yield Check(partial(_check_learner, fused.meta, None, grades), fused)
+    for member in point.recipe.members:
+        yield Check(partial(_check_learner, member.learner, member.tuning, grades), member)
+        if member.sampler:
+            yield Check(partial(_check_sampler, member.sampler), member)
 
 
 def _check_learner(learner: Learner, tuning: Tuning | None, grades: int) -> None:

@@ -74,7 +74,7 @@ def _check_has_sites(points: Iterable[Point]) -> None:
 
 
 def _features_by_task(drafts: list[Draft]) -> dict[Task, set[str]]:
-    features = defaultdict(set)
+    features: dict[Task, set[str]] = defaultdict(set)
     for draft in drafts:
         features[draft.task].update(draft.recipe.members[0].features)
     return features

@@ -68,7 +68,7 @@ def parse_override(argument: str, options: Callable[[str], list[str]]) -> list[S
     if override.package is not None:
         raise UserError(f"{argument}: each group has its own place, so `@` cannot move it.")
     if isinstance(value, Glob):
-        values = value.filter(options(key))
+        values: list[Any] = value.filter(options(key))
     elif override.is_interval_sweep():
         raise UserError(f"{argument}: give values with commas between, or a range.")
     elif override.is_sweep_override():

@@ -47,7 +47,7 @@ class Data(Section):
     grades: str | None = None
     sheet: str | None = None
     encoding: str | None = None
-    rows: Whole = Field(320, ge=1, le=100_000)
+    rows: Whole = Field(default=320, ge=1, le=100_000)
     seed: Seed = 0
 
 
@@ -68,7 +68,7 @@ class FusionParams(Section):
     """The arguments of the fusions in `rockburst.fusion`."""
 
     model_config = ConfigDict(extra="allow", strict=True)
-    steps: int = Field(25, ge=1, le=10_000)
+    steps: int = Field(default=25, ge=1, le=10_000)
     score: Literal["accuracy", "precision", "recall", "f1"] = "accuracy"
     by_fold: bool = False
 
@@ -76,7 +76,7 @@ class FusionParams(Section):
 class Range(Section):
     low: int | float
     high: int | float
-    step: int | float | None = Field(None, gt=0)
+    step: int | float | None = Field(default=None, gt=0)
     log: bool = False
 
     @model_validator(mode="after")
@@ -94,8 +94,8 @@ class Variant(Section):
     seed_param: str | None = None
     scale: bool = False
     site_weights: bool = False
-    min_per_grade: Whole = Field(1, ge=1)
-    max_cases: Whole | None = Field(None, ge=1)
+    min_per_grade: Whole = Field(default=1, ge=1)
+    max_cases: Whole | None = Field(default=None, ge=1)
 
     @field_validator("space")
     @classmethod
@@ -128,8 +128,8 @@ class Tuning(Section):
     paper: Paper | None = None
     search: Literal["random", "tpe"] | None = None
     space: Paper | None = None
-    trials: Whole = Field(20, ge=1, le=10_000)
-    folds: Whole | None = Field(None, ge=2, le=20)
+    trials: Whole = Field(default=20, ge=1, le=10_000)
+    folds: Whole | None = Field(default=None, ge=2, le=20)
     metric: Literal[tuple(TUNABLE)] = "rps"  # type: ignore[valid-type]
 
     @property
@@ -178,7 +178,7 @@ class Registry(Section):
 
 
 class Cluster(Section):
-    jobs: Whole = Field(16, ge=1, le=1000)
+    jobs: Whole = Field(default=16, ge=1, le=1000)
 
 
 class Settings(Section):
@@ -196,8 +196,8 @@ class Settings(Section):
     caution: Caution
     promotion: Promotion
     seed: Seed = 0
-    workers: Whole | None = Field(None, ge=1, le=1024)
-    cache_gb: Number = Field(5, gt=0)
+    workers: Whole | None = Field(default=None, ge=1, le=1024)
+    cache_gb: Number = Field(default=5, gt=0)
     registry: Registry = Registry()
     cluster: Cluster = Cluster()
 
@@ -207,7 +207,7 @@ WHOLE_SWEEP = ("promotion", "workers", "cache_gb", "registry", "cluster")
 
 
 class Preset(Section):
-    grids: list[Config] = Field([{}], min_length=1)
+    grids: list[Config] = Field(default=[{}], min_length=1)
     common: Config = {}
     repeats: dict[Split, Repeats] = {}
     searches: Config = {}

@@ -27,6 +27,7 @@ def test_every_shipped_learner_sampler_and_fusion_passes(points):
         ("learner=nb learner.nb._target_=absent.Class", "absent"),
         ("sampler=smote +sampler.sampling_strategy=minorty", "Got 'minorty'"),
         ("sampler=random_over +sampler.k_neighbors=3", "has no parameter k_neighbors"),
+        ("protocol=paper sampler=smote +sampler.neighbours=3", "has no parameter neighbours"),
         ("fusion=vote_equal +fusion.steps=3", "has no parameter steps"),
         ("fusion=vote_f1 fusion.score=f2", "fusion.score must be"),
         ("fusion=stack_lr +fusion.meta_params.depth=2", "has no parameter depth"),
