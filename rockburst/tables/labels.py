@@ -10,7 +10,6 @@ import pandas as pd
 from rockburst.tables.candidates import Candidate
 from rockburst.tables.cells import HEAD
 from rockburst.tables.headers import Meaning
-from rockburst.tables.names import listed
 from rockburst.tables.placing import Place, which_of
 from rockburst.tables.vocabulary import BARE_GRADES, LABELS
 from rockburst.task.definition import Task
@@ -80,8 +79,8 @@ def _grades(
         others = [each.header for each in candidates if key(each.header) != "grade"]
         raise Question(
             "column",
-            f"{path.name} holds a model's answers, so its column 'grade' may be a forecast. Of "
-            f"{listed([*others, 'grade'])}, which holds the grades that were observed?",
+            f"{path.name} holds a model's answers, so its column 'grade' may be a forecast. "
+            "Which column holds the grades that were observed?",
             {f"grade={header}": header for header in [*others, "grade"] if header in cells},
         )
     # A bare "Grade" may be a rock mass's, so even a doubtful header may be its rival.

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+import numpy as np
 import pandas as pd
 
 from rockburst.tables.candidates import Candidate
@@ -9,6 +10,7 @@ from rockburst.tables.cells import HEAD
 from rockburst.tables.headers import unit_in
 from rockburst.tables.heading import UNIT_HEADERS, Heading, line_of
 from rockburst.tables.stated_units import Statement, statements
+from rockburst.task.columns import read_numbers
 from rockburst.task.spelling import key
 from rockburst.task.units import STRESS
 
@@ -35,6 +37,17 @@ def units_around(
         size = STRESS.get(unit := each.meaning.unit or "", 1)
         if size != 1 and 0.02 < size < 50 and unit_in(each.header, "MPa"):
             yield Statement(unit, "", each.header, plain=False)
+        yield from _earlier_unit(cells.head(HEAD), each)
+
+
+def _earlier_unit(head: pd.DataFrame, column: Candidate) -> Iterator[Statement]:
+    """An earlier answer has lost its file's title, but shows what each value was converted to."""
+    if (used := f"used_{column.meaning.name}") in head:
+        with np.errstate(all="ignore"):
+            sizes = read_numbers(head[used]).values / read_numbers(head[column.header]).values
+        for unit, size in STRESS.items():
+            if np.isclose(sizes, size, rtol=1e-4, atol=0).sum() > np.isfinite(sizes).sum() / 2:
+                yield Statement(unit, column.header, used, plain=True)
 
 
 def _footnotes(cells: pd.DataFrame, measured: list[str]) -> list[str]:

@@ -57,12 +57,13 @@ def read_table(
     problems[explained] += [how and f" ({how})" for how in derived[explained]]
     problems = np.where(layout.ragged != "", layout.ragged, problems)
     categories = [h for name, h in headers.items() if name in inputs and task.is_category(name)]
-    problems[summaries(cells, categories, measured.values)] = "a summary of other rows, not a case"
+    totals = summaries(cells, categories, measured.values)
+    problems[totals] = "a summary of other rows, not a case"
     good = problems == ""
 
     ground = _ground(task, derivation)
     used = frozenset[str]().union(*(derivation.known[n].origins for n in (*inputs, *ground)))
-    stretches = locate(layout, read.decimal, good)
+    stretches = locate(layout, read.decimal, good, totals)
     used |= {"grade", "site", *stretches.used}
     texts = {
         n: written_out(cells[layout.labels[n].header])

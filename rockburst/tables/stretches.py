@@ -22,14 +22,18 @@ class Stretches:
     notes: list[str]
 
 
-def locate(layout: Layout, decimal: str | None, good: np.ndarray) -> Stretches:
-    """The notes speak only of the `good` rows, as the others are listed anyway."""
+def locate(layout: Layout, decimal: str | None, good: np.ndarray, totals: np.ndarray) -> Stretches:
+    """The notes speak only of the `good` rows, as the others are listed anyway.
+
+    A row of `totals` is no stretch, even if it gives the ends of the whole tunnel.
+    """
     cells, labels, rows = layout.cells, layout.labels, layout.cells.index.to_numpy()
     if "chainage" not in labels:
         return Stretches(np.broadcast_to(np.nan, (len(cells), 2)), [], [])
     start, end = labels["chainage"], labels.get("chainage_to")
     unit = start.meaning.unit or (end.meaning.unit if end else None)
     spans = read_spans(cells[start.header], cells[end.header] if end else None, unit, decimal)
+    spans[totals] = np.nan
     used, notes = ["chainage", "chainage_to"], []
 
     if length := labels.get("length"):

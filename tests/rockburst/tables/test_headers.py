@@ -166,3 +166,8 @@ def test_an_earlier_answer_is_not_taken_for_measurements_or_observations(read):
     table = read(text, "grade=input_grade")
     assert table.good.all()
     assert table.grades.values.tolist() == [1]
+
+
+def test_an_earlier_answer_keeps_the_unit_that_its_title_gave(read):
+    table = read("σθ,UCS,used_sigma_theta,used_sigma_c,plan_for\n10,20,68.9476,137.895,light\n")
+    np.testing.assert_allclose(table.measured.values[0, :2], [68.9476, 137.895], rtol=1e-5)

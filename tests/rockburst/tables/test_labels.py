@@ -102,3 +102,8 @@ def test_overlaps_unread_chainages_and_wrong_lengths_are_named(read):
         "'Length' is not the length between the chainages in row 5. The chainages were used.",
         "The chainage cannot be read in row 6.",
     ]
+
+
+def test_a_total_is_no_stretch(read):
+    spans = read("No,From,To,σθ,σc\n1,0,500,60,130\nTotal,0,500,,\n").spans
+    np.testing.assert_array_equal(spans, [[0, 500], [np.nan, np.nan]])
