@@ -60,6 +60,11 @@ def _metrics(run: Run, table: OutsideTable) -> dict[str, float]:
     return values | {"test_seen": values.pop("test_seen_cases", 0)}
 
 
+def _rank(run: Run) -> tuple[bool, float]:
+    """Runs are listed by their own scores, so as not to invite a choice by the test."""
+    return run.data.params["protocol"] == "paper", run.data.metrics["rps"]
+
+
 def _summary(dataset: Dataset, scored: list[tuple[Run, dict[str, float]]]) -> Iterator[str]:
     assert dataset.test
     cases, seen = (int(scored[0][1][name]) for name in ("test_cases", "test_seen"))
@@ -73,7 +78,7 @@ def _summary(dataset: Dataset, scored: list[tuple[Run, dict[str, float]]]) -> It
         return
     if seen:
         yield f"On the other {cases - seen:,}, as test_unseen_*:"
-    for run, values in sorted(scored, key=lambda each: each[0].data.metrics["rps"])[:SHOWN]:
+    for run, values in sorted(scored, key=lambda each: _rank(each[0]))[:SHOWN]:
         accuracy, qwk, rps = (values[f"test_unseen_{n}"] for n in ("accuracy", "qwk", "rps"))
         yield f"  accuracy {accuracy:.3f}  QWK {qwk:.3f}  RPS {rps:.4f}  {run.info.run_name}"
     if len(scored) > SHOWN:
