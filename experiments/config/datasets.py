@@ -149,7 +149,7 @@ def _options(data: Data) -> ReadOptions:
     # YAML reads a sheet or a header called 2024 as a number.
     columns = {str(name): str(header) for name, header in (data.get("columns") or {}).items()}
     texts = {name: str(data[name]) for name in READING[1:] if data.get(name) is not None}
-    return ReadOptions(columns, **texts)
+    return ReadOptions(columns, texts.get("sheet"), texts.get("encoding"), texts.get("grades"))
 
 
 def _path(text: Any) -> Path:
