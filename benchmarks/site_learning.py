@@ -97,7 +97,8 @@ def recovery(learning: Learning) -> pd.DataFrame:
 
 def main() -> None:
     (point,) = read_grid([*RECIPE, *sys.argv[1:]]).points
-    task, sites, tables = point.dataset.cases.task, list(left_out(point)), defaultdict(list)
+    task, sites = point.dataset.cases.task, list(left_out(point))
+    tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
     for learning, rows, probabilities in sites:
         for way, splits in ways_to_show(task, rows).items():
             tables[way] += [answers(learning, rows, probabilities, splits)] if splits else []

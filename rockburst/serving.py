@@ -22,8 +22,8 @@ def signature(task: Task) -> ModelSignature:
     # The inputs are untyped, so that the model checks them itself: MLflow would refuse whole
     # numbers in a data frame, and would turn `true` into 1.0 in a request.
     names = dict.fromkeys([*task.input_names, OBSERVED])
-    inputs = [ColSpec(AnyType(), name, required=False) for name in names]
-    outputs = [
+    inputs: list = [ColSpec(AnyType(), name, required=False) for name in names]
+    outputs: list = [
         ColSpec("double" if name in task.probability_names else "string", name)
         for name in answer_columns(task)
     ]

@@ -34,7 +34,8 @@ def local_scores(tested: Tested, counts: Sequence[int], seed: int) -> dict[str, 
         for count in {count for count in counts if len(rows) >= count + MIN_SCORED}:
             splits = random_splits(len(rows), count, DRAWS, [seed, int(rows.groups[0])])
             tables[count].append(answers(learning, rows, probabilities, splits))
-    metrics, task = {}, tested[0][0].assignment.task
+    task = tested[0][0].assignment.task
+    metrics: dict[str, float] = {}
     for count, by_site in sorted(tables.items()):
         table, prefix = pd.concat(by_site), f"local_{count}"
         for learned, suffix in ((True, ""), (False, "_unshown")):

@@ -105,10 +105,10 @@ class Model:
         return self.site.probabilities(measured.values, unlearned) if self.site else unlearned
 
     def _unlearned(self, measured: Measurements) -> np.ndarray:
-        predict, stated = self.forecaster.predict_proba, measured.uncertain.any(axis=1)
+        predict, stated = self.forecaster.predict_proba, np.flatnonzero(measured.uncertain.any(1))
         probabilities = np.empty((len(measured), len(self.task.grades)))
         probabilities[stated] = self.population.average(predict, measured[stated], self.used)
-        others = np.flatnonzero(~stated)
+        others = np.delete(np.arange(len(measured)), stated)
         for start in range(0, len(others), ROWS_AT_ONCE):
             rows = others[start : start + ROWS_AT_ONCE]
             probabilities[rows] = predict(measured.values[rows])

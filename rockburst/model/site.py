@@ -9,8 +9,8 @@ import numpy as np
 from rockburst.model.answer import Answer
 from rockburst.model.caution import Caution
 from rockburst.model.held_out import HeldOut
-from rockburst.model.site_terms import Terms
-from rockburst.model.site_update import Stretches, Update, fit_update
+from rockburst.model.site_terms import Stretches, Terms
+from rockburst.model.site_update import Update, fit_update
 from rockburst.model.uncertainty import ROWS_AT_ONCE
 
 STRENGTHS = (0.5, 0.7, 1.0, 1.4, 2.0)

@@ -7,18 +7,16 @@ of no rising input, so a site may depend on them in any way.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
+from rockburst.model.caution import chance_above
 from rockburst.model.uncertainty import Population, logarithms
 from rockburst.task.definition import Task
 
 FARTHEST = 3.0
 """Terms stop this many deviations from the training mean, so a mistyped input has little pull."""
-LIKENESS = {0.5: 2 / 3, 0.1: 1 / 3}
-"""By distance in deviations, the share of a rock's effect that reaches the rocks that near."""
-MAX_ROCKS = 60
+SUREST = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,25 +83,23 @@ class Terms:
 
 
 @dataclass(frozen=True, eq=False)
-class Rocks:
-    """A Gaussian process over the free terms, as columns for a regression (Nyström's method)."""
+class Stretches:
+    """What learning needs to know of some rows: the model's chances, and their `Terms`."""
 
-    centres: np.ndarray
-    whitening: np.ndarray
+    chances: np.ndarray
+    rising: np.ndarray
+    free: np.ndarray
 
-    @classmethod
-    def of(cls, free: np.ndarray) -> Self:
-        """From the free terms of the logged stretches, whatever their order."""
-        centres = np.unique(free, axis=0) if free.size else free[:0]
-        centres = centres[:: max(-(-len(centres) // MAX_ROCKS), 1)]
-        root = np.linalg.cholesky(_likeness(centres, centres) + 1e-4 * np.eye(len(centres)))
-        return cls(centres, np.linalg.inv(root).T)
+    def __getitem__(self, rows: np.ndarray | slice) -> "Stretches":
+        return Stretches(self.chances[rows], self.rising[rows], self.free[rows])
 
-    def __call__(self, free: np.ndarray) -> np.ndarray:
-        return _likeness(free, self.centres) @ self.whitening
+    @property
+    def odds(self) -> np.ndarray:
+        """The log-odds of exceeding each grade but the worst."""
+        above = chance_above(self.chances)[:, :-1].clip(SUREST, 1 - SUREST)
+        return np.log(above / (1 - above))
 
-
-def _likeness(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    squares = np.sum(these**2, axis=1)[:, None] + np.sum(those**2, axis=1) - 2 * these @ those.T
-    squares /= max(these.shape[1], 1)
-    return np.sum([share * np.exp(-squares / near**2 / 2) for near, share in LIKENESS.items()], 0)
+    @property
+    def expected(self) -> np.ndarray:
+        """The mean grade."""
+        return chance_above(self.chances).sum(axis=1)

@@ -13,8 +13,8 @@ from functools import cache
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from rockburst.model.caution import chance_above
-from rockburst.model.site_terms import Rocks
+from rockburst.model.site_rocks import Rocks
+from rockburst.model.site_terms import Stretches
 
 # The priors' standard deviations at a strength of 1. All but the weight's are in log-odds.
 WEIGHT, CUT, SHIFT, SLOPES, ROCK = 0.3, 0.5, 0.7, 0.6, 0.7
@@ -22,7 +22,8 @@ WRONG = 0.1
 """The chance that a logged grade is a slip, which says nothing about the site."""
 BETWEEN_SITES = 0.44
 """A model for any site is flatter than one for a known site, by the root of 1 plus this."""
-SUREST = 1e-3
+FADING = 0.5
+"""This many grades beyond the log's hardest stretch, little is left of a lowered forecast."""
 
 
 @cache
@@ -40,18 +41,6 @@ def _one_thread() -> Iterator[None]:
 
 
 @dataclass(frozen=True, eq=False)
-class Stretches:
-    """What the update needs to know of some rows: the model's chances, and their `Terms`."""
-
-    chances: np.ndarray
-    rising: np.ndarray
-    free: np.ndarray
-
-    def __getitem__(self, rows: np.ndarray | slice) -> "Stretches":
-        return Stretches(self.chances[rows], self.rising[rows], self.free[rows])
-
-
-@dataclass(frozen=True, eq=False)
 class Update:
     """Calling it gives the probabilities of the grades at this site."""
 
@@ -62,16 +51,21 @@ class Update:
     covariance: np.ndarray
     usual: np.ndarray
     """The mean of `_design` over the log."""
+    hardest: float
+    """The highest mean grade that the model expected of a logged stretch."""
     evidence: float
     """The logarithm of the chance of the logged grades at this strength."""
 
     @_one_thread()
     def __call__(self, rows: Stretches) -> np.ndarray:
-        odds, columns = _log_odds(rows, self.strength), _columns(rows, self.rocks)
+        odds, columns = _sharpened(rows, self.strength), _columns(rows, self.rocks)
         (weight,), cuts, slopes = np.split(self.strength * self.mode, [1, 1 + odds.shape[1]])
         margins = odds * (1 + WEIGHT * weight) + CUT * cuts + (columns @ slopes)[:, None]
         unknown = self._unknown(columns[:, 1 + rows.rising.shape[1] :], rows.free.shape[1])
         margins /= np.sqrt(1 + BETWEEN_SITES * self.strength**2 * unknown)[:, None]
+        # Quiet ground under a light load is no reason to expect it under a heavy one.
+        untried = 1 - np.exp(-np.maximum(rows.expected - self.hardest, 0) / FADING)
+        margins += untried[:, None] * np.maximum(rows.odds - margins, 0)
         return _by_grade(_logistic(-np.sort(-margins, axis=1)))
 
     def _unknown(self, columns: np.ndarray, free: int) -> np.ndarray:
@@ -91,7 +85,7 @@ def fit_update(log: Stretches, grades: np.ndarray, strength: float) -> Update:
     """`strength` multiplies the deviations of all the priors."""
     from scipy.optimize import Bounds, minimize
 
-    rocks, odds = Rocks.of(log.free), _log_odds(log, strength)
+    rocks, odds = Rocks.of(log.free), _sharpened(log, strength)
     design, (count, cuts) = _design(odds, _columns(log, rocks)), odds.shape
     flat = strength * design.reshape(count * cuts, -1)
     # A grade's chance is that of exceeding the cut below it, less that of the cut above it.
@@ -114,8 +108,8 @@ def fit_update(log: Stretches, grades: np.ndarray, strength: float) -> Update:
 
     precision = np.eye(len(lowest)) + _information(strength * design, exceeding(best.x), slip)
     evidence = -best.fun - np.linalg.slogdet(precision)[1] / 2
-    usual = design.mean(axis=(0, 1))
-    return Update(strength, rocks, best.x, np.linalg.inv(precision), usual, evidence)
+    usual, hardest = design.mean(axis=(0, 1)), log.expected.max()
+    return Update(strength, rocks, best.x, np.linalg.inv(precision), usual, hardest, evidence)
 
 
 def _information(design: np.ndarray, above: np.ndarray, slip: float) -> np.ndarray:
@@ -125,9 +119,8 @@ def _information(design: np.ndarray, above: np.ndarray, slip: float) -> np.ndarr
     return scores.T @ scores
 
 
-def _log_odds(rows: Stretches, strength: float) -> np.ndarray:
-    above = chance_above(rows.chances)[:, :-1].clip(SUREST, 1 - SUREST)
-    return np.log(above / (1 - above)) * np.sqrt(1 + BETWEEN_SITES * strength**2)
+def _sharpened(rows: Stretches, strength: float) -> np.ndarray:
+    return rows.odds * np.sqrt(1 + BETWEEN_SITES * strength**2)
 
 
 def _columns(rows: Stretches, rocks: Rocks) -> np.ndarray:

@@ -115,6 +115,17 @@ def test_more_load_never_lowers_a_forecast_whatever_the_log(learner):
             assert never_falls(learned, rows)[held].all()
 
 
+def test_quiet_ground_under_a_light_load_does_not_make_a_heavy_load_safe(model):
+    def rock(stresses):
+        return Measurements.exact(np.array([[stress, 120, 7, 4.5] for stress in stresses]))
+
+    learned = model.learning_from(rock(np.linspace(25, 35, 100)), np.zeros(100))
+    ahead = rock(np.geomspace(30, 130, 50))
+    plans = learned.answer(ahead).plan_for
+    assert plans[0] == 0 and set(np.diff(plans)) == {0, 1}
+    assert plans[-1] == model.answer(ahead).plan_for[-1] == 3
+
+
 def test_one_wrong_entry_does_not_swing_the_forecast_and_is_named(model):
     rows, grades = site(model, 30, 0)
     wrong, hardest = grades.copy(), mean_grade(model, rows).argmax()
