@@ -10,11 +10,11 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from experiments.config.ignored import ignored_parameter, native_parameters
+from experiments.config.checks.ignored import ignored_parameter, native_parameters
+from experiments.config.checks.schema import FusionParams
+from experiments.config.checks.validation import validate
 from experiments.config.options import Config, suggestion
 from experiments.config.point import Point
-from experiments.config.schema import FusionParams
-from experiments.config.validation import validate
 from experiments.execution.cache import Cache
 from rockburst.digest import digest
 from rockburst.errors import UserError

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from experiments.config.composition import Composer, Composition
+from experiments.config.checks.effects import why_ignored
+from experiments.config.checks.schema import Settings
+from experiments.config.checks.validation import settings_of
+from experiments.config.composing.composition import Composer, Composition
+from experiments.config.composing.overrides import Setting, written
 from experiments.config.datasets import Dataset
-from experiments.config.effects import why_ignored
 from experiments.config.features import choose_features
 from experiments.config.options import Config
-from experiments.config.overrides import Setting, written
 from experiments.config.params import data_params
 from experiments.config.point import MODEL_AXES, USUAL, Point
 from experiments.config.recipes import make_recipe
-from experiments.config.schema import Settings
-from experiments.config.validation import settings_of
 from rockburst.recipe import Protocol, Recipe
 from rockburst.task.definition import Task
 from rockburst.task.loading import make_task

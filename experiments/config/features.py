@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from experiments.config.composition import Composer, Composition
+from experiments.config.composing.composition import Composer, Composition
 from experiments.config.options import suggestion, unknown_choice
 from rockburst.errors import UserError
 from rockburst.task.definition import Task

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from experiments.config.arguments import parse_arguments
+from experiments.config.checks.effects import searches
+from experiments.config.checks.schema import WHOLE_SWEEP
+from experiments.config.checks.unused import checked_drafts
 from experiments.config.datasets import Datasets
 from experiments.config.drafts import Draft
-from experiments.config.effects import searches
 from experiments.config.launcher import make_cluster
 from experiments.config.options import Config
 from experiments.config.origin import Origin, origin_of
 from experiments.config.point import Point
 from experiments.config.request import Request
-from experiments.config.schema import WHOLE_SWEEP
-from experiments.config.unused import checked_drafts
 from experiments.execution.cluster import Cluster
 from rockburst.digest import digest
 from rockburst.errors import UserError

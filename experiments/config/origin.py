@@ -1,7 +1,6 @@
 """What a colleague needs to run a sweep again."""
 
 import platform
-import re
 import shlex
 import subprocess
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pathlib import Path
 from experiments.config.arguments import PROGRAM
 from experiments.config.options import SHIPPED
 from experiments.config.request import Request
+from experiments.execution.provenance import DISTRIBUTIONS
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,9 @@ def _edited_in_clone() -> set[Path]:
 
 @cache
 def _versions() -> dict[str, str]:
-    """Of Python, the project and the libraries that it depends on."""
-    needed = [each for each in metadata.requires("rockburst") or [] if "extra ==" not in each]
+    """Of Python and the libraries, and of the project if it is installed."""
     versions = {"python": platform.python_version()}
-    for name in ("rockburst", *(re.split(r"[^\w-]", each)[0] for each in needed)):
+    for name in ("rockburst", "hydra-core", *DISTRIBUTIONS.values()):
         for distribution in metadata.distributions(name=name):
             versions.setdefault(name, distribution.version)
     return versions

@@ -2,8 +2,8 @@
 
 from dataclasses import asdict
 
+from experiments.config.composing.overrides import leaves, written
 from experiments.config.options import Config
-from experiments.config.overrides import leaves, written
 from rockburst.recipe import TRAITS, Component, Learner, Protocol, Recipe
 from rockburst.task.definition import Task
 

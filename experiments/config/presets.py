@@ -6,9 +6,9 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from experiments.config.checks.schema import Preset
+from experiments.config.composing.overrides import MAX_POINTS, Setting
 from experiments.config.options import Config
-from experiments.config.overrides import MAX_POINTS, Setting
-from experiments.config.schema import Preset
 from rockburst.errors import UserError
 
 NAMED_BY_TAGS = {"sampler", "learner", "fusion", "features"}

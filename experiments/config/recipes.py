@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from experiments.config import schema
-from experiments.config.composition import Composer, Composition
-from experiments.config.options import Config
-from experiments.config.validation import validate
+from experiments.config.checks import schema
+from experiments.config.checks.validation import validate
+from experiments.config.composing.composition import Composer, Composition
 from rockburst.errors import UserError
 from rockburst.recipe import TRAITS, Component, Learner, MemberRecipe, Recipe, Tuning
 
@@ -23,7 +22,7 @@ def make_recipe(
         learner = _learner(name, file, settings.tuning.variant, changed)
         tuning = _tuning(file, settings.tuning, changed)
         members.append(MemberRecipe(learner, features, sampler, tuning, settings.seed))
-    meta = _meta(settings, composition.config, composer)
+    meta = _meta(settings, composition, composer)
     return Recipe(tuple(members), _component(settings.fusion), settings.caution.model_dump(), meta)
 
 
@@ -66,15 +65,18 @@ def _tuning(file: schema.Learner, tuning: schema.Tuning, changed: set[str]) -> T
     return Tuning(tuning.search, space, tuning.trials, tuning.folds, tuning.metric)
 
 
-def _meta(settings: schema.Settings, config: Config, composer: Composer) -> Learner | None:
+def _meta(
+    settings: schema.Settings, composition: Composition, composer: Composer
+) -> Learner | None:
     if not (name := settings.fusion.meta):
         return None
-    files = composer.resolve(config | {"learner": composer.option("learner", name)})["learner"]
-    files = {key: values for key, values in files.items() if "_target_" in values}
+    config = composer.resolve(composition.config | {"learner": composer.option("learner", name)})
+    files = {key: values for key, values in config["learner"].items() if "_target_" in values}
     if len(files) != 1:
         raise UserError(f"A meta-model is one learner, and {name} is a pool.")
     ((key, values),) = files.items()
     file = validate(schema.Learner, values, f"learner.{key}")
     own = settings.fusion.meta_params
     file = file.model_copy(update={"params": file.params | own})
-    return _learner(name, file, settings.tuning.variant, {f"params.{each}" for each in own})
+    keys = {f"learner.{name}.params.{each}" for each in own} | (composition.changed & {"seed"})
+    return _learner(name, file, settings.tuning.variant, _changed(name, file, keys))

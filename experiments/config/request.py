@@ -6,13 +6,13 @@ from functools import cached_property
 
 from experiments.config import presets
 from experiments.config.arguments import CommandLine
-from experiments.config.composition import Composer, Composition
+from experiments.config.checks.schema import Preset
+from experiments.config.checks.validation import validate
+from experiments.config.composing.composition import Composer, Composition
+from experiments.config.composing.overrides import Setting, parse_override, written
+from experiments.config.composing.sources import hydra_override, open_sources
 from experiments.config.options import GROUPS, Config
-from experiments.config.overrides import Setting, parse_override, written
 from experiments.config.presets import Axes, Combination
-from experiments.config.schema import Preset
-from experiments.config.sources import hydra_override, open_sources
-from experiments.config.validation import validate
 from rockburst.errors import UserError
 
 SWEEPER_PARAMS = "hydra.sweeper.params."

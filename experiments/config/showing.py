@@ -4,10 +4,10 @@ from hydra._internal.hydra import Hydra
 from omegaconf import OmegaConf
 
 from experiments.config.arguments import CommandLine
-from experiments.config.overrides import written
+from experiments.config.checks.unused import checked_drafts
+from experiments.config.composing.overrides import written
+from experiments.config.composing.sources import hydra_override
 from experiments.config.request import Request
-from experiments.config.sources import hydra_override
-from experiments.config.unused import checked_drafts
 from rockburst.errors import UserError
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from experiments.config.composing.overrides import parse_override
 from experiments.config.options import choices
-from experiments.config.overrides import parse_override
 from rockburst.errors import UserError
 
 

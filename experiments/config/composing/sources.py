@@ -26,8 +26,8 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
+from experiments.config.composing.overrides import Setting
 from experiments.config.options import GROUPS, SHIPPED, STACK, Config, choices, unknown_choice
-from experiments.config.overrides import Setting
 from rockburst.errors import UserError
 
 

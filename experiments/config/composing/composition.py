@@ -14,9 +14,9 @@ from typing import Any
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from experiments.config.composing.overrides import Setting, leaves
+from experiments.config.composing.sources import File, Sources
 from experiments.config.options import GROUPS, Config
-from experiments.config.overrides import Setting, leaves
-from experiments.config.sources import File, Sources
 from rockburst.errors import UserError
 
 

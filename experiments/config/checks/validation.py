@@ -4,10 +4,10 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from experiments.config.composition import Composer, Composition, interpolated_names
+from experiments.config.checks.schema import Learner, Promotion, Section, Settings
+from experiments.config.composing.composition import Composer, Composition, interpolated_names
+from experiments.config.composing.overrides import written
 from experiments.config.options import Config, suggestion
-from experiments.config.overrides import written
-from experiments.config.schema import Learner, Promotion, Section, Settings
 from rockburst.errors import UserError
 
 Schema = TypeVar("Schema", bound=BaseModel)

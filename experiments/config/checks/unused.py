@@ -1,13 +1,13 @@
 """Refusing a setting that has no effect on any point of the sweep."""
 
+from experiments.config.checks.effects import searches
+from experiments.config.checks.schema import WHOLE_SWEEP
+from experiments.config.checks.validation import hint
+from experiments.config.composing.overrides import Setting
 from experiments.config.drafts import Draft, Drafter
-from experiments.config.effects import searches
 from experiments.config.options import suggestion
-from experiments.config.overrides import Setting
 from experiments.config.presets import SEARCHES
 from experiments.config.request import Request
-from experiments.config.schema import WHOLE_SWEEP
-from experiments.config.validation import hint
 from rockburst.errors import UserError
 
 

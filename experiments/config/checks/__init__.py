@@ -1,0 +1,1 @@
+"""Refusing a setting that is wrong, or that would have no effect."""
