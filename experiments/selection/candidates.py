@@ -11,6 +11,7 @@ from experiments.config.point import Point
 from experiments.selection.aliases import Registered, from_sweep, is_of, rolled_back
 from experiments.selection.decision import PassedOver
 from experiments.selection.eligibility import objection
+from experiments.selection.lookup import live_run
 from experiments.selection.ranking import Bootstrap, Entry
 from experiments.selection.refit import code_of
 from experiments.selection.trial import Verdict, try_run
@@ -61,7 +62,7 @@ class Candidates:
             self._verdicts[name] = (
                 try_run(self.model.store, model)
                 if isinstance(model, Run)
-                else Verdict(self.model.fault(model))
+                else self._try_version(model)
             )
         return self._verdicts[name].fault
 
@@ -72,6 +73,14 @@ class Candidates:
         tried, code = self._verdicts[run.info.run_id].fingerprint, code_of(self.point_of(run))
         self.versions.append(self.model.register(run, tried=tried, code=code, **tags))
         return self.versions[-1]
+
+    def _try_version(self, version: ModelVersion) -> Verdict:
+        """A version has worked before. If it no longer does, its point is to be logged anew."""
+        fault = self.model.fault(version)
+        run = fault and live_run(self.model.store, version.run_id)
+        if run and is_of(version, run) and "key" in run.data.tags:
+            self.model.store.client.delete_tag(run.info.run_id, "key")
+        return Verdict(fault)
 
     def _bans(self, version: ModelVersion, run: Run) -> bool:
         """Whether rolling that version back ruled out this run."""

@@ -42,7 +42,7 @@ def defend(version: ModelVersion, sweep: Candidates, like: Point, run_point: Run
     """`like` is a point of the sweep, which gives the cases, the folds and the least caution."""
     as_stored = _as_stored(version, sweep, like)
     if not (stored := stored_point(sweep.model, version, like)):
-        return _not_refitted(as_stored, "its run was deleted")
+        return _not_refitted(as_stored, "it is no longer stored")
     point = as_cautious(stored, like.recipe.caution)
     if point is not stored:
         as_stored = replace(as_stored, flaw="it was made with looser caution")

@@ -8,18 +8,18 @@ from mlflow.entities import Run
 from mlflow.entities.model_registry import ModelVersion
 
 from experiments.config.point import Point
-from experiments.selection.aliases import Registered, from_sweep, is_of, rolled_back, turn
+from experiments.selection.aliases import Registered, from_sweep, rolled_back, turn
 from experiments.selection.candidates import Candidates, RunPoint
 from experiments.selection.contest import challenger_wins
 from experiments.selection.decision import Decision, Holder
 from experiments.selection.defence import Defence, defend
-from experiments.selection.lookup import live_run
 from experiments.selection.ownership import reason_to_keep
 from experiments.selection.ranking import Bootstrap, Entry
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
 
 ATTEMPTS = 5
+NO_CHAMPION = "there was no champion"
 SAME_TEST = ("data_hash", "protocol")
 
 
@@ -38,9 +38,8 @@ def decide(
         if run.data.params["protocol"] != "paper":
             contests.setdefault(chosen or run.data.tags["registered_name"], board)
     if not contests:
-        return [
-            Decision(None, "runs under protocol=paper are leaky" if boards else "no run finished")
-        ]
+        reason = "runs under protocol=paper are leaky" if boards else "no run finished"
+        return [Decision(None, reason)]
 
     def hold(model: Registered, board: Bootstrap) -> Decision:
         # The lock holds on one machine. Across machines, a decision stands only if the champion
@@ -70,8 +69,7 @@ class _Contest:
         if champion and not ours:
             reason = "its champion did not come from a sweep. Choose another registry.name"
             return Decision(model.name, reason, _holder(champion))
-        loss = self._loss() if ours else None
-        standing = self._best_working(ours) if loss else champion
+        standing, loss = self._standing(ours)
         like = sweep.point_of(sweep.board.entries[0].run)
         barred = None if self.named else reason_to_keep(model, ours, like)
         eligible, passed_over = ([], []) if barred else sweep.shortlist()
@@ -80,9 +78,9 @@ class _Contest:
         defence = None
         if eligible or (loss and not barred):
             defence = self._defence(standing, sweep.point_of(eligible[0].run) if eligible else like)
-        winner, reason = self._judge(eligible, defence)
+        winner, verdict = self._judge(eligible, defence)
         winner = sweep.register(winner) if isinstance(winner, Run) else winner or standing
-        reason = "; ".join(filter(None, [loss, barred or reason]))
+        reason = "; ".join(filter(None, [loss, barred or verdict])) or NO_CHAMPION
 
         if winner is not champion:
             if model.aliases().get("champion") != (champion and str(champion.version)):
@@ -99,19 +97,18 @@ class _Contest:
             model.name, reason, _holder(winner), promoted, _holder(challenger), passed_over
         )
 
-    def _loss(self) -> str | None:
-        """What became of the champion, unless it is there and works."""
-        champion, store = self.sweep.champion, self.sweep.model.store
-        if not champion:
-            return "the champion had been deleted"
-        if not from_sweep(champion):
-            return f"version {champion.version} did not come from a sweep"
-        if not (fault := self.sweep.fault(champion)):
-            return None
-        run = live_run(store, champion.run_id)
-        if run and is_of(champion, run) and "key" in run.data.tags:
-            store.client.delete_tag(champion.run_id, "key")  # so that its point is logged anew
-        return f"version {champion.version} was the champion, but {fault}"
+    def _standing(self, ours: list[ModelVersion]) -> tuple[ModelVersion | None, str | None]:
+        """The champion if it works. Otherwise the best version that does, and what happened."""
+        champion, loss = self.sweep.champion, NO_CHAMPION
+        if not ours:
+            return None, None
+        if champion:
+            foreign = not from_sweep(champion) and "it did not come from a sweep"
+            if not (fault := foreign or self.sweep.fault(champion)):
+                return champion, None
+            loss = f"version {champion.version} was the champion, but {fault}"
+        best = self._best_working(ours)
+        return best, f"{loss}; version {best.version} was the best that works" if best else loss
 
     def _best_working(self, ours: list[ModelVersion]) -> ModelVersion | None:
         """By their recorded RPS, and first those with the last champion's cases and protocol."""
@@ -141,13 +138,13 @@ class _Contest:
 
     def _judge(
         self, eligible: list[Entry], defence: Defence | None
-    ) -> tuple[Run | ModelVersion | None, str]:
+    ) -> tuple[Run | ModelVersion | None, str | None]:
         if not eligible:
             if defence and isinstance(defence.holder, Run):
-                return defence.holder, str(defence.note)
+                return defence.holder, defence.note
             return None, "no run is eligible"
         if not defence:
-            return eligible[0].run, "there was no champion"
+            return eligible[0].run, None
         board = self.sweep.board
         if defence.entry and defence.entry not in board.entries:
             board = board.joined(self.sweep.model.store, defence.entry)

@@ -57,6 +57,8 @@ def try_model(store: Store, location: str, passed: str | None = None) -> Verdict
             if repository.list_artifacts():  # a store that is down is not the model's fault
                 raise
             return Verdict(GONE)
+        if not (folder / "MLmodel").is_file():
+            return Verdict(GONE)
         fingerprint = _fingerprint(folder)
         if fingerprint == passed:
             return Verdict(None, fingerprint)

@@ -1,11 +1,9 @@
 import os
-import re
 import shlex
 import shutil
 import sys
 from pathlib import Path
 
-import pytest
 from mlflow.projects.utils import load_project
 
 from experiments.tracking.record import find_sweep
@@ -15,52 +13,52 @@ from tests.deploy.conftest import ROOT
 NO_PROMOTION = "+promotion.at_least.accuracy=1.1"
 
 
-@pytest.fixture
-def mlflow_run(workspace):
-    """`mlflow run .` in a folder that has no store yet, and with none named."""
+def run_entry_point(workspace, entry, **parameters):
+    """The command that `mlflow run` would give to a shell."""
+    command = load_project(str(ROOT)).get_entry_point(entry).compute_command(parameters, None)
+    python, flag, module, *arguments = shlex.split(command)
+    assert (python, flag) == ("python", "-m")
+    return workspace.run(module, *arguments)
+
+
+def test_the_projects_run_is_the_parent_and_has_a_report(workspace):
     for name in ("MLproject", "python_env.yaml"):
         shutil.copy(ROOT / name, workspace.folder)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-
-    def run(*arguments):
-        env = {"PATH": path, "MLFLOW_TRACKING_URI": "", "MLFLOW_LOGGING_LEVEL": "INFO"}
-        done = workspace.run("mlflow", "run", ".", "--env-manager", "local", *arguments, env=env)
-        assert done.returncode == 0, done.stderr
-        return re.search(r"Run \(ID '(\w+)'\) succeeded", done.stderr)[1]
-
-    return run
-
-
-def test_the_projects_run_is_the_parent_and_has_a_report(workspace, mlflow_run):
     overrides = [*SMALL, "learner=[lr,nb]", "fusion=none,vote_f1", "workers=2", NO_PROMOTION]
-    run_id = mlflow_run("-P", f"overrides={' '.join(overrides)}")
+    project = ("run", ".", "--env-manager", "local", "-P", f"overrides={' '.join(overrides)}")
+    done = workspace.run("mlflow", *project, env={"PATH": path, "MLFLOW_TRACKING_URI": ""})
+    assert done.returncode == 0, done.stderr
+
     store = workspace.store
     parent, record = find_sweep(store)
-    assert (parent.info.run_id, parent.info.status) == (run_id, "FINISHED")
+    run_id = parent.info.run_id
+    assert (parent.data.tags["mlflow.project.entryPoint"], parent.info.status) == (
+        "main",
+        "FINISHED",
+    )
     assert [run.data.tags["mlflow.parentRunId"] for run in store.runs(record.runs)] == [run_id] * 2
     assert len(list(store.search(""))) == 3
 
-    mlflow_run("-e", "report", "-P", f"sweep={run_id}", "-P", "output=my report.html")
+    run_entry_point(workspace, "report", sweep=run_id, output="my report.html")
     assert "vote_f1" in (workspace.folder / "my report.html").read_text("utf-8")
 
 
-def test_a_study_takes_over_from_a_run_that_was_killed(workspace, mlflow_run):
+def test_a_study_takes_over_from_a_run_that_was_killed(workspace, monkeypatch):
     overrides = ["learner=lr", "sampler=none", "fusion=none", "features=raw", NO_PROMOTION]
     workspace.sweep("experiment=quickstart", *overrides)
     killed, _ = find_sweep(workspace.store)
-    workspace.store.client.update_run(killed.info.run_id, "RUNNING")
+    client = workspace.store.client
+    client.update_run(killed.info.run_id, "RUNNING")
 
-    overrides = f"overrides={' '.join([*SMALL, *overrides])}"
-    run_id = mlflow_run("-e", "study", "-P", "name=quickstart", "-P", overrides)
+    run_id = client.create_run(killed.info.experiment_id).info.run_id
+    monkeypatch.setenv("MLFLOW_RUN_ID", run_id)
+    run_entry_point(workspace, "study", name="quickstart", overrides=" ".join([*SMALL, *overrides]))
     _, record = find_sweep(workspace.store, run_id)
     assert record.experiment == "quickstart" and len(record.runs) == 1
     assert not list(workspace.store.search("attributes.status = 'RUNNING'"))
 
 
-def test_an_entry_point_with_no_overrides_still_runs(workspace):
-    project = load_project(str(ROOT))
-    command = project.get_entry_point("study").compute_command({"name": "no_such"}, None)
-    python, flag, module, *arguments = shlex.split(command)
-    assert (python, flag) == ("python", "-m")
-    refused = workspace.run(module, *arguments)
+def test_a_study_with_no_overrides_still_runs(workspace):
+    refused = run_entry_point(workspace, "study", name="no_such")
     assert refused.returncode == 1 and "no_such" in refused.stderr

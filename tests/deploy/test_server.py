@@ -11,6 +11,8 @@ import pytest
 import requests
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
+from experiments.config.grid import read_grid
+from experiments.run import run_grid
 from experiments.selection.aliases import Registered
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
@@ -32,6 +34,11 @@ def store(stack, workspace, monkeypatch):
     for name, value in login(stack).items():
         monkeypatch.setenv(name, value)
     return Store.open()
+
+
+def sweep_here(*arguments):
+    """Sweep in this process, which is quick, and say what was promoted."""
+    return " ".join(run_grid(read_grid([*SMALL, *arguments])).promotion)
 
 
 def add_user(workspace, *arguments):
@@ -119,15 +126,11 @@ def test_a_team_sweeps_promotes_serves_and_rolls_back(stack, store, workspace):
     assert refused.returncode == 1 and "does not let this account" in refused.stderr
 
 
-def test_a_champion_whose_files_the_server_has_lost_is_replaced(stack, store, workspace):
-    def sweep():
-        return workspace.run("experiments.run", *SMALL, "learner=lr", named, env=login(stack))
-
-    named, model = "registry.name=lost", Registered(store, "lost")
-    sweep()
+def test_a_champion_whose_files_the_server_has_lost_is_replaced(store):
+    arguments, model = ("learner=lr", "registry.name=lost"), Registered(store, "lost")
+    sweep_here(*arguments)
     get_artifact_repository(model.location(model.versions()["1"])).delete_artifacts()
-    again = sweep()
-    assert "version 1 was the champion, but its files are gone" in again.stdout, again.stderr
+    assert "version 1 was the champion, but its files are gone" in sweep_here(*arguments)
     assert model.aliases()["champion"] == "2"
 
 
@@ -177,7 +180,7 @@ def test_a_server_that_dies_in_a_sweep_costs_no_fit_and_loses_nothing(
         files = [store.read(run, "predictions.json") for run in runs]
         return [run.to_dictionary() for run in runs], files
 
-    workspace.run("experiments.run", *SMALL, "learner=nb", NO_PROMOTION, env=login(stack))
+    sweep_here("learner=nb", NO_PROMOTION)
     assert all(before := stored())
     env = {**login(stack), "ROCKBURST_CACHE": str(tmp_path), "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}
     grid = ("experiments.run", *SMALL, "data.seed=7", "learner=lr", "seed=range(6)", NO_PROMOTION)
