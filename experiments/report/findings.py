@@ -42,8 +42,10 @@ class Findings:
         for decision in map(Decision.from_dict, self.record.decisions):
             if decision.challenger and (place := self._place(decision.challenger.run_id)):
                 return self._show("The winner", *place, _outcome(decision))
-        reasons = ["It is not known to be fit for use.", "Promotion said:", *self.record.promotion]
-        return self._show("The leader", self.boards[0], 0, reasons * bool(self.record.promotion))
+        # A record of format 1 has no decisions, and names its challenger only in words.
+        opening = "It is no winner." if self.record.decisions else "It may have been passed over."
+        why = [opening, "Promotion said:", *self.record.promotion] if self.record.promotion else []
+        return self._show("The leader", self.boards[0], 0, why)
 
     @cached_property
     def table(self) -> pd.DataFrame:

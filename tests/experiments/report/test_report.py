@@ -12,7 +12,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from experiments.report import explanations, learning
 from experiments.report.findings import Findings
 from experiments.report.naming import find_entry
-from experiments.tracking.record import Record, find_sweep
+from experiments.tracking.record import find_sweep
 from experiments.tracking.store import model_of
 from tests.conftest import SMALL
 
@@ -160,9 +160,7 @@ def test_any_run_of_any_table_is_shown_and_the_users_names_stay_text(workspace, 
 
 
 def test_a_run_whose_sweep_and_model_were_deleted_is_still_shown(workspace):
-    record: Record = workspace.sweep("learner=lr,energy_index", "features=m6")
-    assert "needs wet" in report(workspace).read_text("utf-8")
-    store = workspace.store
+    record, store = workspace.sweep("learner=lr"), workspace.store
     store.client.delete_logged_model(model_of(store.client.get_run(record.runs[0])))
     store.client.delete_run(find_sweep(store)[0].info.run_id)
     page = report(workspace, "--run", record.runs[0]).read_text("utf-8")

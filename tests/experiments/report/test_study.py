@@ -14,6 +14,7 @@ grids:
   - {learner: [[lr, nb]], sampler: smote, fusion: vote_f1, tags: {paper_name: Voting 1}}
   - {learner: lr, sampler: smote, protocol: rock}
   - {learner: lr, sampler: smote, protocol: paper, protocol.clean: true}
+  - {learner: energy_index, features: m6}
 """
 FIGURES = [
     *("Published, reproduced, and at a new site", "The ladder: accuracy as each leak is closed"),
@@ -44,6 +45,7 @@ def test_a_users_own_study_gets_the_papers_tables_and_pictures(workspace, browse
     cells = page.locator("section tbody tr").first.locator("td").all_inner_texts()
     assert [*cells[:4], cells[-1]] == ["clf1 (lr)", "0.990", *twins, "2 of 2"]
     assert "Limestone tunnel" in page.inner_text("body")
+    assert "needs wet" in page.inner_text("#reasons")
     assert "SIMULATED" in page.inner_text(".warning")
     assert store.read(parent, "report.html") == (workspace.folder / "report.html").read_bytes()
 
