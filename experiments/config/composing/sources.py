@@ -5,6 +5,7 @@ for each option, and again for a whole point only if an option reaches into anot
 """
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -113,7 +114,10 @@ class Sources:
         except RecursionError:
             raise UserError("A config file names itself in its `defaults`.") from None
         except (HydraException, OmegaConfBaseException, YAMLError, ValueError, OSError) as error:
-            raise UserError(" ".join(f"{error} {error.__cause__ or ''}".split())) from None
+            text = " ".join(f"{error} {error.__cause__ or ''}".split())
+            if re.match(r"In '.*': Could not override '\w+@", text):
+                text += " For that, the file's very first line must be `# @package _global_`."
+            raise UserError(text) from None
 
     def _list(self, lines: tuple[str, ...]) -> DefaultsList:
         with self.explained():

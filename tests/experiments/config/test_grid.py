@@ -151,6 +151,7 @@ def test_a_slip_is_named(points, arguments, message):
         ("data", "kind: published\nrows: 9", "data.rows with data=own"),
         ("experiment", "grids: [{workers: [1, 2]}]", "workers takes one value"),
         ("experiment", "grids: [{hydra/launcher: basic}]", "a point cannot set hydra"),
+        ("experiment", "defaults: [override /learner: lr]", "very first line must be"),
         ("experiment", "seed: 3", "# @package _global_"),
         ("experiment", "grids: [{lerner: rf}]", "(in experiment/own.yaml) has no effect"),
         ("experiment", "# @package _global_\nlearner: {lr: {scale: true}}", "lr is not among"),

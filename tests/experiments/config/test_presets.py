@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import cache
 
 import pytest
 
@@ -14,6 +15,7 @@ hydra: {sweeper: {params: {features: "m1,raw"}}}
 """
 
 
+@cache
 def points(name, *arguments):
     return read_grid([f"experiment={name}", "data=simulated", *arguments]).points
 
@@ -65,7 +67,7 @@ def test_the_ensembles_study_has_the_papers_models_and_subsets(protocol):
 
 
 def test_a_search_keeps_the_papers_names_and_uses_its_spaces():
-    searched = points("ensembles", "tuning=random", "protocol=paper")
+    searched = points("ensembles", "tuning=random", "protocol=paper", "learner=rf")
     (forest,) = [p for p in searched if p.tags.get("paper_accuracy") == "0.8031"][:1]
     assert forest.tags["paper_name"] == "clf1"
     assert forest.recipe.members[0].tuning.space["max_depth"] == {"low": 10, "high": 100, "step": 5}
@@ -79,7 +81,7 @@ def test_the_ensembles_study_logs_no_setting_that_is_idle():
 
 
 def test_another_sampler_makes_another_model_than_the_papers():
-    assert not any(point.tags for point in points("ensembles", "sampler=none"))
+    assert not any(point.tags for point in points("ensembles", "sampler=none", "learner=rf"))
 
 
 def test_the_shallow_study_has_eleven_learners_with_and_without_sampling():

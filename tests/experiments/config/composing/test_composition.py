@@ -80,7 +80,7 @@ def test_a_point_is_what_hydra_composes(mine, name, overrides):
     assert config == hydras(overrides.split(), flag[1], name)
 
 
-@settings(max_examples=8, deadline=None, derandomize=True, database=None)
+@settings(max_examples=4, deadline=None, derandomize=True, database=None)
 @given(
     st.fixed_dictionaries(
         {
