@@ -63,8 +63,8 @@ class Chart:
 def round_numbers(low: float, high: float, whole: bool = False) -> np.ndarray:
     """At most `TICKS` of them, evenly spaced, between two limits."""
     least = max((high - low) / (TICKS - 1), 1.0 if whole else 1e-9)
-    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
-    step = steps[steps >= least][0]
+    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 2.5, 5, 10])
+    step = next(step for step in steps if step >= least and not (whole and step % 1))
     return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
 
 

@@ -77,7 +77,7 @@ class Lesson:
         return [Change(positions[at], tuple(plans[at]), tuple(grades[at])) for at in changed]
 
     def lines(self) -> list[str]:
-        labels = [self.places.row(position) for position in np.flatnonzero(self.log.observed)]
+        labels = list(map(self.places.row, np.flatnonzero(self.log.observed).tolist()))
         steps = self.after.plan_for - self.before.plan_for
         ahead = (
             f"Of {counted(len(steps), 'stretch', 'stretches')} ahead, the plan rose for "

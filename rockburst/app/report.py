@@ -122,7 +122,7 @@ class Report:
         if self.log:
             kinds["of the log could not be used"] = Places(self.log.table), self.log_problems()
         return {
-            f"{counted(np.count_nonzero(problems), 'row')} {what}": [
+            f"{counted(sum(map(bool, problems)), 'row')} {what}": [
                 capital(self.plain(line)) for line in places.by_remark(problems)
             ]
             for what, (places, problems) in kinds.items()

@@ -79,7 +79,7 @@ class Summary:
         ]
 
     def number(self, weight: float) -> str:
-        whole = self.places.route.in_metres and weight >= 10
+        whole = weight >= (10 if self.places.route.in_metres else 100)
         return f"{weight:,.{0 if whole else 1}f}".removesuffix(".0")
 
     def amount(self, weight: float) -> str:

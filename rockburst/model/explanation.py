@@ -33,13 +33,16 @@ def contributions(model: Model, measured: Measurements) -> tuple[np.ndarray, np.
     """
     count = len(model.task.inputs)
     orders = _orders(np.flatnonzero(np.isin(model.task.input_names, model.used)))
+    # After each step of each order, some inputs are the row's own. Each such set is answered once.
     changed = np.zeros((len(orders), orders.shape[1] + 1, count), bool)
     for step, inputs in enumerate(orders.T, 1):
         changed[np.arange(len(orders)), step:, inputs] = True
     sets, paths = np.unique(changed.reshape(-1, count), axis=0, return_inverse=True)
-    parts = [(measured.values, typical(model)), (measured.half_ranges, 0), (measured.deviations, 0)]
-    mixed = [np.where(sets[:, None], own, other).reshape(-1, count) for own, other in parts]
-    answers = model.probabilities(Measurements(*mixed)).reshape(len(sets), len(measured), -1)
+    rows = measured[np.tile(np.arange(len(measured)), len(sets))]
+    own = sets.repeat(len(measured), axis=0)
+    values = np.where(own, rows.values, typical(model))
+    mixed = Measurements(values, *np.where(own, [rows.half_ranges, rows.deviations], 0))
+    answers = model.probabilities(mixed).reshape(len(sets), len(measured), -1)
     added = np.zeros((count, *answers.shape[1:]))
     for order, path in zip(orders, paths.reshape(len(orders), -1), strict=True):
         added[order] += np.diff(answers[path], axis=0) / len(orders)

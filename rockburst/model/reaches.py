@@ -34,7 +34,7 @@ class Route:
 
     @cached_property
     def in_metres(self) -> bool:
-        return 2 * np.count_nonzero(self.lengths) >= len(self.spans)
+        return bool(2 * np.count_nonzero(self.lengths) >= len(self.spans))
 
     @cached_property
     def weights(self) -> np.ndarray:

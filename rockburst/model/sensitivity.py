@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rockburst.model.answer import Answer
 from rockburst.model.fitted import Model
 from rockburst.model.uncertainty import logarithms
 from rockburst.task.definition import Input
@@ -69,10 +68,10 @@ def advice(model: Model, measured: Measurements) -> list[Advice]:
     That is the missing or uncertain input over whose possible values the cumulative probabilities
     vary most, since their variance is what knowing it is expected to take off the RPS.
     """
-    columns = np.flatnonzero(np.isin(model.task.input_names, model.used))
+    columns = np.flatnonzero(np.isin(model.task.input_names, model.used)).tolist()
     doubtful = np.isnan(measured.values) | measured.uncertain
     values = _possible_values(model, measured, doubtful)
-    tried: list[Answer] = [model.answer(with_values(measured, c, values[..., c])) for c in columns]
+    tried = [model.answer(with_values(measured, c, values[..., c])) for c in columns]
     shape = (len(columns), len(measured), len(QUANTILES))
     shares = np.reshape([answer.probabilities for answer in tried], (*shape, -1))
     plans = np.reshape([answer.plan_for for answer in tried], shape)
@@ -93,7 +92,7 @@ def _possible_values(model: Model, measured: Measurements, doubtful: np.ndarray)
     shifted = logarithms(measured.values, logs)[:, None] + np.outer(2 * QUANTILES - 1, errors)
     values = np.exp(shifted, out=shifted, where=logs)
     kinds = np.nanquantile(model.training.inputs, QUANTILES, axis=0, method="nearest")
-    for row in np.flatnonzero(doubtful.any(axis=1)):
+    for row in np.flatnonzero(doubtful.any(axis=1)).tolist():
         versions = population.versions(measured[[row]])
         possible = np.where(population.numeric, np.quantile(versions, QUANTILES, axis=0), kinds)
         values[row] = np.where(doubtful[row], possible, values[row])

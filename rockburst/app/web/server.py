@@ -75,7 +75,7 @@ def create_app(champion: Champion, hosts: Collection[str] = ()) -> Flask:
 
     @app.get("/health")
     def health() -> dict[str, str | None]:
-        return {"status": "ok", "model": champion.opened and champion.opened.name}
+        return {"status": "ok", "model": champion.opened.name if champion.opened else None}
 
     @app.get("/")
     def home() -> str:

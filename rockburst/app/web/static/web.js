@@ -51,10 +51,12 @@ function gradeTables(form) {
 
   form.addEventListener("submit", (event) => {
     event.preventDefault();
+    // Pressing Grade starts afresh, which is how a wrong answer is taken back.
+    if (event.submitter && !byId("question")) answers = [];
     const body = new FormData(form);
-    const added = [...body].filter(([name]) => name.includes("."));
+    answers.push(...[...body].filter(([name]) => name.includes(".")));
+    answers.forEach(([name]) => body.delete(name));
     answers.forEach(([name, value]) => body.append(name, value));
-    answers.push(...added);
     forget();
     const size = [...body.values()].reduce((sum, value) => sum + (value.size ?? 0), 0);
     if (size > form.dataset.limit) {
@@ -65,9 +67,6 @@ function gradeTables(form) {
       report.append(new DOMParser().parseFromString(text, "text/html").querySelector("main"));
       downloads.hidden = false;
       downloads.scrollIntoView();
-    }).then(() => {
-      // A refusal may be the fault of an answer, so the next try starts afresh.
-      if (message.querySelector(".notice")) answers = [];
     });
   });
 

@@ -91,3 +91,13 @@ def test_one_rocks_answer_moves_with_the_stress_and_the_risk(page):
     expect(page.locator("#plan")).to_have_text("none")
     page.fill("#rock [name=risk]", "0.01")
     expect(page.locator("#plan")).not_to_have_text("none")
+
+
+def test_a_wrong_answer_can_be_put_right(page, tmp_path):
+    (tmp_path / "cn.csv").write_bytes("岩性,σθ,σc\n花岗岩,60,120\n".encode("gbk"))
+    page.set_input_files("[name=file]", tmp_path / "cn.csv")
+    page.get_by_role("button", name="Grade", exact=True).click()
+    for encoding in ("utf-16", "gbk"):
+        page.check(f"[name='file.encoding'][value={encoding}]")
+        page.get_by_role("button", name="Continue").click()
+    expect(page.locator("#rows")).to_contain_text("花岗岩")
