@@ -19,7 +19,7 @@ LIMITS = (
 def record(opened: Opened, risk: float | None) -> str:
     """The model's record, and whether it is that of the plan in hand."""
     scored = opened.model.caution.risk
-    if risk in (None, scored):
+    if risk in (None, scored) or "plan_covers" not in opened.model.card["metrics"]:
         return opened.record
     effect = "more often, and be too high more often" if risk < scored else "less often"
     return (

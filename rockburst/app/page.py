@@ -15,7 +15,7 @@ from rockburst.app.templates import environment
 from rockburst.app.words import between, capital, counted, figure, heading, percent, values
 
 OWN_COLUMNS = 24
-OPEN_REACHES = 8
+OPEN_REACHES = 12
 """The reasons for this many reaches are open, and so are printed. A click opens the others."""
 PAGES = environment(
     __package__, "pages", figure=figure, percent=percent, capital=capital, counted=counted
@@ -50,8 +50,7 @@ def render(report: Report) -> str:
 def _most_serious(report: Report) -> list[Reach]:
     """By the plan, and then by the chance that it is needed."""
     reasons = report.reasons
-    serious = [reach for reach in reasons if 2 * reach.plan >= len(report.task.grades)]
-    return sorted(serious, key=lambda r: (-r.plan, -reasons[r].chance))[:OPEN_REACHES]
+    return sorted(reasons, key=lambda r: (-r.plan, -reasons[r].chance))[:OPEN_REACHES]
 
 
 def _rows(report: Report, own: list[str]) -> Iterator[dict[str, Any]]:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rockburst.app.next_steps import NextStep, next_steps
 from rockburst.app.summary import Reach
-from rockburst.app.words import between, figure, or_worse, percent, values
+from rockburst.app.words import figure, or_worse, values
 from rockburst.cases.sources import authors
 from rockburst.model.explanation import contributions, nearest_cases
 from rockburst.model.fitted import Model
-from rockburst.model.sensitivity import Advice, advice, load_input, turning_points
+from rockburst.model.sensitivity import load_input, turning_points
+from rockburst.tables.table import Table
 from rockburst.task.measurements import Measurements
 
 EXPLAINED = 500
@@ -48,24 +50,22 @@ class Reason:
     """The largest first."""
     values: list[str]
     cases: list[Case]
-    next_step: str
-    """Such as "Measure Wet"."""
-    advice: str
+    next_step: NextStep
     turns: list[str]
 
 
-def explain(model: Model, measured: Measurements, reaches: Sequence[Reach]) -> dict[Reach, Reason]:
+def explain(model: Model, table: Table, reaches: Sequence[Reach]) -> dict[Reach, Reason]:
     """The reasons for up to `EXPLAINED` reaches, those with the worst plans."""
     chosen = sorted(reaches, key=lambda reach: -reach.plan)[:EXPLAINED]
     if not chosen:
         return {}
-    task, rows = model.task, measured[[reach.worst for reach in chosen]]
+    task, rows = model.task, table.measured[[reach.worst for reach in chosen]]
     typical, added = contributions(model, rows)
-    nearest, advised = nearest_cases(model, rows.values), advice(model, rows)
+    nearest, steps = nearest_cases(model, rows.values), next_steps(model, table, chosen)
     turns, cases = _turns(model, rows), Measurements.exact(model.training.inputs)
     reasons = {}
     for row, reach in enumerate(chosen):
-        grade, own = max(reach.plan, 1), values(task, rows, row, model.used)
+        grade, own = reach.event, values(task, rows, row, model.used)
         points = dict(zip(task.input_names, 100 * added[row, :, grade:].sum(axis=1), strict=True))
         parts = [
             Part(task[name].label, _with_unit(value, task[name].unit), points[name])
@@ -75,7 +75,6 @@ def explain(model: Model, measured: Measurements, reaches: Sequence[Reach]) -> d
             Case(authors(model.cases["source"].iloc[at]), values(task, cases, at, model.used), seen)
             for at, seen in zip(nearest[row], model.training.grades[nearest[row]], strict=True)
         ]
-        verb = "Measure" if advised[row].doubtful else "Check"
         reasons[reach] = Reason(
             event=or_worse(task.grade_names, grade),
             typical=typical[grade:].sum(),
@@ -83,27 +82,10 @@ def explain(model: Model, measured: Measurements, reaches: Sequence[Reach]) -> d
             parts=sorted(parts, key=lambda part: -abs(part.points)),
             values=own,
             cases=similar,
-            next_step=f"{verb} {task[advised[row].name].label}",
-            advice=_advice(model, advised[row], grade),
+            next_step=steps[row],
             turns=turns[row],
         )
     return reasons
-
-
-def _advice(model: Model, advised: Advice, grade: int) -> str:
-    label, names = model.task[advised.name].label, model.task.grade_names
-    if not advised.doubtful:
-        return (
-            "No missing or uncertain input would narrow the answer much. "
-            f"It is most sensitive to an error in {label}, so check that first."
-        )
-    chances = advised.probabilities[:, grade:].sum(axis=1)
-    low, high = names[advised.plans.min()], names[advised.plans.max()]
-    plan = f"be {low} in any case" if low == high else f"be anything from {low} to {high}"
-    return (
-        f"Measuring {label} would narrow the answer most. The chance could then come out at "
-        f"{between(percent(chances.min()), percent(chances.max()))}, and the plan would {plan}."
-    )
 
 
 def _turns(model: Model, rows: Measurements) -> list[list[str]]:

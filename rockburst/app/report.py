@@ -75,7 +75,7 @@ class Report:
 
     @cached_property
     def reasons(self) -> dict[Reach, Reason]:
-        return explain(self.model, self.table.measured, self.summary.reaches)
+        return explain(self.model, self.table, self.summary.reaches)
 
     @cached_property
     def lesson(self) -> Lesson | None:

@@ -27,6 +27,11 @@ class Reach:
     worst: int
     """The position of the row whose probabilities lean most to the worse grades."""
 
+    @property
+    def event(self) -> int:
+        """Its reasons are about the chance of this grade or worse. The mildest would be certain."""
+        return max(self.plan, 1)
+
 
 @dataclass(frozen=True, eq=False)
 class Summary:

@@ -134,7 +134,7 @@ def _reaches(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
                 f"{percent(why.chance)} for {why.event}",
                 f"From {percent(why.typical)} for a typical case: {', '.join(map(str, why.parts))}",
                 "\n".join(f"{case.authors}: {names[case.grade]}" for case in why.cases),
-                why.advice,
+                why.next_step.text,
                 "\n".join(why.turns),
             ]
         sheet.cells(cells, [wrap, wrap, chips[names[reach.plan]], *[wrap] * 5])

@@ -23,7 +23,9 @@ class Advice:
 
     name: str
     doubtful: bool
-    """Whether it is missing or uncertain. If not, no such input matters, and this one does most."""
+    """Whether it is missing or uncertain, and that matters. If not, the row has no such input."""
+    spread: float
+    """How far it could move the cumulative probabilities, as their standard deviation."""
     probabilities: np.ndarray
     """(values, grades), for several values that it could have."""
     plans: np.ndarray
@@ -78,9 +80,9 @@ def advice(model: Model, measured: Measurements) -> list[Advice]:
     spread = np.sqrt(shares.cumsum(axis=-1)[..., :-1].var(axis=2).mean(axis=-1))
     worthwhile = doubtful[:, columns].T & (spread >= NEGLIGIBLE)
     best = (spread + worthwhile).argmax(axis=0)  # a spread is below 1
-    names = model.task.input_names
+    names = model.used
     return [
-        Advice(names[columns[at]], doubtful[row, columns[at]], shares[at, row], plans[at, row])
+        Advice(names[at], worthwhile[at, row], spread[at, row], shares[at, row], plans[at, row])
         for row, at in enumerate(best)
     ]
 

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import socket
 import sys
 from collections.abc import Collection
 from contextlib import suppress
@@ -39,12 +40,10 @@ def serve(uri: str, host: str, port: int, allowed: Collection[str]) -> None:
     """Answer until interrupted."""
     champion = Champion(uri)
     app = create_app(champion, [host, *allowed])
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        # The margin lets the page itself explain a file that is too large.
-        server = waitress.create_server(
-            app, host=host, port=port, max_request_body_size=5 * MAX_UPLOAD
-        )
-    except (OSError, ValueError, OverflowError) as error:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
         raise UserError(f"Cannot listen on {host}, port {port} ({error}). Try --port.") from None
     try:
         print(f"Model: {champion.current().name}.", file=sys.stderr)
@@ -52,8 +51,9 @@ def serve(uri: str, host: str, port: int, allowed: Collection[str]) -> None:
         print(f"There is no model yet. {error}", file=sys.stderr)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    print(f"Open http://{shown}:{server.effective_port}/ (Ctrl+C stops it).", flush=True)
-    server.run()
+    print(f"Open http://{shown}:{listener.getsockname()[1]}/ (Ctrl+C stops it).", flush=True)
+    # The margin lets the page itself explain a file that is too large.
+    waitress.create_server(app, sockets=[listener], max_request_body_size=5 * MAX_UPLOAD).run()
 
 
 def create_app(champion: Champion, hosts: Collection[str] = ()) -> Flask:

@@ -62,6 +62,7 @@ def test_each_reach_says_why(show):
     ]
     strong = page.locator(".reach").nth(1)
     assert re.search(r"σθ 13\d MPa\s+\+\d", strong.locator(".parts").inner_text())
+    assert "Measuring Wet in row 5" in strong.locator(".advice").inner_text()
     assert strong.locator(".case").count() == 3
     assert "If σθ falls to" in strong.inner_text() and "Wet missing (row 5)" in strong.inner_text()
 
@@ -80,7 +81,7 @@ def test_300_stretches_fit_a_phone_and_a4(show):
     ]
     page = show("\n".join(["Chainage,Note,σθ,σc,σt,Wet", *rows]))
     assert page.locator("#rows tbody").count() == 300
-    assert page.locator(".reach[open]").count() == 8
+    assert page.locator(".reach[open]").count() == 12
     for media, width in [("screen", 1200), ("screen", 390), ("print", 695)]:
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 800})

@@ -1,9 +1,11 @@
 import io
 import re
+import socket
 import tempfile
 
 import pytest
 
+from rockburst.app.cli import main
 from rockburst.app.web.champion import Champion
 from rockburst.app.web.server import MAX_UPLOAD, create_app
 
@@ -112,3 +114,9 @@ def test_it_waits_for_a_champion_and_then_follows_it(workspace):
 
     (workspace.folder / "mlflow.db").rename(workspace.folder / "away.db")
     assert "rockburst-demo version 2" in upload(client, TABLE).text
+
+
+def test_a_port_that_is_taken_is_refused(champion, capfd):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert main(["web", "--model", champion, "--port", str(taken.getsockname()[1])]) == 2
+    assert "Try --port" in capfd.readouterr().err
