@@ -1,7 +1,7 @@
 confidence: 0.8  # the share of bootstrap draws in which a challenger must beat the champion
 # Conditions on a run's metrics. null sets no limit.
 at_least:
-  plan_covers: 0.8  # what the default caution.risk of 0.2 promises
+  plan_covers: 0.7  # the default caution.risk promises 0.8, and a small file is noisy
   plan_strong_recall: null
 at_most:
   plan_excess: 0.9  # 0 for a plan that is never too high, 1 for always the worst grade

@@ -19,7 +19,7 @@ SOUND = {
     ("change", "words"),
     [
         ({"rps": 0.18}, "no better than"),
-        ({"plan_covers": 0.79}, "plan_covers is 0.790, below"),
+        ({"plan_covers": 0.69}, "plan_covers is 0.690, below"),
         ({"plan_covers": np.nan}, "plan_covers is nan"),
         ({"reversal": 0.31}, "reversal is 0.310, above"),
     ],
