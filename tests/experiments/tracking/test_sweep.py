@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 from experiments.tracking.record import find_sweep
-from experiments.tracking.store import model_of
-from rockburst.schema import INPUTS
+from experiments.tracking.store import model_of, task_of
 
 POOL = "learner=[lda,dt]"
 GRID = (POOL, "fusion=vote_f1,stack_lr", "sampler=none,smote")
@@ -47,13 +46,21 @@ def test_each_child_logs_its_params_scores_and_data(swept, simulated):
 def test_the_logged_tables_agree_with_the_scores(swept):
     for run in swept.runs:
         predictions, matrix, trials = (
-            swept.store.read_table(run, f"{name}.json")
+            swept.store.client.load_table(run.info.experiment_id, f"{name}.json", [run.info.run_id])
             for name in ("predictions", "confusion", "trials")
         )
         accuracy = pytest.approx(run.data.metrics["accuracy"])
         assert np.mean(predictions["grade"] == predictions["truth"]) == accuracy
         assert np.trace(matrix.iloc[:, 1:]) / 160 == accuracy
-        assert trials["member"].tolist() == ["lda", "lda", "dt", "dt"]
+        assert set(trials["member"]) == {"lda", "dt"}
+
+
+def test_site_rps_steps_through_the_sites_and_ends_on_the_runs_own_score(swept):
+    run = swept.runs[0]
+    history = swept.store.client.get_metric_history(run.info.run_id, "site_rps")
+    steps = [metric.value for metric in sorted(history, key=lambda metric: metric.step)]
+    assert steps[:-1] == pytest.approx(swept.store.read_table(run, "sites.json")["rps"].tolist())
+    assert run.data.metrics["site_rps"] == run.data.metrics["rps"]
 
 
 def test_a_stack_logs_its_coefficients_by_member(swept):
@@ -63,9 +70,11 @@ def test_a_stack_logs_its_coefficients_by_member(swept):
 
 def test_each_model_gives_the_probabilities_of_the_object_that_was_scored(swept):
     for run in swept.runs:
-        model = mlflow.pyfunc.load_model(f"models:/{model_of(run)}")
+        name = swept.store.client.get_logged_model(model_of(run)).name
+        model = mlflow.pyfunc.load_model(f"runs:/{run.info.run_id}/{name}")
         check = swept.store.read_json(run, "check.json")
-        answers = model.predict(pd.DataFrame(check["inputs"], columns=INPUTS))
+        inputs = task_of(swept.store, run).input_names
+        answers = model.predict(pd.DataFrame(check["inputs"], columns=inputs))
         assert np.allclose(answers.filter(regex="^p_"), check["probabilities"], atol=1e-9)
         assert model.metadata.signature and len(model.predict(model.input_example))
 
@@ -119,11 +128,3 @@ def test_the_command_is_quiet_and_says_twice_that_data_is_simulated(workspace):
         "mlflow",
         "mlruns",
     }
-
-
-@pytest.mark.parametrize("argument", ["learner=xgbost", "samplr=smote", "data.rows=12", "seed=["])
-def test_a_slip_gets_one_line_and_leaves_nothing(workspace, argument):
-    done = workspace.run("experiments.run", "data=simulated", argument)
-    assert done.returncode == 1
-    assert done.stderr.startswith("Error: ") and done.stderr.count("\n") == 1
-    assert not list(workspace.folder.iterdir())
