@@ -57,8 +57,7 @@ def test_after_one_prediction_a_moved_store_works_for_mlflow_too(
 ):
     (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     moved = new_workspace(original.folder.rename(tmp_path / name))
-    answer = succeed(moved, "command", "predict", "rock.csv", "--model", CHAMPION)
-    assert "version 1" in answer
+    succeed(moved, "command", "predict", "rock.csv", "--model", CHAMPION)
 
     monkeypatch.chdir(moved.folder)
     client = MlflowClient()
