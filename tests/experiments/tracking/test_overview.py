@@ -108,7 +108,7 @@ def test_the_printed_link_leads_to_the_winner_its_confusion_matrix_and_its_versi
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
         page = browser.new_page(viewport={"width": 2000, "height": 1200})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.route("**/*", guard)
 
         page.goto(ui + sweep_page)
@@ -127,6 +127,6 @@ def test_the_printed_link_leads_to_the_winner_its_confusion_matrix_and_its_versi
         page.get_by_role("link", name=name).wait_for()
 
         page.goto(ui + table_page)
-        ranks = page.locator('[role=gridcell][col-id$="rank"]')
+        ranks = page.locator('.ag-cell[col-id*="rank"]')
         ranks.nth(3).wait_for()
         assert ranks.all_inner_texts() == ["1", "2", "3", "4"]
