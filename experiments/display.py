@@ -14,7 +14,7 @@ from experiments.command import console
 from experiments.config.grid import Grid
 from experiments.execution.schedule import Schedule
 from experiments.selection.ranking import Bootstrap
-from experiments.standings import NAME, TOP, caption, footnotes, left_out, record, rows
+from experiments.standings import NAME, TOP, caption, footnotes, left_out, plan_notes, rows
 from experiments.tracking import links
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store
@@ -54,7 +54,7 @@ def closing(
     console.print("\nNext:", *_next_steps(store, parent, sweep, boards), sep="\n  ", soft_wrap=True)
 
 
-def leaderboard(board: Bootstrap, top: int | None, store: Store | None = None) -> None:
+def leaderboard(board: Bootstrap, top: int | None, store: Store) -> None:
     console.print(f"\n{caption(board)}", style="bold")
     cells = rows(board, top)
     if console.width < WIDE:
@@ -69,7 +69,7 @@ def leaderboard(board: Bootstrap, top: int | None, store: Store | None = None) -
     )
     for row in cells.itertuples(index=False):
         table.add_row(*row)
-    console.print(table, *footnotes(board), *(record(store, board) if store else []), sep="\n")
+    console.print(table, *footnotes(board), *plan_notes(store, board), sep="\n")
 
 
 def _next_steps(store: Store, parent: Run, sweep: Record, boards: list[Bootstrap]) -> list[str]:

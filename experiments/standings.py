@@ -76,7 +76,7 @@ def footnotes(board: Bootstrap) -> list[str]:
     return notes
 
 
-def record(store: Store, board: Bootstrap) -> list[str]:
+def plan_notes(store: Store, board: Bootstrap) -> list[str]:
     """The leader's plan and range in words, and the task's rule of thumb on the same cases."""
     leader, run = board.entries[0], board.entries[0].run
     if "plan_covers" not in run.data.metrics:

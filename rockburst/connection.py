@@ -20,7 +20,7 @@ PROBE_SECONDS = 5
 LOGIN = re.compile(r"([\w+]+)://([^/:]*):(.*)@(.*)")
 CREDENTIALS = re.compile(r"(?<=://)(?:[^/:\s]*:\S*|[^/\s]*)@")
 SECRET = re.compile(
-    r"""((?:password|secret|secret_access_key|token)(?:=|["']?: +))(?:"[^"]*"|'[^']*'|[^&\s'"]+)""",
+    r"""((?:password|secret|secret_access_key|token)(?:=|["']?: +))(?:".*?"|'.*?'|[^&\s'"]+)""",
     re.IGNORECASE,
 )
 

@@ -23,7 +23,7 @@ PATH_COLUMNS = (
     ("model_versions", "source"),
     ("model_versions", "storage_location"),
 )
-LOCATION = re.compile(rf"(?P<root>(?:file:|/).*{FOLDER})/\d+(?P<inside>/.*)?")
+LOCATION = re.compile(rf"(?P<root>(?=file:|/).*/{FOLDER})/\d+(?P<inside>/.*)?")
 """A local path as MLflow lays it out: the folder, an experiment's id, and a run or a model."""
 WAIT_SECONDS = 20
 

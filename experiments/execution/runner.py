@@ -27,7 +27,7 @@ from rockburst.errors import Inapplicable, UserError
 BATCH_RUNS = 16
 BATCH_SECONDS = 1
 
-Result = Run | Inapplicable | Failed
+RunOrReason = Run | Inapplicable | Failed
 
 
 def sweep(grid: Grid, cluster: Cluster | None = None) -> Record:
@@ -74,10 +74,10 @@ class _Runner:
     computed: bool = False
     """Whether anything was added to the cache."""
 
-    def complete(self, points: list[Point]) -> dict[Point, Result]:
+    def complete(self, points: list[Point]) -> dict[Point, RunOrReason]:
         """Each point's finished run, or why it has none."""
         reused = self.tracker.reuse(points)
-        results: dict[Point, Result] = {p: reused[p.key] for p in points if p.key in reused}
+        results: dict[Point, RunOrReason] = {p: reused[p.key] for p in points if p.key in reused}
         pending = [point for point in points if point not in results]
         if not all(point.protocol.leaky for point in pending):
             trial.warm_up()

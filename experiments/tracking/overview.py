@@ -101,7 +101,7 @@ class _Page:
         if decision.challenger == decision.champion:
             del holders["Challenger"]
         lines = [
-            f"**{role}:** {self._holder(decision.name, holder)}"
+            f"**{role} after this sweep:** {self._holder(decision.name, holder)}"
             for role, holder in holders.items()
             if holder and decision.name
         ]
@@ -120,7 +120,7 @@ class _Page:
         everything = link(
             "Compare all runs on these folds", links.table_page(self.experiment, comparison)
         )
-        notes = " ".join([*standings.footnotes(board), *standings.record(self.store, board)])
+        notes = " ".join([*standings.footnotes(board), *standings.plan_notes(self.store, board)])
         heading = f"**{text(standings.caption(board))}.** {everything}"
         return "\n\n".join([heading, table(cells), text(notes)])
 

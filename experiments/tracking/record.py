@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+import yaml
 from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 
@@ -56,7 +57,7 @@ def parent_run(store: Store, grid: Grid) -> Iterator[tuple[Run, Record]]:
     record = Record(
         arguments=list(map(redact, grid.arguments)),
         experiment=grid.settings["experiment"],
-        preset=grid.preset,
+        preset=yaml.safe_load(redact(yaml.safe_dump(grid.preset, sort_keys=False))),
         notices=grid.notices,
         command=redact(origin.command),
         files=list(origin.files),

@@ -112,7 +112,7 @@ def test_the_printed_link_leads_to_the_winner_its_confusion_matrix_and_its_versi
         page.route("**/*", guard)
 
         page.goto(ui + sweep_page)
-        champion = page.locator("p", has_text="Champion:").get_by_role("link")
+        champion = page.locator("p", has_text="Champion after this sweep:").get_by_role("link")
         assert champion.first.inner_text() == name
         run_page, version_page = (each.get_attribute("href") for each in champion.all())
 

@@ -1,4 +1,4 @@
-"""What a user deletes or renames in MLflow never stops a sweep, or gets reused without its model."""
+"""What a user deletes in MLflow never stops a sweep, and no run is reused without its model."""
 
 import shutil
 
@@ -14,10 +14,28 @@ from tests.conftest import SMALL
 SWEEP = ("experiments.run", *SMALL[:2], "protocol=paper", "protocol.repeats=1", "learner=nb")
 
 
+@pytest.fixture(scope="module")
+def swept_folder(new_workspace):
+    made = new_workspace()
+    assert made.run(*SWEEP).returncode == 0
+    return made.folder
+
+
+@pytest.fixture
+def workspace(workspace, swept_folder):
+    """A store in which the sweep has been run once."""
+    shutil.copytree(swept_folder, workspace.folder, dirs_exist_ok=True)
+    return workspace
+
+
 def sweep(workspace, **env):
-    """Run the command, and give its parent and its one run."""
     done = workspace.run(*SWEEP, env=env)
     assert done.returncode == 0, done.stderr
+    return latest(workspace)
+
+
+def latest(workspace):
+    """The last sweep's parent and its one run."""
     parent, record = find_sweep(workspace.store)
     (run,) = workspace.store.runs(record.runs)
     return parent, run
@@ -42,7 +60,7 @@ DELETIONS = {
     [*((each, False) for each in DELETIONS), ("model", True), ("experiment", True)],
 )
 def test_a_run_that_lost_anything_is_logged_again_once(workspace, deleted, collected):
-    _, first = sweep(workspace)
+    _, first = latest(workspace)
     DELETIONS[deleted](workspace.store.client, first)
     if collected:
         assert workspace.run("mlflow", "gc", "--backend-store-uri", workspace.uri).returncode == 0
@@ -58,7 +76,7 @@ def test_a_run_that_lost_anything_is_logged_again_once(workspace, deleted, colle
 
 
 def test_the_runs_of_a_deleted_parent_get_the_new_one(workspace):
-    parent, first = sweep(workspace)
+    parent, first = latest(workspace)
     workspace.store.client.delete_run(parent.info.run_id)
     new_parent, run = sweep(workspace)
     assert run.info.run_id == first.info.run_id
@@ -66,7 +84,7 @@ def test_the_runs_of_a_deleted_parent_get_the_new_one(workspace):
 
 
 def test_a_sweep_repeated_in_a_second_experiment_is_logged_there(workspace):
-    _, first = sweep(workspace)
+    _, first = latest(workspace)
     parent, second = sweep(workspace, MLFLOW_EXPERIMENT_NAME="second")
     experiment = workspace.store.client.get_experiment_by_name("second").experiment_id
     assert parent.info.experiment_id == second.info.experiment_id == experiment
