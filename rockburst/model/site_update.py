@@ -49,6 +49,8 @@ class Update:
     mode: np.ndarray
     """The weight, the cuts, then one for each of `_columns`, in deviations of their priors."""
     covariance: np.ndarray
+    pivot: np.ndarray
+    """The log's mean log-odds at each cut, about which the weight acts."""
     usual: np.ndarray
     """The mean of `_design` over the log."""
     hardest: float
@@ -60,7 +62,8 @@ class Update:
     def __call__(self, rows: Stretches) -> np.ndarray:
         odds, columns = _sharpened(rows, self.strength), _columns(rows, self.rocks)
         (weight,), cuts, slopes = np.split(self.strength * self.mode, [1, 1 + odds.shape[1]])
-        margins = odds * (1 + WEIGHT * weight) + CUT * cuts + (columns @ slopes)[:, None]
+        margins = odds + WEIGHT * weight * (odds - self.pivot)
+        margins += CUT * cuts + (columns @ slopes)[:, None]
         unknown = self._unknown(columns[:, 1 + rows.rising.shape[1] :], rows.free.shape[1])
         margins /= np.sqrt(1 + BETWEEN_SITES * self.strength**2 * unknown)[:, None]
         # Quiet ground under a light load is no reason to expect it under a heavy one.
@@ -86,7 +89,8 @@ def fit_update(log: Stretches, grades: np.ndarray, strength: float) -> Update:
     from scipy.optimize import Bounds, minimize
 
     rocks, odds = Rocks.of(log.free), _sharpened(log, strength)
-    design, (count, cuts) = _design(odds, _columns(log, rocks)), odds.shape
+    pivot, (count, cuts) = odds.mean(axis=0), odds.shape
+    design = _design(odds - pivot, _columns(log, rocks))
     flat = strength * design.reshape(count * cuts, -1)
     # A grade's chance is that of exceeding the cut below it, less that of the cut above it.
     sides = np.eye(cuts + 1, cuts, -1)[grades] - np.eye(cuts + 1, cuts)[grades]
@@ -109,7 +113,8 @@ def fit_update(log: Stretches, grades: np.ndarray, strength: float) -> Update:
     precision = np.eye(len(lowest)) + _information(strength * design, exceeding(best.x), slip)
     evidence = -best.fun - np.linalg.slogdet(precision)[1] / 2
     usual, hardest = design.mean(axis=(0, 1)), log.expected.max()
-    return Update(strength, rocks, best.x, np.linalg.inv(precision), usual, hardest, evidence)
+    covariance = np.linalg.inv(precision)
+    return Update(strength, rocks, best.x, covariance, pivot, usual, hardest, evidence)
 
 
 def _information(design: np.ndarray, above: np.ndarray, slip: float) -> np.ndarray:

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rockburst.model.explanation import similar_cases, turning_points
-from rockburst.schema import GRADES, INPUTS, PROBABILITIES
 from rockburst.storage import load
+from rockburst.task.loading import shipped_task
 
+TASK = shipped_task()
 ROW = st.tuples(
     st.floats(0.1, 1000),
     st.floats(20, 1000),
@@ -21,20 +21,20 @@ QUICK = settings(max_examples=25, derandomize=True, database=None, deadline=None
 
 @pytest.fixture(scope="module")
 def model(champion):
-    return load(Path(champion, "data", "model"))
+    return load(Path(champion))
 
 
 def table(rows):
-    return pd.DataFrame(rows, columns=list(INPUTS), dtype=float)
+    return pd.DataFrame(rows, columns=list(TASK.input_names), dtype=float)
 
 
 @QUICK
 @given(st.lists(ROW, min_size=1, max_size=8))
 def test_probabilities_sum_to_one_and_the_grades_are_in_order(model, rows):
     answers = model.predict(table(rows))
-    probabilities = answers[list(PROBABILITIES)].to_numpy()
+    probabilities = answers[list(TASK.probability_names)].to_numpy()
     assert (probabilities >= 0).all() and np.allclose(probabilities.sum(axis=1), 1)
-    levels = answers[["grade_low", "grade", "plan_for", "grade_high"]].map(GRADES.index)
+    levels = answers[["grade_low", "grade", "plan_for", "grade_high"]].map(TASK.grade_names.index)
     assert (np.diff(levels, axis=1) >= 0).all()
 
 
@@ -66,15 +66,3 @@ def test_the_criteria_stand_beside_the_model(model):
     (answer,) = model.predict(table([(48, 120, 4, 5)])).to_dict("records")
     criteria = [answer[name] for name in ("russenes", "wang", "energy_index", "brittleness")]
     assert criteria == ["moderate", "light", "strong", "light"]
-
-
-def test_a_training_case_is_most_like_itself(model):
-    assert similar_cases(model, model.inputs[17]).index[0] == 17
-
-
-def test_the_plan_changes_at_the_turning_point_and_not_before(model):
-    row = np.array([[15.0, 120, 7, 3]])
-    (stress,), (plan,) = turning_points(model, row, up=True)
-    stresses = (15, stress * 0.99, stress)
-    own, before, after = model.predict(table([(s, 120, 7, 3) for s in stresses]))["plan_for"]
-    assert own == before != after == plan

@@ -126,6 +126,11 @@ def test_quiet_ground_under_a_light_load_does_not_make_a_heavy_load_safe(model):
     assert plans[-1] == model.answer(ahead).plan_for[-1] == 3
 
 
+def test_a_log_of_the_worst_grade_alone_never_makes_the_mildest_likelier(model):
+    learned = model.learning_from(stretches(20, seed=1), [3] * 20)
+    assert (learned.probabilities(AHEAD)[:, 0] < model.probabilities(AHEAD)[:, 0] + 0.001).all()
+
+
 def test_one_wrong_entry_does_not_swing_the_forecast_and_is_named(model):
     rows, grades = site(model, 30, 0)
     wrong, hardest = grades.copy(), mean_grade(model, rows).argmax()
