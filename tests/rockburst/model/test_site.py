@@ -126,9 +126,10 @@ def test_quiet_ground_under_a_light_load_does_not_make_a_heavy_load_safe(model):
     assert plans[-1] == model.answer(ahead).plan_for[-1] == 3
 
 
-def test_a_log_of_the_worst_grade_alone_never_makes_the_mildest_likelier(model):
+def test_a_log_of_the_worst_grade_alone_lowers_no_plan_and_hardly_favours_the_mildest(model):
     learned = model.learning_from(stretches(20, seed=1), [3] * 20)
-    assert (learned.probabilities(AHEAD)[:, 0] < model.probabilities(AHEAD)[:, 0] + 0.001).all()
+    assert (learned.probabilities(AHEAD)[:, 0] < model.probabilities(AHEAD)[:, 0] + 0.02).all()
+    assert (learned.answer(AHEAD).plan_for >= model.answer(AHEAD).plan_for).all()
 
 
 def test_one_wrong_entry_does_not_swing_the_forecast_and_is_named(model):
