@@ -1,7 +1,7 @@
 """One registered model: its versions, and the moves of its aliases.
 
 A move of `champion` is one write. What follows from it is written afterwards by `settle`, which
-every command calls, so an interruption or a move made in MLflow's UI is caught up with.
+also precedes every move, and so catches up with an interruption or a move in MLflow's UI.
 """
 
 from dataclasses import dataclass
@@ -96,7 +96,7 @@ class Registered:
             )
             if turn(champion) <= last:
                 self.tag(champion, turn=str(last + 1))
-        self._mark_run(champion and champion.run_id)
+        self._mark_run(champion.run_id if champion else None)
         return champion, list(versions.values())
 
     def _mark_run(self, run_id: str | None) -> None:

@@ -31,7 +31,9 @@ def live_run(store: Store, run_id: str | None) -> Run | None:
 
 
 def run_file(store: Store, run: Run | None, name: str) -> bytes | None:
-    return run and _unless_gone(run.info.artifact_uri, name, lambda: store.read(run, name))
+    if not run:
+        return None
+    return _unless_gone(run.info.artifact_uri, name, lambda: store.read(run, name))
 
 
 def model_file(location: str, name: str) -> bytes | None:

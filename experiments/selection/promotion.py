@@ -156,4 +156,6 @@ class _Contest:
 
 
 def _holder(version: ModelVersion | None) -> Holder | None:
-    return version and Holder(str(version.version), version.run_id, version.tags.get("model", ""))
+    if not version:
+        return None
+    return Holder(str(version.version), version.run_id or "", version.tags.get("model", ""))

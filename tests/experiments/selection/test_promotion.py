@@ -3,10 +3,13 @@
 import json
 
 import mlflow.pyfunc
+import numpy as np
+import pandas as pd
 import pytest
 
 from experiments.execution.provenance import forget_sources
 from experiments.tracking.store import task_of
+from rockburst.cases.simulated import simulated_rows
 from tests.experiments.selection.conftest import FAIR, GOOD, NAME, WEAK
 
 
@@ -79,6 +82,9 @@ def test_leaky_useless_and_reversing_runs_are_never_promoted(user):
         user.registry("promote", "--run", leaky.info.run_id)
     useless = ("learner=knn", "learner.knn.params.n_neighbors=1", "features.names=[sigma_t]")
     assert "no better than forecasting" in user.sweep(*useless)
+    assert "its plan_strong_recall is" in user.sweep(
+        *WEAK, "promotion.at_least.plan_strong_recall=1"
+    )
     assert not user.client.search_registered_models()
 
     stunted = "learner.monotone_boosting.params.n_estimators=5"
@@ -149,8 +155,6 @@ def test_the_champions_recipe_on_newer_code_replaces_it_and_a_lost_class_fails_n
 
 
 def test_a_name_does_not_move_to_another_mines_cases(user, workspace, published):
-    from rockburst.cases.simulated import simulated_rows
-
     def add(mine, rows):
         (workspace.folder / mine).mkdir()
         grades = rows["grade"].map(dict(enumerate(published.task.grade_names)))
@@ -163,6 +167,22 @@ def test_a_name_does_not_move_to_another_mines_cases(user, workspace, published)
     add("a", rows[:20])
     assert "only 0 of the champion's 20 own cases" in add("b", rows[30:])
     assert "is now version 2" in add("more", rows[:30])
+
+
+def test_a_two_grade_task_is_promoted_and_keeps_its_name_from_a_task_that_lacks_its_inputs(user):
+    rows = simulated_rows(200, seed=0)
+    table = {"load": rows["sigma_theta"] / rows["sigma_c"], "energy": rows["wet"]}
+    table |= {"burst": np.where(rows["grade"] > 1, "yes", "no"), "site": rows["site"]}
+    pd.DataFrame(table).to_csv("mine.csv", index=False)
+    task = ("task=table", "task.target=burst", "task.grades=[no,yes]", "learner=lda")
+    cases = ("data=file", "data.path=mine.csv", "protocol.repeats=1", "protocol.folds=3")
+
+    assert "is now version 1" in user.sweep(*task, "task.inputs=[load,energy]", cases=cases)
+    assert "uses energy, which this task lacks" in user.sweep(
+        *task, "task.inputs=[load]", cases=cases
+    )
+    (row,) = json.loads(user.type("experiments.leaderboard", "--format", "json"))
+    assert 0 < row["plan_yes_recall"] <= 1
 
 
 def test_a_champion_whose_run_was_collected_is_still_defended(user):
