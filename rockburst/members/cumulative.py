@@ -91,7 +91,8 @@ class CumulativeLink(Ordinal):
 
     def _columns(self, X: np.ndarray) -> np.ndarray:
         """Shape (links, rows, features), with zeros for the features of the other link."""
-        return self.scaler_.transform(self._powers(X)) * self.links_[:, None, :]
+        scaled = (self._powers(X) - self.scaler_.mean_) / self.scaler_.scale_
+        return scaled * self.links_[:, None, :]
 
 
 @dataclass(frozen=True, eq=False)

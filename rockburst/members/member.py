@@ -1,6 +1,7 @@
 """Fitting one member: impute, resample, derive the features, encode them, and learn."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,8 +28,12 @@ class Member:
         return self.population.average(
             lambda rows: self.from_features(self.task.features(rows, self.features)),
             Measurements.exact(inputs),
-            self.task.sources(self.features),
+            self._used,
         )
+
+    @cached_property
+    def _used(self) -> tuple[str, ...]:
+        return self.task.sources(self.features)
 
     def from_features(self, values: np.ndarray) -> np.ndarray:
         return self.classifier.predict_proba(self.columns(values))

@@ -57,8 +57,10 @@ class Population:
         self, predict: Predict, measured: Measurements, used: Sequence[str] | None = None
     ) -> np.ndarray:
         """`predict` for each row, averaged over the doubt in the `used` inputs, or in all."""
-        matters = self.numeric & np.isin(self.task.input_names, used or self.task.input_names)
         missing, stated = np.isnan(measured.values), measured.uncertain
+        if 0 < len(measured) <= ROWS_AT_ONCE and not (missing | stated).any():
+            return predict(measured.values)
+        matters = self.numeric & [not used or name in used for name in self.task.input_names]
         probabilities = np.empty((len(measured), len(self.task.grades)))
         for alike in rows_alike(np.hstack([missing, stated])):
             doubtful = matters & (missing | stated)[alike[0]]
