@@ -22,6 +22,7 @@ COLOURS = {"published": "#1d2630", "reproduced": "#e07b24", "at a new site": BLU
 MARKERS = dict(zip(COLOURS, "osD", strict=True))
 OTHER_COLOURS = ("#2a9d6f", "#8e5bb5", "#a31528", GREY, "#c9a400", "#17becf")
 ROW_INCHES = 0.21
+CHARACTERS_PER_INCH = 13
 CHINESE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "SimHei")
 MISSING_GLYPH = "Glyph .* missing from font"
 STYLE: dict[Any, Any] = {
@@ -77,7 +78,9 @@ def listed(rows: int, count: int = 1, width: float = 10) -> tuple[Figure, list[A
 
 def legend(figure: Figure, axes: Axes) -> None:
     """The legend of one panel, above all of them."""
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=7)
+    marks, labels = axes.get_legend_handles_labels()
+    fitting = CHARACTERS_PER_INCH * figure.get_figwidth() // (max(map(len, labels), default=0) + 8)
+    figure.legend(marks, labels, loc="outside upper center", ncols=max(int(fitting), 1))
 
 
 def grade_colours(grades: int) -> np.ndarray:

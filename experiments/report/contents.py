@@ -46,7 +46,7 @@ class Report:
         if record.runs and not datasets:
             raise UserError(f"The runs of `{parent.info.run_name}` are gone. Repeat that sweep.")
         chapters: Chapters = {}
-        paragraphs = []
+        paragraphs: list[str] = []
         for number, findings in enumerate(datasets, start=1):
             shown = findings.shown
             parts = {

@@ -28,17 +28,17 @@ def local_cases(shown: Shown) -> Iterator[Section]:
     if not (counts := _local_counts(shown.entry)):
         return
     rivals = [e for e in shown.board.entries if e.name != shown.entry.name and _local_counts(e)]
-    figure, panels = charts.panels(2, height=3.4)
+    figure, panels = charts.panels(2, height=4)
     for panel, (score, title) in zip(panels, DRAWN.items(), strict=True):
         names = [f"local_{count}_{score}" for count in counts]
         for rival, colour in zip(rivals[:RIVALS], charts.OTHER_COLOURS, strict=False):
             values = [rival.mean(name) for name in names]
-            panel.plot(counts, values, ".-", c=colour, lw=0.8, label=charts.short(rival.name))
+            panel.plot(counts, values, ".-", c=colour, lw=0.8, label=rival.name)
         learned, unshown = ([shown.metric(n + end) for n in names] for end in ("", "_unshown"))
-        panel.plot(counts, learned, "o-", c=charts.BLUE, label=charts.short(shown.entry.name))
+        panel.plot(counts, learned, "o-", c=charts.BLUE, label=shown.entry.name)
         panel.plot(counts, unshown, "o--", c=charts.BLUE, mfc="w", label="the same, shown nothing")
         panel.set(xlabel="cases of the site that were shown", ylabel=title, xticks=counts)
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper")
+    charts.legend(figure, panels[0])
     table = pd.DataFrame(
         {"cases shown": count, "learning": learning}
         | {name: round(shown.metric(f"local_{count}_{name}")) for name in ("sites", "cases")}

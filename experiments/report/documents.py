@@ -30,7 +30,7 @@ LATEX = {
     },
     **{letter: f"$\\{unicodedata.name(letter).split()[-1].title()}$" for letter in "ΓΔΘΞΠΣΦΨΩ"},
 }
-LINE = 85
+LINE = 80
 """About how many characters fit across a page in LaTeX's footnote size."""
 PAGE = 40
 """A LaTeX table with more rows is continued in another."""

@@ -92,4 +92,5 @@ def _matches(table: pd.DataFrame, factor: str) -> Iterator[tuple[str, str, np.nd
         pairs = pairs[fusions.eq("none").any(axis=1) | (pairs["fusion"] == pairs["fusion_other"])]
         for value, matched in pairs.groupby("value", sort=False):
             shown |= {str(value), str(against)}
-            yield str(value), str(against), *matched[["place", "place_other"]].to_numpy().T
+            places = matched[["place", "place_other"]].to_numpy()
+            yield str(value), str(against), places[:, 0], places[:, 1]

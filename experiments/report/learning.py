@@ -112,7 +112,8 @@ def _scores(whole: Assignment, probabilities: np.ndarray) -> dict[str, float]:
     truth = whole.rows.grades
     right = probabilities.argmax(axis=1) == truth
     cases = pd.DataFrame({"RPS": rps(truth, probabilities), "accuracy": right})
-    ends, scores = drawn_means(cases, whole.sites).quantile(INTERVAL), {}
+    ends = drawn_means(cases, whole.sites).quantile(INTERVAL)
+    scores: dict[str, float] = {}
     for name in cases:
         low, high = ends[name]
         scores |= {name: cases[name].mean(), f"{name} low": low, f"{name} high": high}

@@ -14,6 +14,10 @@ PERMUTED = (
     "row's. Features that carry the same information share their importance, and a value near or "
     "below zero means that the feature did not help."
 )
+STACKED = (
+    "Each member's share of the meta-model's coefficients or importances. They are equal if it "
+    "has neither."
+)
 SHARES = (
     "An earlier release logged this run, so these are its learners' own measures, as shares. "
     "Repeat its sweep for importances from permutation on held-out folds."
@@ -25,10 +29,7 @@ def sections(shown: Shown) -> Iterator[Section]:
     if len(members) > 1:
         names = [member.learner.name for member in members]
         weights = pd.Series({name: shown.metric(f"weight.{name}") for name in names})
-        text = (
-            "A stack's weights are each member's share of its meta-model's coefficients or "
-            "importances, and are equal if it has neither."
-        )
+        text = STACKED if shown.recipe.meta else "Each member's share of the final model's vote."
         yield _bars("Fusion weights", text, weights, "member", "weight", 2)
     values = {name: shown.metric(f"importance.{name}") for name in members[0].features}
     ranked = pd.Series(values).rename(shown.label).dropna().sort_values(ascending=False)

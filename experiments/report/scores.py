@@ -25,6 +25,7 @@ TITLES = {
     "auc": "macro AUC",
     "log_loss": "log loss",
 }
+OUTSIDE = ("rps", "accuracy", "qwk")
 BY_GRADE = {"precision": "precision", "recall": "recall", "f1": "F1", "auc": "AUC"}
 
 
@@ -34,6 +35,7 @@ def sections(shown: Shown) -> Iterator[Section]:
     scores, pooled = pd.DataFrame(each).mean(), pd.concat(shown.tests)
     yield _overall(shown, scores, pooled)
     yield from _plan(shown)
+    yield from _outside(shown)
     yield _confusion(shown, scores, pooled)
     yield _roc(shown, scores)
     yield _calibration(shown, pooled)
@@ -43,8 +45,6 @@ def _overall(shown: Shown, scores: pd.Series, pooled: pd.DataFrame) -> Section:
     draws = drawn_scores(*shown.forecasts(pooled), pooled["site"].to_numpy())
     low, high = draws.quantile(INTERVAL).to_dict("records")
     table = pd.DataFrame({"value": scores, "95% low": low, "95% high": high}, list(TITLES))
-    if test := shown.entry.run.data.tags.get("test_file"):
-        table[f"on {test}"] = [shown.metric(f"test_{name}") for name in TITLES]
     text = (
         f"{shown.standing} All its scores are on held-out answers "
         f"({standings.caption(shown.board)}). Guessing the grades' frequencies has an RPS of "
@@ -79,6 +79,25 @@ def _plan(shown: Shown) -> Iterator[Section]:
     ]
     table = pd.DataFrame(rows, columns=["how often", "share"]) if "plan_covers" in logged else None
     yield Section("The plan and the range", " ".join(filter(None, lines)), table=table)
+
+
+def _outside(shown: Shown) -> Iterator[Section]:
+    if name := shown.entry.run.data.tags.get("test_file"):
+        parts = {"all": "test", "new to the model": "test_unseen", "seen in training": "test_seen"}
+        cases, seen = (round(shown.metric(count)) for count in ("test_cases", "test_seen"))
+        table = pd.DataFrame(
+            {"which cases": part, "count": count}
+            | {TITLES[score]: shown.metric(f"{prefix}_{score}") for score in OUTSIDE}
+            for (part, prefix), count in zip(
+                parts.items(), (cases, cases - seen, seen), strict=True
+            )
+            if count and (seen or part == "all")
+        )
+        text = (
+            f"The final model on {name}, by which nothing was chosen. It was trained on {seen:,} "
+            "of these cases, or on near copies, and only the others test it."
+        )
+        yield Section("The outside test", text, table=table)
 
 
 def _confusion(shown: Shown, scores: pd.Series, pooled: pd.DataFrame) -> Section:

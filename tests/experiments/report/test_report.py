@@ -146,7 +146,8 @@ def test_any_run_of_any_table_is_shown_and_the_users_names_stay_text(workspace, 
         "task.grades=[calm,'yes']",
     )
     data = ("data=file", f"data.path='{name}'", "protocol.repeats=1", "protocol.folds=3")
-    record = workspace.sweep(*task, *data, "learner=[lr,nb]", "fusion=stack_lr", base=())
+    stack = ("learner=[lr,nb]", "fusion=stack_lr")
+    record = workspace.sweep(*task, *data, f"data.test='{name}'", *stack, base=())
     workspace.sweep("learner=nb")
 
     page = browse(report(workspace, "--run", record.runs[0]))
@@ -156,6 +157,7 @@ def test_any_run_of_any_table_is_shown_and_the_users_names_stay_text(workspace, 
         "img", "all => all.filter(i => i.naturalWidth).map(i => i.alt)"
     )
     assert {"Learning curve", "Partial dependence", "Fusion weights", "ROC curves"} <= set(drawn)
+    assert "It was trained on 90 of these cases" in page.inner_text("body")
     assert "Not drawn" not in page.inner_text("body") and "RPS" in page.inner_text("dl")
 
 
