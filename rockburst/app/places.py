@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from rockburst.app.words import capital
 from rockburst.model.reaches import Route
 from rockburst.tables.table import Table
 from rockburst.task.remarks import LISTED, row_list
@@ -48,8 +49,9 @@ class Places:
         start, end = self.route.spans[first, 0], self.route.spans[last, 1]
         if self.route.by_chainage and not np.isnan(start):
             return self.span(start, end, first)
-        ends = [self.labels[at][:40] or f"Row {self.table.rows[at]}" for at in (first, last)]
-        return " – ".join(dict.fromkeys(ends))
+        if first == last:
+            return capital(self.row(first))
+        return f"Rows {self.table.rows[first]} – {self.table.rows[last]}"
 
     def span(self, start: float, end: float, like: int | None = None) -> str:
         return " – ".join(dict.fromkeys([self.chainage(start, like), self.chainage(end, like)]))

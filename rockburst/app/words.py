@@ -16,7 +16,7 @@ _QUOTED_OR_NAME = re.compile(r"""(?<!\w)('[^']*'|"[^"]*"|--\w+ \S+)|\w+""")
 
 def figure(value: float) -> str:
     """Four significant digits, or "-" for NaN."""
-    return "-" if np.isnan(value) else f"{float(f'{value:.4g}'):.10g}"
+    return "-" if np.isnan(value) else f"{float(f'{value:.4g}') + 0.0:.10g}"
 
 
 def percent(share: float) -> str:

@@ -71,6 +71,7 @@ def test_without_chainage_rows_are_counted_in_file_order(show):
     page = show("Rock,σθ,σc\nslate,5,100\ngranite,130,150\ngneiss,140,150")
     assert page.inner_text(".axis") == "Rows in file order"
     assert page.locator(".planned").first.inner_text() == "2 rows"
+    assert page.locator(".reach .name").all_inner_texts() == ["Row 2 (slate)", "Rows 3 – 4"]
     assert "Rows are counted" in page.inner_text("#summary")
 
 
