@@ -58,9 +58,11 @@ def flaml(train: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds folds.csv, and receives peers.csv")
-    folder = parser.parse_args().folder
+    parser.add_argument("--assignments", type=int, default=1, help="each takes seven minutes")
+    options = parser.parse_args()
+    folder, folds = options.folder, pd.read_csv(options.folder / "folds.csv")
     tables = []
-    for (repeat, fold), test in (folds := pd.read_csv(folder / "folds.csv")).groupby(
+    for (repeat, fold), test in folds[folds["repeat"] < options.assignments].groupby(
         ["repeat", "fold"]
     ):
         train = folds[(folds["repeat"] == repeat) & (folds["fold"] != fold)].reset_index()
