@@ -22,8 +22,8 @@ from rockburst.evaluation.ensemble import Ensemble
 from rockburst.evaluation.local import METRICS, Split, answers, held_out_sites, random_splits
 from rockburst.evaluation.predictions import score_predictions
 from rockburst.evaluation.protocols import Folds, assign
-from rockburst.model.site import Learning
-from rockburst.model.site_summary import mean_shift
+from rockburst.model.site.learning import Learning
+from rockburst.model.site.summary import mean_shift
 from rockburst.task.definition import Task
 
 RECIPE = ("data=published", "learner=ordinal", "fusion=vote_equal")

@@ -11,7 +11,7 @@ from mlflow.types.schema import AnyType, ColSpec, ParamSchema, ParamSpec, Schema
 
 from rockburst.errors import UserError
 from rockburst.model.fitted import Model, answer_columns
-from rockburst.model.site_log import OBSERVED
+from rockburst.model.site.log import OBSERVED
 from rockburst.request import as_sent
 from rockburst.storage import load
 from rockburst.task.definition import Task

@@ -17,8 +17,8 @@ from rockburst.cases.rows import Rows
 from rockburst.errors import UserError
 from rockburst.model.caution import calibrate
 from rockburst.model.fitted import Model
-from rockburst.model.held_out import HeldOut
 from rockburst.model.forecaster import Forecasts
+from rockburst.model.held_out import HeldOut
 from rockburst.snapshot import Snapshot, archived
 from rockburst.task.definition import Task
 from rockburst.task.loading import make_task

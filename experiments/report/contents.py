@@ -8,7 +8,9 @@ from typing import Self
 from mlflow.entities import Run
 
 from experiments.config.arguments import PROGRAM
-from experiments.report import (
+from experiments.report.findings import Findings
+from experiments.report.section import Chapters, Section
+from experiments.report.sections import (
     cases,
     curves,
     explanations,
@@ -19,8 +21,6 @@ from experiments.report import (
     scores,
     study,
 )
-from experiments.report.findings import Findings
-from experiments.report.section import Chapters, Section
 from experiments.selection.ranking import Entry
 from experiments.tracking.record import RERUN, Record
 from experiments.tracking.store import Store

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from experiments.report import charts, documents
 from experiments.report.contents import Report
-from experiments.report.references import cited_in
 from experiments.report.section import Section
+from experiments.report.sections.references import cited_in
 from experiments.tracking import markdown
 from experiments.tracking.record import RERUN
 from rockburst.errors import UserError

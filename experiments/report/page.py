@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 
 from experiments.report import charts
 from experiments.report.contents import Report
-from experiments.report.references import cited_in
-from experiments.report.terms import TERMS
+from experiments.report.sections.references import cited_in
+from experiments.report.sections.terms import TERMS
 from rockburst.app.templates import template
 
 

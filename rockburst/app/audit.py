@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rockburst.app.terminal import printable
+from rockburst.app.report.terminal import printable
 from rockburst.cases.downloads import Unavailable
 from rockburst.cases.files import case_rows, read_cases_table, site_fault
 from rockburst.cases.groups import equal_rows

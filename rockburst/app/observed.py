@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from rockburst.app.places import Places
+from rockburst.app.report.places import Places
 from rockburst.app.words import counted
 from rockburst.model.answer import Answer
 from rockburst.model.fitted import Model
-from rockburst.model.site_summary import Learned, summarise
+from rockburst.model.site.summary import Learned, summarise
 from rockburst.tables.table import Table, graded
 
 LOG_LABELS = ("chainage", "grade")

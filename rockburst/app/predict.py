@@ -8,9 +8,16 @@ from typing import BinaryIO
 
 from rockburst.app.grading import combined
 from rockburst.app.inputs import read_tables, same_file
-from rockburst.app.report import Report
-from rockburst.app.summary import DETAILED
-from rockburst.app.terminal import SHOWN, findings, outcome, printable, reaches_text, rows_text
+from rockburst.app.report.contents import Report
+from rockburst.app.report.summary import DETAILED
+from rockburst.app.report.terminal import (
+    SHOWN,
+    findings,
+    outcome,
+    printable,
+    reaches_text,
+    rows_text,
+)
 from rockburst.errors import UserError
 from rockburst.loading import open_model
 from rockburst.model.caution import check_risk
@@ -66,11 +73,11 @@ def check_size(table: Table, form: str) -> None:
 
 def write(report: Report, form: str, file: BinaryIO) -> None:
     if form == "html":
-        from rockburst.app.page import render
+        from rockburst.app.report.page import render
 
         file.write(render(report).encode())
     elif form == "xlsx":
-        from rockburst.app.workbook import write_workbook
+        from rockburst.app.report.workbook import write_workbook
 
         write_workbook(report, file)
     else:

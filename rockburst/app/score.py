@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
+from rockburst.app.report.terminal import aligned, printable
 from rockburst.app.scorecard import Scores, scorecard
-from rockburst.app.terminal import aligned, printable
 from rockburst.cases.outside import MIN_GROUPS, read_outside
 from rockburst.loading import open_model
 from rockburst.tables.options import ReadOptions

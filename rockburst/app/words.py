@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from rockburst.tables.vocabulary import names_in_words
+from rockburst.tables.columns.vocabulary import names_in_words
 from rockburst.task.definition import UNKNOWN_CATEGORY, Task
 from rockburst.task.measurements import Measurements
 

@@ -167,7 +167,9 @@ class Ensemble:
             replace(member, sampler=None) if self.assignment.leaky else member  # sampled already
             for member in self.recipe.members
         ]
-        return [(r, r.tuning and Search(r, self.assignment, self.without)) for r in recipes]
+        return [
+            (r, Search(r, self.assignment, self.without) if r.tuning else None) for r in recipes
+        ]
 
     @property
     def _inner_folds(self) -> list[int]:

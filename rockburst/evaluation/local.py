@@ -9,8 +9,8 @@ import pandas as pd
 from rockburst.cases.rows import Rows
 from rockburst.evaluation.predictions import Tested, score_predictions
 from rockburst.model.caution import calibrate
-from rockburst.model.site import Learning
-from rockburst.model.site_terms import Terms
+from rockburst.model.site.learning import Learning
+from rockburst.model.site.terms import Terms
 
 METRICS = (
     *("rps", "accuracy", "qwk"),

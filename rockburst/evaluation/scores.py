@@ -59,7 +59,7 @@ def grade_scores(truth: np.ndarray, grade: np.ndarray, names: Sequence[str]) -> 
         **{
             f"{names[level]}_{name}": values[level]
             for name, values in by_grade.items()
-            for level in np.flatnonzero(actual)
+            for level in np.flatnonzero(actual).tolist()
         },
     }
     return {name: float(value) for name, value in scores.items()}

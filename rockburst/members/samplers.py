@@ -38,7 +38,7 @@ def resample(
         model.set_params(**dict.fromkeys(unseeded, seed))
     columns = Columns.of(task, task.input_names, rows.inputs)
     values, numbers = columns(rows.inputs), np.isnan(columns.kinds)
-    # Neighbours are sought in units of each input's `spread`. A user's function gets the true units.
+    # Neighbours are sought in units of each input's `spread`. A user's function gets true units.
     scale = np.where(numbers & (not isinstance(model, FunctionSampler)), spread(values, axis=0), 1)
     scale[scale == 0] = 1
     points, grades, notes = fit_resample(model, values / scale, rows.grades)

@@ -57,7 +57,7 @@ def with_range(
     plausibility = _plausibility(probabilities @ softening, probabilities.argmax(axis=1), risk)
     order = np.argsort(-plausibility, axis=None)
     held = np.cumsum(outcomes.ravel()[order])
-    last = min(np.searchsorted(held, _needed(level, len(outcomes)) - 1e-9), len(order) - 1)
+    last = min(int(np.searchsorted(held, _needed(level, len(outcomes)) - 1e-9)), len(order) - 1)
     return Caution(risk, softening, float(plausibility.ravel()[order[last]]))
 
 

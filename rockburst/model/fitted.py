@@ -15,9 +15,9 @@ from rockburst.model.caveats import caveats
 from rockburst.model.flags import Flags
 from rockburst.model.forecaster import Forecasts
 from rockburst.model.held_out import HeldOut
-from rockburst.model.site import Learning, Site, with_rows
-from rockburst.model.site_log import graded_rows, observed_in
-from rockburst.model.site_terms import Terms
+from rockburst.model.site.learning import Learning, Site, with_rows
+from rockburst.model.site.log import graded_rows, observed_in
+from rockburst.model.site.terms import Terms
 from rockburst.model.uncertainty import Population
 from rockburst.task.definition import Task
 from rockburst.task.measurements import Measurements

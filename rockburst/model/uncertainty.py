@@ -83,7 +83,7 @@ class Population:
         scores = ndtri(shares)
         scores /= np.maximum(scores.std(axis=0), TINY)  # so few points would be too narrow
         versions = measured.values + np.zeros((len(shares), 1, 1))
-        for column in np.flatnonzero(measured.uncertain[0]):
+        for column in np.flatnonzero(measured.uncertain[0]).tolist():
             versions[..., column] += np.outer(
                 2 * shares[:, column] - 1, measured.half_ranges[:, column]
             )
@@ -97,12 +97,13 @@ class Population:
         gap, known = blank & self.numeric, ~blank & self.numeric
         if not gap.any():
             return versions
-        slopes = np.column_stack([self._slopes(column, known) for column in np.flatnonzero(gap)])
+        columns = np.flatnonzero(gap).tolist()
+        slopes = np.column_stack([self._slopes(column, known) for column in columns])
         residual = np.eye(len(gap))[:, gap] - slopes
         spread = np.linalg.cholesky(residual.T @ self.covariance @ residual)
         given = np.where(known, _transformed(self.task, versions) - self.mean, 0)
         versions[..., gap] = self.mean[gap] + given @ slopes + (scores[:, gap] @ spread.T)[:, None]
-        for column in np.flatnonzero(gap):
+        for column in columns:
             each, values = self.task.inputs[column], versions[..., column]
             values = np.exp(values) if each.log else values
             if each.below and not gap[upper := self.task.input_names.index(each.below)]:

@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rockburst.task import units
-from rockburst.task.columns import read_numbers
-from rockburst.task.numerals import BLANKS, decimal_mark
+from rockburst.task.cells.columns import read_numbers
+from rockburst.task.cells.numerals import BLANKS, decimal_mark
 
 _END = r"[a-z.]{0,8}[0-9]*\+[0-9]+(?:[.,][0-9]+)?|[a-z.]{0,8}-?[0-9][0-9.,']*"
 _SPAN = (

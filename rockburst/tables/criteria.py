@@ -6,15 +6,15 @@ from typing import Any
 import yaml
 
 from rockburst.errors import UserError
-from rockburst.tables.files import read_grid
-from rockburst.tables.headers import Glossary
+from rockburst.tables.columns.headers import Glossary
+from rockburst.tables.columns.vocabulary import quantities_of
+from rockburst.tables.formats.files import read_grid
 from rockburst.tables.options import ReadOptions
-from rockburst.tables.vocabulary import quantities_of
+from rockburst.task.cells.numerals import number
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
-from rockburst.task.ground import CRITERIA_TITLES, STRENGTH_TO_STRESS
 from rockburst.task.loading import RESERVED
-from rockburst.task.numerals import number
+from rockburst.task.mechanics.ground import CRITERIA_TITLES, STRENGTH_TO_STRESS
 
 MAX_CRITERIA = 50
 MAX_BYTES = 100_000

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from rockburst.task.numerals import quoted
+from rockburst.task.cells.numerals import quoted
 
 SHOWN = 30
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from rockburst.tables.candidates import Candidate
-from rockburst.tables.layout import Layout
-from rockburst.tables.placing import Place
+from rockburst.tables.columns.candidates import Candidate
+from rockburst.tables.columns.layout import Layout
+from rockburst.tables.columns.placing import Place
 from rockburst.tables.rows import written_out
 from rockburst.task import units
-from rockburst.task.columns import Column, read_numbers, settled
+from rockburst.task.cells.columns import Column, read_numbers, settled
+from rockburst.task.cells.numerals import EITHER, NO_VALUE, decimal_mark, doubt, quoted
 from rockburst.task.definition import Input, Quantity, Task
-from rockburst.task.numerals import EITHER, NO_VALUE, decimal_mark, doubt, quoted
-from rockburst.task.survey import in_weight_units, not_circles
+from rockburst.task.mechanics.survey import in_weight_units, not_circles
 from rockburst.task.validation import impossible, read_column
 
 

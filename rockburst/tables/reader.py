@@ -6,20 +6,20 @@ from pathlib import Path
 import numpy as np
 
 from rockburst.tables import notes
-from rockburst.tables.labels import read_sites
-from rockburst.tables.layout import read_layout
+from rockburst.tables.columns.labels import read_sites
+from rockburst.tables.columns.layout import read_layout
+from rockburst.tables.columns.vocabulary import LABELS
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.quantities import read_quantities
 from rockburst.tables.rows import summaries, written_out
 from rockburst.tables.stretches import locate
 from rockburst.tables.table import Table
-from rockburst.tables.vocabulary import LABELS
+from rockburst.task.cells.grades import read_grades
 from rockburst.task.definition import Task
-from rockburst.task.derivation import Derivation, derive
-from rockburst.task.grades import read_grades
-from rockburst.task.ground import squeezing
+from rockburst.task.mechanics.derivation import Derivation, derive
+from rockburst.task.mechanics.ground import squeezing
+from rockburst.task.mechanics.stresses import ROUGH
 from rockburst.task.remarks import joined
-from rockburst.task.stresses import ROUGH
 from rockburst.task.validation import find_problems, stacked
 
 DEFAULTS = ReadOptions()

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.tables.cells import HEAD, TABLE, Score
-from rockburst.tables.heading import Heading, is_value
-from rockburst.tables.stated_units import statements
-from rockburst.task.numerals import PLAIN
+from rockburst.tables.columns.heading import Heading, is_value
+from rockburst.tables.columns.stated_units import statements
+from rockburst.tables.formats.cells import HEAD, TABLE, Score
+from rockburst.task.cells.numerals import PLAIN
 from rockburst.task.remarks import remark
 from rockburst.task.units import STRESS
 

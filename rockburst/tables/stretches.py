@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rockburst.tables.chainage import read_spans
-from rockburst.tables.layout import Layout
+from rockburst.tables.columns.layout import Layout
 from rockburst.task import units
-from rockburst.task.columns import read_numbers
-from rockburst.task.numerals import BLANKS
+from rockburst.task.cells.columns import read_numbers
+from rockburst.task.cells.numerals import BLANKS
 from rockburst.task.remarks import LISTED, row_list
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from rockburst.tables.names import listed, seen
+from rockburst.task.cells.grades import Grades
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
-from rockburst.task.grades import Grades
-from rockburst.task.ground import criteria_columns
 from rockburst.task.measurements import Measurements
+from rockburst.task.mechanics.ground import criteria_columns
 from rockburst.task.questions import Question
 from rockburst.task.remarks import joined
 

@@ -14,7 +14,7 @@ import pandas as pd
 
 from rockburst.digest import digest
 from rockburst.task import formulas
-from rockburst.task.categories import positions
+from rockburst.task.cells.categories import positions
 from rockburst.task.criteria import Criterion
 
 UNKNOWN_CATEGORY = -1

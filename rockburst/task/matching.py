@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from rockburst.errors import UserError
+from rockburst.task.cells.numerals import quoted
 from rockburst.task.definition import Task
-from rockburst.task.numerals import quoted
 from rockburst.task.spelling import key, resembles, spellings
 
 

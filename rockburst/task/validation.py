@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.task.categories import positions
-from rockburst.task.columns import Column, read_numbers, settled
+from rockburst.task.cells.categories import positions
+from rockburst.task.cells.columns import Column, read_numbers, settled
+from rockburst.task.cells.grades import read_grades
+from rockburst.task.cells.numerals import quoted
 from rockburst.task.definition import UNKNOWN_CATEGORY, Input, Quantity, Task
-from rockburst.task.grades import read_grades
 from rockburst.task.matching import match_columns
 from rockburst.task.measurements import Measurements
-from rockburst.task.numerals import quoted
 from rockburst.task.remarks import listing, no_remarks
 
 LARGEST = 1e30

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rockburst.app.chart import round_numbers
+from rockburst.app.report.chart import round_numbers
 from rockburst.app.words import figure, heading, plain, values
 from rockburst.errors import UserError
 from rockburst.model.answer import Answer

@@ -12,9 +12,9 @@ import waitress
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from rockburst.app.legend import record
-from rockburst.app.page import PAGES
 from rockburst.app.predict import check_size, write
+from rockburst.app.report.legend import record
+from rockburst.app.report.page import PAGES
 from rockburst.app.web import rock
 from rockburst.app.web.champion import Champion
 from rockburst.app.web.uploads import Unsettled, read_report

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from werkzeug.datastructures import FileStorage, MultiDict
 
 from rockburst.app.observed import LOG_LABELS, Log
-from rockburst.app.report import Report
+from rockburst.app.report.contents import Report
 from rockburst.errors import UserError
 from rockburst.loading import Opened
 from rockburst.tables.criteria import read_criteria

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 from sklearn.metrics import f1_score, roc_auc_score
 
-from experiments.report import explanations, learning
 from experiments.report.findings import Findings
 from experiments.report.naming import find_entry
+from experiments.report.sections import explanations, learning
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import model_of
 from tests.conftest import SMALL

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rockburst.errors import UserError
-from rockburst.tables.cells import MAX_ROWS
+from rockburst.tables.formats.cells import MAX_ROWS
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.reader import read_table
 from rockburst.task.loading import shipped_task

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rockburst.errors import UserError
+from rockburst.task.cells.numerals import estimate
 from rockburst.task.definition import UNKNOWN_CATEGORY
 from rockburst.task.loading import make_task, shipped_task
-from rockburst.task.numerals import estimate
 from rockburst.task.validation import measure, observed_grades, settle
 
 ROCK = {"sigma_theta": [60], "sigma_c": [130]}

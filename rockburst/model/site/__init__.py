@@ -1,0 +1,1 @@
+"""Learning one site from its own graded stretches."""

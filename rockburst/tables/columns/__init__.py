@@ -1,0 +1,1 @@
+"""Finding which column holds which quantity, and in what unit."""

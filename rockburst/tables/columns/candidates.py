@@ -1,0 +1,79 @@
+"""What each column of a table holds, or may hold, by its header and by the user's word."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from rockburst.tables.columns.headers import Glossary, Meaning, unit_in
+from rockburst.tables.columns.heading import Heading, is_value
+from rockburst.tables.columns.vocabulary import BARE_GRADES, is_literal
+from rockburst.tables.options import UNUSED
+from rockburst.task.definition import Task
+from rockburst.task.mechanics.ground import CRITERIA_TITLES
+from rockburst.task.spelling import key
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A column that holds a quantity, or may."""
+
+    header: str
+    meaning: Meaning
+
+
+def header_score(
+    task: Task, glossary: Glossary, chosen: Mapping[str, Meaning], row: list[str]
+) -> int:
+    """Two for each quantity that a row names, and one for each that it may name."""
+    texts = [cell for cell in row if cell in task.quantities or not is_value(cell)]
+    found = [[chosen[key(c)]] if key(c) in chosen else glossary.meanings(c) for c in texts]
+    sure = {meanings[0].name for meanings in found if meanings and meanings[0].sure}
+    doubtful = {meanings[0].name for meanings in found if meanings} - sure
+    score = 2 * len(sure) + len(doubtful)
+    return score if (sure | doubtful) & task.quantities.keys() else min(score, 2)
+
+
+def candidates_in(
+    task: Task, heading: Heading, glossary: Glossary, chosen: Mapping[int, Meaning]
+) -> Iterator[Candidate]:
+    answers = _answers(task) if "plan_for" in heading.names.values() else set()
+    left: list[Meaning] = []
+    for column, header in heading.names.items():
+        if column in chosen:
+            meanings = [chosen[column]] if chosen[column].name != UNUSED else []
+        elif header in answers or column in heading.beyond:
+            meanings = []
+        elif heading.parts[column]:
+            meanings = _meanings(task, column, heading, glossary)
+        else:  # The header on its left may span both columns.
+            meanings = [
+                Meaning(m.name, sure=False) for m in left if m.sure and m.name in task.quantities
+            ]
+        yield from (Candidate(header, meaning) for meaning in meanings)
+        left = meanings
+
+
+def _answers(task: Task) -> set[str]:
+    """The columns of an earlier answer whose names are like those of quantities."""
+    names = {*(each.name for each in task.criteria), *CRITERIA_TITLES, "length"}
+    return names | {"grade_low", "grade_high", *(f"used_{name}" for name in task.input_names)}
+
+
+def _meanings(task: Task, column: int, heading: Heading, glossary: Glossary) -> list[Meaning]:
+    """Those of a column's whole header, or else of its lower rows with the unit of the upper."""
+    parts = heading.parts[column]
+    whole = glossary.meanings(" ".join(parts))
+    if any(each.sure for each in whole):
+        return whole
+    for start in range(1, len(parts)):
+        above, below = " ".join(parts[:start]), " ".join(parts[start:])
+        if any(each.name in task.quantities for each in glossary.sure(above)):
+            break
+        # Below an unknown group, such as "Rock mass", a bare "Grade" may be anything.
+        if key(below) not in BARE_GRADES and glossary.sure(below):
+            return [
+                replace(each, unit=each.unit or unit_in(above, glossary.quantities[each.name].unit))
+                for each in glossary.sure(below)
+            ]
+    # Nothing is known of the unit of an input that is given by its header, so any will do.
+    own = glossary.sure(heading.names[column])
+    return [each for each in own if is_literal(glossary.quantities[each.name])] or whole

@@ -1,0 +1,93 @@
+"""The columns that the user has named."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from rockburst.errors import UserError
+from rockburst.tables.columns.headers import Glossary, Meaning, unit_in
+from rockburst.tables.columns.heading import Heading
+from rockburst.tables.names import listed, seen
+from rockburst.tables.options import UNUSED
+from rockburst.task import units
+from rockburst.task.definition import Quantity
+from rockburst.task.mechanics.survey import ALIASES
+from rockburst.task.spelling import key
+
+OPTION = "--column NAME=HEADER (in a sweep, data.columns)"
+SUFFIXES = {"min": "min", "max": "max", "sd": "sd", "from": "min", "to": "max"}
+
+
+def parse_choices(columns: Mapping[str, str], known: Mapping[str, Quantity]) -> dict[str, Meaning]:
+    """What `--column` says, by header. The name may stand on either side, and carry a unit."""
+    chosen: dict[str, Meaning] = {}
+    for pair in columns.items():
+        first, second = map(str, pair)
+        if second != UNUSED and (meaning := _named(first, known)):
+            header = second
+        elif meaning := _named(second, known):
+            header = first
+        else:
+            names = ", ".join([*known, "chainage_to", UNUSED])
+            raise UserError(f"In {OPTION}, {first!r} is no NAME. Use one of {names}.")
+        # A later answer may add a unit, or leave the column out after all.
+        if header in chosen and meaning.name not in (chosen[header].name, UNUSED):
+            raise UserError(f"In {OPTION}, {header!r} is given twice.")
+        chosen[header] = meaning
+    return chosen
+
+
+def chosen_columns(
+    path: Path, chosen: Mapping[str, Meaning], heading: Heading, glossary: Glossary, shared: bool
+) -> dict[int, Meaning]:
+    """The same by column. A header may be given whole, or by any one of its rows."""
+    found: dict[int, Meaning] = {}
+    for header, meaning in chosen.items():
+        columns = [column for column, name in heading.names.items() if name == header] or [
+            column
+            for column, parts in heading.parts.items()
+            if key(header) in map(key, (heading.names[column], " ".join(parts), *parts))
+        ]
+        texts = {column: " ".join(heading.parts[column]) for column in columns}
+        fitting = [
+            column
+            for column in columns
+            if any(each.name == meaning.name for each in glossary.meanings(texts[column]))
+        ]
+        if not columns and shared:
+            continue
+        if not columns:
+            raise UserError(
+                f"{path} lacks the header {header!r}, which {OPTION} gives for {meaning.name}. "
+                + seen(heading.names.values())
+            )
+        if meaning.name == UNUSED:
+            found |= dict.fromkeys(columns, meaning)
+            continue
+        if len(columns := fitting or columns) > 1:
+            raise UserError(
+                f"In {OPTION}, {header!r} could be {listed(heading.names[c] for c in columns)}. "
+                "Give one of these."
+            )
+        unit = meaning.unit or unit_in(texts[columns[0]], glossary.quantities[meaning.name].unit)
+        found[columns[0]] = replace(meaning, unit=unit)
+    return found
+
+
+def _named(text: str, known: Mapping[str, Quantity]) -> Meaning | None:
+    if text in known or text == UNUSED:
+        return Meaning(text, chosen=True)
+    name, _, unit = text.partition("/")
+    stem, _, suffix = name.rpartition("_")
+    part = None
+    if name not in known and suffix in SUFFIXES:
+        name, part = stem, SUFFIXES[suffix]
+    if (name := name if name in known else ALIASES.get(name, "")) not in known:
+        return None
+    fitting = units.alike(known[name].unit)
+    if unit and units.BY_KEY.get(key(unit)) not in fitting:
+        if any(key(unit) == key(each.symbol) for each in known.values()) or unit in known:
+            return None  # a header such as sigma_theta/sigma_c
+        advice = f"is not one of {', '.join(fitting)}" if fitting else f"is no unit of {name}"
+        raise UserError(f"In {OPTION}, {unit!r} {advice}.")
+    return Meaning(name, part, units.BY_KEY.get(key(unit)), chosen=True)

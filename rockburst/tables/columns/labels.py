@@ -1,0 +1,126 @@
+"""The columns that are not measurements: which they are, and the sites that they name."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from rockburst.tables.columns.candidates import Candidate
+from rockburst.tables.columns.headers import Meaning
+from rockburst.tables.columns.placing import Place, which_of
+from rockburst.tables.columns.vocabulary import BARE_GRADES, LABELS
+from rockburst.tables.formats.cells import HEAD
+from rockburst.task.cells.grades import could_be_grades
+from rockburst.task.cells.numerals import BLANKS
+from rockburst.task.definition import Task
+from rockburst.task.questions import Question
+from rockburst.task.spelling import folded, key
+
+_STATION = r"[A-Za-z]*[0-9]*\+[0-9.]+"
+
+
+def place_labels(
+    path: Path,
+    task: Task,
+    candidates: list[Candidate],
+    cells: pd.DataFrame,
+    labels: Collection[str],
+) -> dict[str, Place]:
+    """Only `labels` are looked for, so that a column that a command ignores cannot stop it."""
+    own = {
+        name: [each for each in candidates if each.meaning.name == name]
+        for name in (*LABELS, "length")
+    }
+    rivals = {}
+    if "grade" in labels:
+        rivals["grade"] = _grades(path, task, own["grade"], cells)
+    if "site" in labels:
+        sites = _sure(own["site"])
+        rivals["site"] = [each for each in sites if key(each.header) == "site"] or sites
+    if "chainage" in labels and "chainage" not in task.quantities:
+        rivals["chainage"], rivals["chainage_to"] = _ends(
+            own["chainage"] or _stations(cells), cells
+        )
+        if rivals["chainage"] and len(lengths := _sure(own["length"])) == 1:
+            rivals["length"] = lengths
+    for name, columns in rivals.items():
+        if len(columns) > 1:
+            raise which_of(path, name, [each.header for each in columns])
+    return {name: {None: columns[0]} for name, columns in rivals.items() if columns}
+
+
+def read_sites(cells: pd.Series) -> pd.Series:
+    """Each row's site, or NaN where it has none.
+
+    Spellings that differ only in case or spacing are one site, or it would span two folds.
+    """
+    keys = cells.map({cell: re.sub(r"[\s_-]|\.$", "", folded(cell)) for cell in cells.unique()})
+    return cells.groupby(keys).transform("first").str.normalize("NFKC").mask(keys.isin(BLANKS))
+
+
+def _sure(candidates: list[Candidate]) -> list[Candidate]:
+    chosen = [each for each in candidates if each.meaning.chosen]
+    return chosen or [each for each in candidates if each.meaning.sure]
+
+
+def _grades(
+    path: Path, task: Task, candidates: list[Candidate], cells: pd.DataFrame
+) -> list[Candidate]:
+    sure = [each for each in _sure(candidates) if not each.meaning.part]
+    if any(each.meaning.chosen for each in sure):
+        return sure
+    if task.target:
+        alike = [each for each in sure if key(each.header) == key(task.target)]
+        return [each for each in alike if each.header == task.target] or alike
+    bare = [each for each in sure if key(each.header) in BARE_GRADES]
+    if bare and "plan_for" in cells:
+        others = [each.header for each in candidates if key(each.header) != "grade"]
+        raise Question(
+            "column",
+            f"{path.name} holds a model's answers, so its column 'grade' may be a forecast. "
+            "Which column holds the grades that were observed?",
+            {f"grade={header}": header for header in [*others, "grade"] if header in cells},
+        )
+    # A bare "Grade" may be a rock mass's, so even a doubtful header may be its rival.
+    doubts = [
+        each
+        for each in candidates
+        if re.search("burst|岩爆", folded(each.header))
+        or could_be_grades(task, cells[each.header], numerals=False)
+    ]
+    rivals = list(dict.fromkeys([*sure, *(doubts if bare else [])]))
+    if len(rivals) > 1:
+        return [each for each in rivals if could_be_grades(task, cells[each.header])] or sure
+    return rivals
+
+
+def _stations(cells: pd.DataFrame) -> list[Candidate]:
+    """The one column of stations such as K1+020, which can be nothing else whatever its header."""
+    head = cells.head(HEAD)
+    found = [h for h in head if head[h].str.match(r"[A-Z]*K[0-9]+\+[0-9]").mean() > 0.5]
+    return [Candidate(header, Meaning("chainage")) for header in found if len(found) == 1]
+
+
+def _ends(
+    candidates: list[Candidate], cells: pd.DataFrame
+) -> tuple[list[Candidate], list[Candidate]]:
+    """The columns that may hold where a row starts, and those that may hold where it ends."""
+    ends = _sure([each for each in candidates if each.meaning.part == "max"])
+    starts = _sure([each for each in candidates if each.meaning.part in (None, "min")])
+    if ends:
+        return (starts := [c for c in starts if c.meaning.part] or starts), ends if starts else []
+    if not starts:
+        return [], []
+    # One header may span both ends, and a column of dashes between them.
+    first, headers = starts[0], cells.columns.tolist()
+    spanned = rf"column_\d+|{re.escape(first.header)}_\d"
+    for header in headers[headers.index(first.header) + 1 :][:2]:
+        if not re.fullmatch(spanned, header):
+            break
+        given = cells[header].head(HEAD).str.normalize("NFKC")
+        pattern = _STATION if header.startswith("column_") else f"{_STATION}|[0-9.,]+"
+        if given.str.fullmatch(pattern).mean() > 0.5:
+            return [first], [replace(first, header=header)]
+    return [each for each in starts if not re.fullmatch(spanned, each.header)], []

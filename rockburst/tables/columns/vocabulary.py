@@ -1,0 +1,105 @@
+"""Everything that a column may hold for a task, and the words that headers are made of."""
+
+from dataclasses import replace
+from itertools import product
+
+from rockburst.task.definition import Input, Quantity, Task
+from rockburst.task.formulas import ratio_of
+from rockburst.task.mechanics.survey import SURVEY
+from rockburst.task.spelling import spellings
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(text.split(", "))
+
+
+def _joined(*choices: str) -> tuple[str, ...]:
+    """Every text made of one word from each list. A list that starts with a comma is optional."""
+    return tuple("".join(words) for words in product(*map(_listed, choices)))
+
+
+BARE_GRADES = ("grade", "level")
+"""Usual for the grade of a burst, but also for that of a rock mass or an ore."""
+_OBSERVED, _GRADE = "actual, observed, measured, recorded", "grade, level, class, intensity"
+GRADE = Input(
+    "grade",
+    headers=(
+        *BARE_GRADES,
+        "MR",
+        *_joined(f", {_OBSERVED}", "rockburst, burst", f"{_GRADE}, intensity grade, severity"),
+        *_joined(_OBSERVED, f"{_GRADE}, rockburst"),
+        *_joined(", 实际, 实测, 现场", "岩爆", "等级, 级别, 分级, 烈度, 烈度等级, 烈度分级"),
+        *_joined("实际, 实测", "等级, 级别, 烈度, 烈度等级"),
+    ),
+    vague_headers=_listed("rockburst, burst, class, intensity, 岩爆, 等级, 级别, 分级, 烈度"),
+)
+SITE = Input(
+    "site",
+    headers=(
+        *_joined("site, project, mine, tunnel", ", name"),
+        *_joined("工程, 项目, 矿山, 隧道, 隧洞", ", 名称"),
+    ),
+)
+CHAINAGE = Input(
+    "chainage",
+    unit="m",
+    headers=(
+        *_joined("chainage, station, stationing, mileage, ch, sta", ", s, range, interval"),
+        *_joined(", 起止, 起讫, 起迄", "里程, 桩号, 里程桩号", ", 段, 范围, 区间, 段落"),
+        *_listed("from-to, distance from portal, Stationierung, Tunnelmeter, Kilometrierung"),
+    ),
+)
+LENGTH = Input("length", unit="m", headers=_listed("stretch length, 长度, 段长, 段落长度, Länge"))
+LABELS = ("grade", "site", "chainage")
+"""The columns that are not measurements."""
+
+PARTS = {
+    "min": _listed(
+        "min, minimum, lower, lower bound, low, 最小, 最小值, 下限, "
+        "from, start, begin, von, 起, 起点, 起始, 开始"
+    ),
+    "max": _listed(
+        "max, maximum, upper, upper bound, high, 最大, 最大值, 上限, "
+        "to, end, bis, 止, 讫, 终, 终点, 止点, 终止, 结束, 截止"
+    ),
+    "mean": _listed("mean, average, avg, 平均, 平均值, 均值, Mittelwert, mittel"),
+    "sd": _listed("sd, std, stdev, std dev, standard deviation, 标准差"),
+}
+"""Words that make a column one end of a range, a mean or a deviation."""
+ENDS = _listed("from, start, begin, von, 起, 起点, 起始, to, end, bis, 止, 终点, 止点, 终止")
+"""With no other word, these are the ends of a stretch."""
+FILLERS = _listed(
+    "/, in, of, the, rock, intact, surrounding, value, range, tunnel, opening, excavation, "
+    "dry, saturated, sat, natural, bulk, dimensionless, 的, 值, 岩石, 围岩, 洞壁, 隧道, 隧洞, "
+    "开挖, 干, 干燥, 饱和, 天然, 范围, 范围值, 单位, 无量纲"
+)
+"""Words that leave the meaning of a header as it is."""
+
+
+def is_literal(quantity: Quantity) -> bool:
+    """Whether a quantity is known only by the one header that the user gave."""
+    return not (quantity.symbol or quantity.headers)
+
+
+def names_in_words(task: Task) -> dict[str, str]:
+    """What a page calls each name that a note or a problem may hold, such as σ1 for sigma_1."""
+    labels = {name: each.label for name, each in quantities_of(task).items()}
+    return {name: label.removeprefix("the ") for name, label in labels.items()}
+
+
+def quantities_of(task: Task) -> dict[str, Quantity]:
+    """What a column may hold, by name: the task's own quantities, a survey's, and the labels."""
+    own = dict(task.quantities)
+    for feature in task.derived:
+        if pair := ratio_of(feature.formula):
+            fractions = product(*(spellings(task[name]) for name in pair))
+            headers = (*feature.headers, *map("/".join, fractions))
+            own[feature.name] = replace(feature, headers=headers)
+    grade = Input("grade", title=task.target) if task.target else GRADE
+    for other in (*(SURVEY if task.stresses else ()), grade, SITE, CHAINAGE, LENGTH):
+        if other.name not in own:
+            own[other.name] = other
+        elif other in SURVEY and is_literal(extra := own[other.name]):
+            # An extra input such as depth is that of the survey, with its headers and its unit.
+            own[other.name] = replace(extra, headers=other.headers, unit=extra.unit or other.unit)
+    return own

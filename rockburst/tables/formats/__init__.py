@@ -1,0 +1,1 @@
+"""Getting the cells out of a text file or a workbook."""

@@ -1,0 +1,1 @@
+"""Stresses: how they follow from a site survey, and what engineers judge from them."""
