@@ -42,6 +42,7 @@ def sweep(*overrides: str) -> "pd.DataFrame":
     --------
     >>> import experiments
     >>> board = experiments.sweep("data=simulated", "learner=lr,nb", "protocol.repeats=1")
+    ╭...
     >>> len(board)
     2
     """

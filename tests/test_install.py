@@ -1,6 +1,7 @@
 """The project as it is installed, run from a folder that has nothing to do with it."""
 
 import json
+import os
 import shutil
 import site
 import subprocess
@@ -16,7 +17,8 @@ SHIPPED = ("rockburst", "experiments", "conf")
 
 
 def call(*command, cwd=None):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(list(map(str, command)), cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

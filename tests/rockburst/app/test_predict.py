@@ -102,8 +102,11 @@ def test_options_that_would_harm_or_do_nothing_are_refused(
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.json", "out.xlsx", "out.html"])
-def test_a_disk_that_fills_up_leaves_the_earlier_file(predict, examples, write, capsys, name):
+def test_a_disk_that_fills_up_leaves_the_earlier_file(
+    predict, examples, write, capsys, monkeypatch, name
+):
     resource = pytest.importorskip("resource")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # or the limit would cut that short too
     earlier, limits = write("earlier", name), resource.getrlimit(resource.RLIMIT_FSIZE)
     predict(examples / "tunnel.csv", "--format", "csv")  # The model's code is unpacked by now.
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))

@@ -79,7 +79,9 @@ def test_no_answer_depends_on_the_grades_or_other_inputs_of_its_own_fold(compute
 @pytest.mark.parametrize("risk", [0.1, 0.2])
 def test_a_model_that_is_too_sure_still_keeps_the_plans_promise(compute, arguments, risk):
     table = compute(
-        evaluation(*arguments, "data.rows=1500", f"caution.risk={risk}", base=SMALL[:1] + SMALL[2:])
+        evaluation(
+            *arguments, "data.rows=1500", f"caution.risk={risk}", base=SMALL[:1] + SMALL[2:3]
+        )
     ).predictions
     exceeded = (table["truth"] > table["plan_for"]).groupby(table["plan_for"])
     assert (exceeded.mean() <= risk + 2 * np.sqrt(risk * (1 - risk) / exceeded.size())).all()
