@@ -87,7 +87,8 @@ def measure(folder: Path) -> Iterator[Timing]:
 
 
 def _ask_form(site: str) -> None:
-    requests.get(f"{site}/rock", *REQUEST["dataframe_records"], timeout=60).raise_for_status()
+    fields = {f"input.{name}": value for name, value in REQUEST["dataframe_records"][0].items()}
+    requests.get(f"{site}/rock", fields, timeout=60).raise_for_status()
 
 
 def _post(url: str) -> None:

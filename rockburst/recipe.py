@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pkgutil import resolve_name
 from typing import Any, Self
+
+from rockburst.digest import digest
 
 DEFAULT_RISK = 0.2
 TRAITS = ("scale", "site_weights", "seed_param", "min_per_grade", "max_cases")
@@ -74,6 +76,10 @@ class MemberRecipe:
     sampler: Component | None = None
     tuning: Tuning | None = None
     seed: int = 0
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.learner, self.features, self.sampler, self.tuning, self.seed)
 
     @property
     def targets(self) -> tuple[str, ...]:

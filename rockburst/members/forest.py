@@ -9,8 +9,9 @@ from copy import copy
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_classifier
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
-from sklearn.tree._classes import CRITERIA_CLF, DENSE_SPLITTERS
+from sklearn.tree._classes import CRITERIA_CLF, CRITERIA_REG, DENSE_SPLITTERS
 from sklearn.tree._tree import DepthFirstTreeBuilder, Tree
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
@@ -29,12 +30,9 @@ class _Quick:
             super().fit(X, y)  # type: ignore[misc]
         finally:
             self.n_estimators = count
-        inputs = np.asarray(X, np.float32)
-        labels = np.searchsorted(self.classes_, y).astype(float).reshape(-1, 1)
+        labels = np.searchsorted(self.classes_, y)
         seeds = check_random_state(self.random_state).randint(MAX_INT, size=count)
-        self.estimators_ += _siblings(
-            self.estimators_[0], inputs, labels, seeds[1:], self.bootstrap
-        )
+        self.estimators_ += more_trees(self.estimators_[0], X, labels, seeds[1:], self.bootstrap)
         return self
 
     def predict_proba(self: Any, X: Any) -> Any:
@@ -63,17 +61,26 @@ def _is_plain(X: Any, y: Any) -> bool:
     return bool(dense and isinstance(y, np.ndarray) and y.ndim == 1)
 
 
-def _siblings(
-    first: Any, inputs: np.ndarray, labels: np.ndarray, seeds: np.ndarray, bootstrap: bool
+def more_trees(
+    first: Any,
+    inputs: np.ndarray,
+    targets: np.ndarray,
+    seeds: np.ndarray,
+    bootstrap: bool = False,
+    weights: np.ndarray | None = None,
 ) -> list[Any]:
-    """More trees like the first, one for each seed."""
-    rng, classes = np.random.RandomState(), np.array([first.n_classes_], np.intp)
-    leaf, size = first.min_samples_leaf, len(inputs)
-    criterion = CRITERIA_CLF[first.criterion](1, classes)
-    splitter = DENSE_SPLITTERS[first.splitter](criterion, first.max_features_, leaf, 0, rng, None)
+    """More trees like a fitted one, one for each seed, as scikit-learn's forests grow them."""
+    rng, leaf, size = np.random.RandomState(), first.min_samples_leaf, len(inputs)
+    inputs, targets = np.asarray(inputs, np.float32), targets.astype(float).reshape(-1, 1)
+    classes = np.array([getattr(first, "n_classes_", 1)], np.intp)
+    if is_classifier(first):
+        criterion, rising = CRITERIA_CLF[first.criterion](1, classes), None
+    else:
+        criterion, rising = CRITERIA_REG[first.criterion](1, size), np.int8(first.monotonic_cst)
+    splitter = DENSE_SPLITTERS[first.splitter](criterion, first.max_features_, leaf, 0, rng, rising)
     split, depth = max(first.min_samples_split, 2 * leaf), first.max_depth or MAX_INT
     builder = DepthFirstTreeBuilder(splitter, split, leaf, 0, depth, 0)
-    trees, weights = [], None
+    trees = []
     for seed in seeds.tolist():
         if bootstrap:
             rng.seed(seed)
@@ -81,6 +88,6 @@ def _siblings(
         rng.seed(seed)
         tree = copy(first)
         tree.random_state, tree.tree_ = seed, Tree(inputs.shape[1], classes, 1)
-        builder.build(tree.tree_, inputs, labels, weights)
+        builder.build(tree.tree_, inputs, targets, weights)
         trees.append(tree)
     return trees

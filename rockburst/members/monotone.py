@@ -58,18 +58,23 @@ class MonotoneForest(MonotoneTrees):
     def _train(
         self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
     ) -> Any:
-        from sklearn.ensemble import ExtraTreesRegressor
+        """The trees of scikit-learn's `ExtraTreesRegressor`, without its checks for each."""
+        from sklearn.tree import ExtraTreeRegressor
 
-        return ExtraTreesRegressor(
-            self.n_estimators,
+        from rockburst.members.forest import MAX_INT, more_trees
+
+        rng = np.random.RandomState([self.random_state, grade])
+        seeds = rng.randint(MAX_INT, size=self.n_estimators)
+        first = ExtraTreeRegressor(
             min_samples_leaf=max(3, int(self.leaf_share * len(X))),
             max_features=0.5,
             monotonic_cst=rising,
-            random_state=np.random.RandomState([self.random_state, grade]),
+            random_state=seeds[0],
         ).fit(X, above, weights)
+        return [first, *more_trees(first, X, above, seeds[1:], weights=weights)]
 
     def _ask(self, model: Any, columns: np.ndarray) -> np.ndarray:
-        """As `model.predict`, whose checks for each tree cost ten times a single row's answer."""
+        """The trees' mean. Their own `predict` spends ten times a row's answer on its checks."""
         inputs = np.ascontiguousarray(columns, np.float32)
         answers = (tree.tree_.predict(inputs)[:, 0] for tree in model)
         return sum(answers, np.zeros(len(inputs))) / len(model)

@@ -2,10 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from rockburst.members.forest import ExtraTrees, RandomForest
+from rockburst.members.monotone import MonotoneForest
+from rockburst.members.ordinal import FLOOR
+from rockburst.task.loading import shipped_task
 
 PAIRS = [(RandomForest, RandomForestClassifier), (ExtraTrees, ExtraTreesClassifier)]
 PARAMS = st.fixed_dictionaries(
@@ -39,3 +42,15 @@ def test_a_forest_passes_the_checks_that_scikit_learns_does(ours, theirs):
         return {result["check_name"] for result in results if result["status"] == "failed"}
 
     assert failures(ours) <= failures(theirs)
+
+
+def test_the_monotone_forest_equals_scikit_learns_extra_trees():
+    rng = np.random.default_rng(0)
+    X, y, weights = rng.uniform(1, 9, (200, 2)), rng.integers(2, size=200), rng.uniform(0.5, 2, 200)
+    ours = MonotoneForest(9, task=shipped_task(), features=("wet", "sigma_c")).fit(X, y, weights)
+    state = np.random.RandomState([0, 0])
+    theirs = ExtraTreesRegressor(
+        9, min_samples_leaf=3, max_features=0.5, monotonic_cst=[1, 0], random_state=state
+    )
+    expected = theirs.fit(np.log(X), y, weights).predict(np.log(X))
+    np.testing.assert_allclose(ours.predict_proba(X)[:, 1], (expected + FLOOR) / (1 + 2 * FLOOR))
