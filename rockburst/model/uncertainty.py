@@ -155,7 +155,7 @@ def rows_alike(marks: np.ndarray) -> Iterator[np.ndarray]:
 
 def _count(doubtful: np.ndarray, stated: np.ndarray) -> int:
     """How many versions a row needs. A stated range deserves more than a guess at a gap does."""
-    wanted = 4 * 2 ** int(doubtful.sum()) * (4 if stated.any() else 1)
+    wanted = max(4 * 2 ** int(doubtful.sum()), 32 * int(stated.any()))
     return min(wanted, 64) if doubtful.any() else 1
 
 

@@ -15,7 +15,8 @@ from rockburst.model.sensitivity import load_input, turning_points
 from rockburst.tables.table import Table
 from rockburst.task.measurements import Measurements
 
-EXPLAINED = 500
+EXPLAINED = 2000
+"""Reaches times inputs, since each input of a reach takes dozens of further answers."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,8 @@ class Reason:
 
 
 def explain(model: Model, table: Table, reaches: Sequence[Reach]) -> dict[Reach, Reason]:
-    """The reasons for up to `EXPLAINED` reaches, those with the worst plans."""
-    chosen = sorted(reaches, key=lambda reach: -reach.plan)[:EXPLAINED]
+    """The reasons for the reaches with the worst plans, as many as `EXPLAINED` allows."""
+    chosen = sorted(reaches, key=lambda reach: -reach.plan)[: EXPLAINED // len(model.used)]
     if not chosen:
         return {}
     task, rows = model.task, table.measured[[reach.worst for reach in chosen]]
