@@ -9,6 +9,7 @@ from functools import wraps
 
 from rich.console import Console
 
+from experiments.execution import ONE_THREAD
 from rockburst.connection import explained
 from rockburst.errors import UserError
 
@@ -30,7 +31,7 @@ def command(main: Callable[[], None]) -> Callable[[], None]:
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)  # or the last search for cycles takes half a second
         # The workers take the cores. A library that is not yet imported reads these.
-        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+        os.environ.update(ONE_THREAD)
         try:
             with explained():
                 main()

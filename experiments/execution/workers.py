@@ -12,12 +12,11 @@ import subprocess
 import sys
 from collections.abc import Generator, Iterable, Sequence
 
+from experiments.execution import ONE_THREAD
 from experiments.execution.cache import Cache
 from rockburst.evaluation.fits import Job
 
 PRELOADED = ("rockburst", "sklearn", "imblearn", "lightgbm", "xgboost", "catboost")
-# The cores go to whole fits, and scores do not depend on their number.
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 Task = Sequence[Job]
 Outcomes = Generator[str | None]
 """For each task in turn, why it failed, or None."""

@@ -66,7 +66,9 @@ def _page(card: Scores, task: Task) -> Iterator[str]:
 
 def _scores(part: Scores, task: Task) -> str:
     worst = task.grade_names[-1]
-    columns = COLUMNS | {f"plan_{worst}_share": f"plan is {worst}"}
+    columns = COLUMNS | {"plan_over_by_two": "two too high"} if len(task.grades) > 2 else COLUMNS
+    columns = columns | {f"plan_{worst}_share": f"plan is {worst}"}
+    columns |= {"range_coverage": "range holds", "range_width": "its width"}
     titles = {each.name: each.title or each.name for each in task.criteria}
     criteria = [(titles[name], scores) for name, scores in part["criteria"].items()]
     rows = [
@@ -79,7 +81,7 @@ def _scores(part: Scores, task: Task) -> str:
 def _cell(scores: Scores, name: str) -> str:
     if name not in scores:
         return "-"
-    figure = {"qwk": "{:z.2f}", "rps": "{:.3f}"}.get(name, "{:.0%}").format
+    figure = {"qwk": "{:z.2f}", "rps": "{:.3f}", "range_width": "{:.1f}"}.get(name, "{:.0%}").format
     ends = scores["intervals"].get(name)
     return figure(scores[name]) + (f" ({figure(ends[0])} to {figure(ends[1])})" if ends else "")
 

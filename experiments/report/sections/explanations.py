@@ -15,7 +15,7 @@ from experiments.report.shown import Shown, logged_model
 INPUTS = 12
 """A model with more inputs draws those that matter most."""
 SHIFT = "SHAP value (grades)"
-NO_SHAP = "These figures need the shap library: pip install 'rockburst[explain]'."
+NO_SHAP = "These figures need the shap library. In the clone, run pip install -e '.[explain]'."
 
 
 def sections(shown: Shown) -> Iterator[Section]:

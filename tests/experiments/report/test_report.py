@@ -113,7 +113,7 @@ def test_what_is_slow_or_not_installed_says_how_to_get_it(exported, monkeypatch)
     assert "--full" in curve.text and not curve.figure
     monkeypatch.setattr(explanations, "find_spec", lambda name: None)
     advice, dependence = explanations.sections(shown)
-    assert "rockburst[explain]" in advice.text and dependence.figure
+    assert "[explain]" in advice.text and dependence.figure
 
 
 def test_a_leader_that_promotion_passed_over_is_not_the_winner(workspace):
