@@ -13,7 +13,6 @@ from rockburst.cases.table import Cases
 from rockburst.evaluation.predictions import score_predictions
 from rockburst.evaluation.protocols import assign
 from rockburst.files import unpack
-from rockburst.model.caution import calibrate
 from rockburst.model.fitted import Model
 from rockburst.model.forecaster import Forecaster
 from rockburst.task.definition import Task
@@ -70,7 +69,7 @@ def _champion(grid: Grid, cases: Cases) -> tuple[str, Model]:
         raise RuntimeError("In one outer fold, no run is eligible.")
     recipe, best = computed[name]
     members, seen = [unpack(each) if each else None for each in best.members], best.result.held_out
-    caution = calibrate(seen.probabilities, seen.rows.grades, **recipe.caution)
+    caution = seen.calibrated(**recipe.caution)
     card = {"features": recipe.members[0].features, "params": {}, "caution": recipe.caution}
     forecaster = Forecaster(members, unpack(best.result.fusion))
     return name, Model(cases.task, forecaster, caution, cases.distinct, seen, card)

@@ -12,7 +12,7 @@ from rockburst.model.caution import with_range
 from rockburst.model.fitted import Model
 from rockburst.recipe import DEFAULT_RISK
 from rockburst.snapshot import Snapshot
-from rockburst.storage import Files, StoredForecaster, read_cases
+from rockburst.storage import Files, StoredForecaster, stored_cases
 from rockburst.task.loading import shipped_task
 
 SAMPLE = 2000
@@ -23,7 +23,7 @@ class FormatOneForecaster(StoredForecaster):
         self.features = next(filter(None, members)).features
         head, cases = (
             snapshot.unpack(self.files["head.pkl.gz"]),
-            read_cases(shipped_task(), self.files),
+            stored_cases(shipped_task(), self.files),
         )
         model = snapshot.module("rockburst.model").Model(members, head, cases, {})
         return SimpleNamespace(predict_proba=lambda inputs: model.answer(inputs).probabilities)
@@ -35,7 +35,7 @@ def from_format_1(card: dict[str, Any], files: Files, code: Path) -> Model:
     sources = {file.relative_to(code).as_posix(): file.read_bytes() for file in code.rglob("*.py")}
     task, forecaster = shipped_task(), FormatOneForecaster(sources, files)
     cases, settings = (
-        read_cases(task, files),
+        stored_cases(task, files),
         {"risk": DEFAULT_RISK, "level": card["caution"]["level"]},
     )
     stated = forecaster.predict_proba(task.encode(cases)[:: 1 + len(cases) // SAMPLE])

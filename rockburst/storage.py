@@ -15,7 +15,6 @@ import pandas as pd
 
 from rockburst.cases.rows import Rows
 from rockburst.errors import UserError
-from rockburst.model.caution import calibrate
 from rockburst.model.fitted import Model
 from rockburst.model.forecaster import Forecasts
 from rockburst.model.held_out import HeldOut
@@ -62,12 +61,12 @@ def load(folder: Path) -> Model:
         return from_format_1(card, files, folder / "code")
     task, arrays = make_task(card["task"]), dict(np.load(io.BytesIO(files["held_out.npz"])))
     held_out = HeldOut(probabilities=arrays.pop("probabilities"), rows=Rows(**arrays))
-    caution = calibrate(held_out.probabilities, held_out.rows.grades, **card["caution"])
+    caution = held_out.calibrated(**card["caution"])
     forecaster = StoredForecaster(archived(folder / "code"), files)
-    return Model(task, forecaster, caution, read_cases(task, files), held_out, card)
+    return Model(task, forecaster, caution, stored_cases(task, files), held_out, card)
 
 
-def read_cases(task: Task, files: Files) -> pd.DataFrame:
+def stored_cases(task: Task, files: Files) -> pd.DataFrame:
     texts = ["site", "source", *filter(task.is_category, task.input_names)]
     return pd.read_csv(
         io.BytesIO(files["cases.csv"]),

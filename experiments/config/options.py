@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from rockburst.errors import UserError
+from rockburst.recipe import STACK
 
 SHIPPED = Path(__file__).parents[2] / "conf"
 GROUPS = (
     *("task", "data", "sampler", "learner", "fusion", "features", "tuning", "protocol"),
     *("caution", "promotion"),
 )
-STACK = "stack_"
 Config = dict[str, Any]
 
 

@@ -97,9 +97,8 @@ def _shell(
         files = read_files(saved)
     manifest = yaml.safe_load(files.pop("MLmodel"))
     if any(pin.startswith("lightgbm==") for pin in pins):
-        manifest["flavors"][
-            "lightgbm"
-        ] = {}  # For this flavor, MLflow's Dockerfile installs OpenMP.
+        # For this flavor, MLflow's Dockerfile installs OpenMP.
+        manifest["flavors"]["lightgbm"] = {}
     return files, yaml.safe_dump({k: v for k, v in manifest.items() if k not in IDENTITY}).encode()
 
 

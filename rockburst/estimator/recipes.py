@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from rockburst.recipe import Component, Learner
+from rockburst.recipe import STACK, Component, Learner
 from rockburst.task.loading import shipped
-
-STACK = "stack_"
 
 
 def learners(given: Any) -> list[Learner]:

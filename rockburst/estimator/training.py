@@ -12,7 +12,6 @@ from rockburst.evaluation.ensemble import Ensemble
 from rockburst.evaluation.fits import Job
 from rockburst.evaluation.protocols import Assignment, Folds
 from rockburst.members.member import fit_member
-from rockburst.model.caution import calibrate
 from rockburst.model.fitted import Model
 from rockburst.model.forecaster import Forecaster, Forecasts
 from rockburst.recipe import Recipe
@@ -47,7 +46,7 @@ class Training:
     @cached_property
     def model(self) -> Model:
         held_out = self._ensemble.held_out(self._compute)
-        caution = calibrate(held_out.probabilities, held_out.rows.grades, **self.recipe.caution)
+        caution = held_out.calibrated(**self.recipe.caution)
         cases = self.task.decode(self.rows.inputs)
         cases = cases.assign(
             grade=self.rows.grades, site=pd.Series(self.sites).astype(str), source=""

@@ -30,10 +30,6 @@ class Job(typing.Protocol):
     def __call__(self, compute: Compute) -> Any: ...
 
 
-def uncached(job: Job) -> Any:
-    return job(uncached)
-
-
 @dataclass(frozen=True)
 class Fitted:
     held_out: np.ndarray

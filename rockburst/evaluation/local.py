@@ -8,7 +8,6 @@ import pandas as pd
 
 from rockburst.cases.rows import Rows
 from rockburst.evaluation.predictions import Tested, score_predictions
-from rockburst.model.caution import calibrate
 from rockburst.model.site.learning import Learning
 from rockburst.model.site.terms import Terms
 
@@ -87,7 +86,7 @@ def held_out_sites(tested: Tested) -> Iterator[tuple[Learning, Rows, np.ndarray]
         assert seen
         task, rows = assignment.task, assignment.rows[assignment.mask(ensemble.without)]
         terms = Terms(task, seen.rows.inputs, task.sources(recipe.members[0].features))
-        caution = calibrate(seen.probabilities, seen.rows.grades, **recipe.caution)
+        caution = seen.calibrated(**recipe.caution)
         learning = Learning(terms, caution, seen)
         for own in pd.Series(rows.groups).groupby(rows.groups).indices.values():
             yield learning, rows[own], trained.probabilities[own]

@@ -8,7 +8,6 @@ from rockburst.evaluation.protocols import Folds
 from rockburst.evaluation.scores import forecast_scores, rps
 from rockburst.members.importance import sampled
 from rockburst.model.answer import GRADED, Answer
-from rockburst.model.caution import calibrate
 from rockburst.task.definition import Task
 
 Tested = list[tuple[Ensemble, Trained]]
@@ -28,7 +27,7 @@ def predictions(tested: Tested) -> pd.DataFrame:
         frequencies[held] = np.bincount(rows.grades[~held], minlength=levels) / np.sum(~held)
         grades["grade"][held] = trained.probabilities.argmax(axis=1)
         if seen := trained.held_out:
-            caution = calibrate(seen.probabilities, seen.rows.grades, **ensemble.recipe.caution)
+            caution = seen.calibrated(**ensemble.recipe.caution)
             answer = caution.answer(trained.probabilities)
             for name in GRADED:
                 grades[name][held] = getattr(answer, name)

@@ -16,7 +16,7 @@ from rockburst.evaluation.local import local_notes, local_scores
 from rockburst.evaluation.predictions import permutation_importances, predictions, score_predictions
 from rockburst.evaluation.protocols import Assignment, Folds
 from rockburst.files import pack
-from rockburst.model.caution import calibrate, check_level
+from rockburst.model.caution import check_level
 from rockburst.model.held_out import HeldOut
 from rockburst.recipe import Recipe
 
@@ -117,7 +117,7 @@ class Evaluation:
         fits = {fit.recipe.learner.name: fit for fit in self.served.members()}
         final: list[Fitted] = [compute(fit) for fit in fits.values()]
         searches = {name: compute(fit.search) for name, fit in fits.items() if fit.search}
-        caution = calibrate(held_out.probabilities, held_out.rows.grades, **self.recipe.caution)
+        caution = held_out.calibrated(**self.recipe.caution)
         probed = fusion.predict_proba(np.stack([fitted.probes for fitted in final]))
         recalled = fusion.predict_proba(np.stack([fitted.trained for fitted in final]))
         truth = first.rows.grades[~first.mask(first.unused)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rockburst.cases.rows import Rows
+from rockburst.model.caution import Caution, calibrate
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,3 +14,7 @@ class HeldOut:
 
     rows: Rows
     probabilities: np.ndarray
+
+    def calibrated(self, *, risk: float, level: float) -> Caution:
+        """The caution that these answers call for."""
+        return calibrate(self.probabilities, self.rows.grades, risk=risk, level=level)

@@ -5,10 +5,13 @@ import pytest
 
 from benchmarks import baseline
 from experiments.config.grid import read_grid
-from rockburst.evaluation.fits import uncached
 from tests.conftest import SMALL
 
 WEIGHTED = ("vote_accuracy", "vote_precision", "vote_recall", "vote_f1", "vote_cv_mean")
+
+
+def uncached(job):
+    return job(uncached)
 
 
 @pytest.mark.parametrize("fusion", ["vote_equal", *WEIGHTED, "stack_lr", "stack_nb"])
