@@ -1,7 +1,7 @@
 """`python -m experiments.run [-m] KEY=VALUE…`: one run, or a sweep.
 
-Imports wait until they are needed. So `--help` and a slip are answered at once, and the workers
-start while this process is still importing MLflow.
+Imports wait until they are needed. So `--help` and a slip are answered at once, and the helper
+processes do their imports while this one does its own.
 """
 
 import signal
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from experiments.command import command
 from experiments.config.arguments import parse_arguments
+from experiments.execution.helpers import TRIAL
 
 if TYPE_CHECKING:
     from experiments.config.grid import Grid
@@ -25,23 +26,20 @@ def main() -> None:
 
         show(line)
     else:
+        TRIAL.warm_up()
         from experiments.config.grid import read_grid
 
         run_grid(read_grid(sys.argv[1:]))
 
 
 def run_grid(grid: "Grid") -> "Record":
-    """Check the classes that the grid names, then fit, log and promote."""
-    from experiments.config.classes import check_classes
+    """Start the workers, and only then import what logs and promotes."""
     from experiments.execution.schedule import prepare
 
-    check_classes(grid.points)
-    if not grid.cluster:
-        prepare(grid.points)
-
+    prepare(grid.points)
     from experiments.execution.runner import sweep
 
-    return sweep(grid, grid.cluster)
+    return sweep(grid)
 
 
 if __name__ == "__main__":

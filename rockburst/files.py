@@ -8,17 +8,26 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+Files = dict[str, bytes]
+"""The content of each, by its relative path."""
+DRAFT = ".partial"
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole."""
-    draft = path.with_name(f".{os.urandom(8).hex()}.partial")
+    draft = path.with_name(f".{os.urandom(8).hex()}{DRAFT}")
     try:
         with draft.open("xb") as file:
             yield file
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with atomic(path) as file:
+        file.write(content)
 
 
 def pack(value: Any) -> bytes:

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from rockburst.evaluation.scores import gaps
+from rockburst.files import Files
 from rockburst.model.caution import with_range
 from rockburst.model.fitted import Model
 from rockburst.recipe import DEFAULT_RISK
 from rockburst.snapshot import Snapshot
-from rockburst.storage import Files, StoredForecaster, stored_cases
+from rockburst.storage import StoredForecaster, stored_cases
 from rockburst.task.loading import shipped_task
 
 SAMPLE = 2000

@@ -15,6 +15,7 @@ import pandas as pd
 
 from rockburst.cases.rows import Rows
 from rockburst.errors import UserError
+from rockburst.files import Files
 from rockburst.model.fitted import Model
 from rockburst.model.forecaster import Forecasts
 from rockburst.model.held_out import HeldOut
@@ -23,7 +24,6 @@ from rockburst.task.definition import Task
 from rockburst.task.loading import make_task
 
 FORMAT = 2
-Files = dict[str, bytes]
 
 
 def model_files(

@@ -8,29 +8,34 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from experiments.config.checks.ignored import ignored_parameter, native_parameters
 from experiments.config.checks.schema import FusionParams
 from experiments.config.checks.validation import validate
 from experiments.config.options import Config, suggestion
-from experiments.config.point import Point
 from experiments.execution.cache import Cache
+from experiments.execution.workers import run_tasks
 from rockburst.digest import digest
 from rockburst.errors import UserError
 from rockburst.evaluation.fits import Compute
 from rockburst.fusion import Fusion
 from rockburst.recipe import Component, Learner, MemberRecipe, Recipe, Tuning
 
+if TYPE_CHECKING:
+    from experiments.config.point import Point
+
 GIVEN_BY_THE_SWEEP = ("features", "task")
 
 
-def check_classes(points: Iterable[Point]) -> None:
+def check_classes(points: Iterable["Point"]) -> None:
     """Check each distinct learner, sampler and fusion of these points."""
     checks = {repr(check.call): check for point in points for check in _checks(point)}
-    compute = Cache.open().computer()
-    for check in checks.values():
-        compute(check)
+    cache = Cache.open()
+    new = [check for check in checks.values() if check not in cache]
+    # A worker has the libraries imported already, and this process need never import them.
+    for refusal in filter(None, list(run_tasks([new] if new else [], cache, workers=1))):
+        raise UserError(refusal)
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Check:
         return True
 
 
-def _checks(point: Point) -> Iterator[Check]:
+def _checks(point: "Point") -> Iterator[Check]:
     fused, grades = replace(point.recipe, members=()), len(point.dataset.cases.task.grades)
     yield Check(partial(_check_fusion, fused.fusion, fused.meta), fused)
     if fused.meta:

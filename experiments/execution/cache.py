@@ -17,7 +17,7 @@ from experiments.execution.provenance import code_hash
 from rockburst.digest import digest
 from rockburst.errors import Inapplicable, UserError
 from rockburst.evaluation.fits import Compute, Job
-from rockburst.files import atomic
+from rockburst.files import DRAFT, write_whole
 
 # These modules only choose a job's rows, which are hashed anyway, so editing them refits nothing.
 CHOOSE_ROWS = frozenset({"rockburst.cases.table", "rockburst.cases.summary"})
@@ -61,7 +61,7 @@ class Cache:
     def trim(self, gigabytes: float) -> None:
         """Drop the entries that were used longest ago, down to this size."""
         entries = []
-        for path in self.folder.glob(f"??/*{SUFFIX}*"):
+        for path in (*self.folder.glob(f"??/*{SUFFIX}*"), *self.folder.glob(f"??/.*{DRAFT}")):
             with suppress(OSError):  # another sweep may be trimming too
                 status = path.stat()
                 entries.append((status.st_mtime, max(status.st_size, 4096), path))
@@ -99,8 +99,7 @@ class Cache:
 
     def _write(self, path: Path, result: Any) -> Any:
         try:
-            with atomic(path) as file:
-                file.write(zlib.compress(pickle.dumps(result, protocol=5), level=0))
+            write_whole(path, zlib.compress(pickle.dumps(result, protocol=5), level=0))
         except OSError as error:
             raise self._unwritable(error) from error
         return result

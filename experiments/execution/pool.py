@@ -1,6 +1,6 @@
 """The workers' parent: it reads tasks from standard input, and reports each on standard output.
 
-It imports the modules that its arguments name, so that workers forked from it start at once.
+It imports the modules that a request names, so that workers forked from it start at once.
 """
 
 import gc
@@ -18,7 +18,7 @@ from importlib import import_module, invalidate_caches
 from typing import BinaryIO
 
 from joblib import cpu_count
-from pebble import ProcessExpired, ProcessPool
+from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from experiments.execution.cache import Cache
 from experiments.execution.workers import Task, describe
@@ -33,18 +33,23 @@ def main() -> None:
     threading.Thread(
         target=_listen, args=(os.fdopen(os.dup(0), "rb"), requests), daemon=True
     ).start()
-    gc.disable()
-    for module in ["rockburst.evaluation.scoring", "rockburst.members.member", *sys.argv[1:]]:
+    CONSTS.sleep_unit = 0.01  # Pebble would take a tenth of a second to notice that it is done.
+    while True:
+        folder, sys.path[:], modules, work = requests.get()
+        os.chdir(folder)
+        invalidate_caches()
+        _preload(["rockburst.evaluation.scoring", "rockburst.members.member", *modules])
+        for outcome in _outcomes(*pickle.loads(work)) if work else ():
+            print(json.dumps(outcome), file=reports)
+
+
+def _preload(modules: list[str]) -> None:
+    gc.disable()  # Searching for cycles is a quarter of the imports' time.
+    for module in modules:
         with suppress(ImportError):  # The points that need it will fail, and say why.
             import_module(module)
     gc.freeze()
     gc.enable()
-    while True:
-        (folder, sys.path[:]), request = requests.get()
-        os.chdir(folder)
-        invalidate_caches()
-        for outcome in _outcomes(*pickle.loads(request)):
-            print(json.dumps(outcome), file=reports)
 
 
 def _listen(sweep: BinaryIO, requests: queue.Queue) -> None:

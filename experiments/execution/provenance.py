@@ -3,8 +3,8 @@
 import ast
 import sys
 import sysconfig
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from importlib import invalidate_caches, metadata
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
@@ -25,14 +25,18 @@ DISTRIBUTIONS = {
 EVERY_MODEL_NEEDS = ("mlflow", "numpy", "pandas", "pydantic", "scipy", "sklearn", "yaml")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Source:
     """A module of this project or of the user."""
 
     path: str
     """Relative to the folder that it is imported from."""
     content: bytes
-    imports: list[str]
+    imports: list[str] = field(compare=False)
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.path, self.content.hex())
 
 
 @cache
@@ -42,13 +46,13 @@ def code_hash(roots: tuple[str, ...], leave: frozenset[str] = frozenset()) -> st
     Following imports means that an edit to one learner refits that learner alone.
     """
     sources, _ = follow(roots, leave)
-    texts = {source.path: source.content.hex() for source in sources}
-    return digest(texts, requirements(roots), sorted(map(_pin, DISTRIBUTIONS.values())))
+    return digest(sources, requirements(roots), sorted(map(_pin, DISTRIBUTIONS.values())))
 
 
+@cache
 def follow(
     roots: tuple[str, ...], leave: frozenset[str] = frozenset()
-) -> tuple[list[Source], set[str]]:
+) -> tuple[tuple[Source, ...], set[str]]:
     """The local modules that these modules or classes need, and the libraries that those import."""
     sources, libraries, seen, waiting = [], set(), set(leave), list(roots)
     while waiting:
@@ -64,7 +68,7 @@ def follow(
             sources.append(source)
             # A package's own `__init__` only lists its API, which would lead to all of it.
             waiting += [] if name in OURS else source.imports
-    return sources, libraries - sys.stdlib_module_names
+    return tuple(sorted(sources)), libraries - sys.stdlib_module_names
 
 
 @cache
@@ -86,7 +90,7 @@ def requirements(targets: tuple[str, ...]) -> list[str]:
 def forget_sources() -> None:
     """Read the files again: between two sweeps of one process, a user may have edited them."""
     invalidate_caches()
-    for remembered in (code_hash, requirements, _source, _folders):
+    for remembered in (code_hash, follow, requirements, _source, _folders):
         remembered.cache_clear()
 
 

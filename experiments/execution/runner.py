@@ -8,14 +8,16 @@ from dataclasses import asdict, dataclass
 from mlflow.entities import Run
 
 from experiments import display
+from experiments.config.classes import check_classes
 from experiments.config.grid import Grid
 from experiments.config.point import Point
 from experiments.execution.cache import Cache
-from experiments.execution.cluster import Cluster
+from experiments.execution.helpers import TRIAL
 from experiments.execution.schedule import Failed, Outcome, Schedule
-from experiments.selection import ranking, trial
+from experiments.selection import ranking
 from experiments.selection.decision import Decision
 from experiments.selection.promotion import decide
+from experiments.tracking.database import empty_database, missing_database
 from experiments.tracking.outside_test import score_runs
 from experiments.tracking.overview import publish
 from experiments.tracking.record import Record, parent_run
@@ -25,18 +27,21 @@ from rockburst.connection import redact
 from rockburst.errors import Inapplicable, UserError
 
 BATCH_RUNS = 16
-BATCH_SECONDS = 1
+BATCH_SECONDS = 0.25
 
 RunOrReason = Run | Inapplicable | Failed
 
 
-def sweep(grid: Grid, cluster: Cluster | None = None) -> Record:
+def sweep(grid: Grid) -> Record:
     """Give each of the grid's points a run, print the leaderboard, and return the record."""
-    display.opening(grid)
     cache = Cache.open()
+    if missing_database():  # Its template is made while the workers' parent is still importing.
+        empty_database()
+    check_classes(grid.points)
+    display.opening(grid)
     store = Store.open(create=True)
     with parent_run(store, grid) as (parent, record):
-        runner = _Runner(grid, cache, cluster, Tracker(store, parent))
+        runner = _Runner(grid, cache, Tracker(store, parent))
         finished = []
         for point, result in runner.complete(grid.points).items():
             if isinstance(result, Inapplicable):
@@ -69,7 +74,6 @@ def sweep(grid: Grid, cluster: Cluster | None = None) -> Record:
 class _Runner:
     grid: Grid
     cache: Cache
-    cluster: Cluster | None
     tracker: Tracker
     computed: bool = False
     """Whether anything was added to the cache."""
@@ -80,13 +84,13 @@ class _Runner:
         results: dict[Point, RunOrReason] = {p: reused[p.key] for p in points if p.key in reused}
         pending = [point for point in points if point not in results]
         if not all(point.protocol.leaky for point in pending):
-            trial.warm_up()
+            TRIAL.warm_up()
         schedule = Schedule(pending, self.cache)
         self.computed |= bool(schedule.tasks)
         logged: dict[str, Point] = {}
         with (
             display.progress(len(points), len(results), schedule) as tick,
-            closing(schedule.run(self.grid.settings, self.cluster, tick)) as outcomes,
+            closing(schedule.run(self.grid.settings, self.grid.cluster, tick)) as outcomes,
         ):
             for batch in _batches(outcomes):
                 results |= {p: why for p, why in batch if isinstance(why, Inapplicable | Failed)}

@@ -1,13 +1,7 @@
 """Whether a logged model loads in a new process and gives the probabilities that were scored."""
 
-import atexit
-import json
-import os
-import subprocess
 import sys
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +10,7 @@ from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
+from experiments.execution.helpers import DIED, TRIAL
 from experiments.execution.provenance import code_hash
 from experiments.selection.lookup import existing, live_run, parsed, run_file
 from experiments.tracking.store import Store, model_of
@@ -32,13 +27,6 @@ class Verdict:
     """Why the model does not work, if it does not."""
     fingerprint: str = ""
     """A hash of its files and of the Python and libraries that it was tried with."""
-
-
-def warm_up() -> None:
-    """Start the trial's interpreter, so that it does its imports while the sweep is fitting."""
-    if _interpreter().poll() is not None:
-        _interpreter.cache_clear()
-        _interpreter()
 
 
 def try_run(store: Store, run: Run) -> Verdict:
@@ -62,7 +50,9 @@ def try_model(store: Store, location: str, passed: str | None = None) -> Verdict
         fingerprint = _fingerprint(folder)
         if fingerprint == passed:
             return Verdict(None, fingerprint)
-        cause = _ask({"folder": str(folder), "check": _expected(store, folder)})
+        (cause,) = TRIAL.ask((str(folder), _expected(store, folder)), replies=1)
+    if cause is DIED:
+        raise UserError("The process that tries models has died. Repeat the command.")
     fault = cause and f"it does not load and predict in a new process ({cause})"
     return Verdict(fault, fingerprint)
 
@@ -84,40 +74,3 @@ def _fingerprint(folder: Path) -> str:
         if WRITTEN_BY_LOADING.isdisjoint(name.parts)
     }
     return digest(files, sys.version, code_hash(("rockburst.serving",)))
-
-
-def _ask(request: dict) -> str | None:
-    warm_up()
-    process, reply = _interpreter(), ""
-    assert process.stdin and process.stdout
-    try:
-        with suppress(OSError):
-            print(json.dumps(request), file=process.stdin, flush=True)
-            reply = process.stdout.readline()
-    finally:
-        if not reply:  # after Ctrl-C, a late reply would be taken for the next model's
-            _stop(process)
-    if not reply:
-        raise UserError("The process that tries models has died. Repeat the command.")
-    return json.loads(reply)
-
-
-@cache
-def _interpreter() -> subprocess.Popen[str]:
-    # Without PYTHONPATH or the user's folder, so that a model cannot lean on either.
-    process = subprocess.Popen(
-        [sys.executable, "-E", "-P", Path(__file__).with_name("trial_run.py")],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        cwd=sys.prefix,
-        env={**os.environ, "MLFLOW_DISABLE_TELEMETRY": "true", "OMP_NUM_THREADS": "1"},
-        encoding="utf-8",
-    )
-    atexit.register(_stop, process)
-    return process
-
-
-def _stop(process: subprocess.Popen[str]) -> None:
-    with suppress(OSError), process:
-        process.kill()

@@ -11,10 +11,9 @@ from tempfile import TemporaryDirectory
 
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-from rockburst.files import atomic
+from rockburst.files import Files, write_whole
 from rockburst.relocation import local_folder
 
-Files = dict[str, bytes]
 UPLOADS_AT_ONCE = 6
 
 
@@ -43,8 +42,7 @@ class Uploader:
                 os.link(self._written[key], path)
                 return
         # Replaced and never overwritten, so a reader and the other links stay whole.
-        with atomic(path) as file:
-            file.write(content)
+        write_whole(path, content)
         self._written[key] = path
 
     def _upload(self, artifact_uri: str, files: Files) -> None:

@@ -10,11 +10,11 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric
 
 from experiments.config.point import Point
 from experiments.tracking import markdown, names
-from experiments.tracking.artifacts import Files
 from experiments.tracking.store import json_file, table_file
 from rockburst.cases.table import Cases
 from rockburst.evaluation.scores import confusion
 from rockburst.evaluation.scoring import Result
+from rockburst.files import Files
 from rockburst.model.caveats import caveats, plan_record
 
 TABLES = ("predictions.json", "sites.json", "repeats.json", "confusion.json", "cases.json")
@@ -112,9 +112,7 @@ def confusion_table(predictions: pd.DataFrame, grades: tuple[str, ...]) -> pd.Da
 
 @lru_cache
 def dataset(cases: Cases) -> DatasetInput:
-    profile = {"name": cases.name, "hash": cases.hash, "cases": len(cases.distinct)}
-    if cases.has_sites:
-        profile["sites"] = cases.distinct["site"].nunique()
+    profile = {k: v for k, v in cases.profile.items() if k != "sites" or cases.has_sites}
     name, source = names.shorten(cases.name), json.dumps({"tags": {}})
     logged = Dataset(name, cases.hash, "code", source, profile=json.dumps(profile))
     return DatasetInput(logged, [InputTag("mlflow.data.context", "training")])

@@ -9,22 +9,25 @@ from tempfile import TemporaryDirectory
 import mlflow
 
 from experiments.execution.cache import Cache
-from rockburst.files import atomic
+from rockburst.connection import database_file, tracking_uri
+from rockburst.files import write_whole
 
 
-def create_database(file: Path) -> None:
-    """Copy an empty store from the cache, which is quicker than MLflow's many migrations."""
+def missing_database() -> Path | None:
+    """The store's file, if it is a SQLite store that does not exist yet."""
+    file = database_file(tracking_uri())
+    return file if file and not file.exists() else None
+
+
+def empty_database() -> bytes:
+    """An empty store. The cache keeps one, since MLflow's many migrations take a second."""
     template = Cache.open().folder / f"empty-store-{mlflow.__version__}.db.gz"
-    if not (content := _read(template)):
-        content = _migrate()
-        _save(template, gzip.compress(content, compresslevel=1))
-    _save(file, content)
-
-
-def _read(template: Path) -> bytes | None:
     with suppress(OSError, EOFError, zlib.error):  # absent, or it fails its checksum
-        return gzip.decompress(template.read_bytes())
-    return None
+        if content := gzip.decompress(template.read_bytes()):
+            return content
+    content = _migrate()
+    write_whole(template, gzip.compress(content, compresslevel=1))
+    return content
 
 
 def _migrate() -> bytes:
@@ -35,8 +38,3 @@ def _migrate() -> bytes:
         # Opening the new store replaces this root with the folder beside it.
         SqlAlchemyStore(f"sqlite:///{draft}", str(draft.with_name("mlruns"))).engine.dispose()
         return draft.read_bytes()
-
-
-def _save(path: Path, content: bytes) -> None:
-    with atomic(path) as file:
-        file.write(content)

@@ -12,12 +12,13 @@ import mlflow.pyfunc
 import yaml
 
 from experiments.config.point import Point
-from experiments.execution.provenance import follow, requirements
+from experiments.execution.provenance import Source, follow, requirements
 from experiments.execution.schedule import Computed
-from experiments.tracking.artifacts import Files, read_files
+from experiments.tracking.artifacts import read_files
 from rockburst import serving, snapshot
 from rockburst.cases.table import Cases
 from rockburst.digest import digest
+from rockburst.files import Files
 from rockburst.storage import model_files
 
 SERVED_BY = ("rockburst.serving", "rockburst.members.member")
@@ -43,8 +44,8 @@ def package(point: Point, computed: Computed, run_id: str, model_id: str, name: 
     # A sampler has done its work by now, so its library is not required.
     learned = [recipe.fusion, recipe.meta, *(member.learner for member in recipe.members)]
     pins = requirements(tuple(target for part in learned if part for target in part.targets))
-    sources = {each.path: each.content for each in follow((*SERVED_BY, *recipe.targets))[0]}
-    shell, manifest = _shell(cases, tuple(pins), tuple(sorted(sources.items())))
+    sources, _ = follow((*SERVED_BY, *dict.fromkeys(recipe.targets)))
+    shell, manifest = _shell(cases, tuple(pins), sources)
     identity = dict(
         zip(IDENTITY, (run_id, model_id, model_id, sum(map(len, files.values()))), strict=True)
     )
@@ -57,8 +58,7 @@ def package(point: Point, computed: Computed, run_id: str, model_id: str, name: 
 
 @lru_cache
 def _about(cases: Cases) -> dict[str, Any]:
-    sizes = {"cases": len(cases.distinct), "sites": cases.distinct["site"].nunique()}
-    return {"task": asdict(cases.task), "data": {"name": cases.name, "hash": cases.hash, **sizes}}
+    return {"task": asdict(cases.task), "data": cases.profile}
 
 
 @lru_cache
@@ -68,9 +68,7 @@ def _csv(cases: Cases) -> bytes:
 
 
 @lru_cache
-def _shell(
-    cases: Cases, pins: tuple[str, ...], sources: tuple[tuple[str, bytes], ...]
-) -> tuple[Files, bytes]:
+def _shell(cases: Cases, pins: tuple[str, ...], sources: tuple[Source, ...]) -> tuple[Files, bytes]:
     """The files that models of these cases and classes share, and their part of MLmodel."""
     loader = Path(snapshot.__file__).read_bytes()
     # MLflow imports this by name, and another release's may already be in the process.
@@ -102,8 +100,8 @@ def _shell(
     return files, yaml.safe_dump({k: v for k, v in manifest.items() if k not in IDENTITY}).encode()
 
 
-def _zipped(sources: tuple[tuple[str, bytes], ...]) -> bytes:
+def _zipped(sources: tuple[Source, ...]) -> bytes:
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        for path, text in sources:
-            archive.writestr(zipfile.ZipInfo(path), text, zipfile.ZIP_DEFLATED)
+        for source in sources:
+            archive.writestr(zipfile.ZipInfo(source.path), source.content, zipfile.ZIP_DEFLATED)
     return content.getvalue()

@@ -109,6 +109,8 @@ class Tracker:
         matrix = contents.confusion_table(result.predictions, cases.task.grade_names)
         with _packaging:  # so that the part that models share is built once
             model_files = package(point, computed, run_id, model.model_id, model.name)
+        self._uploader.put(model.artifact_location, model_files)
+        client.finalize_logged_model(model.model_id, "READY")  # It reads back any metrics it has.
         client.log_batch(
             run_id,
             # With the run's own time, MLflow drops the metrics that it already has.
@@ -118,8 +120,6 @@ class Tracker:
         )
         client.log_inputs(run_id, [contents.dataset(cases)])
         self._uploader.put(run.info.artifact_uri, contents.files(point, result, sites, matrix))
-        self._uploader.put(model.artifact_location, model_files)
-        client.finalize_logged_model(model.model_id, "READY")
         if not model_of(run):
             client.log_outputs(run_id, [LoggedModelOutput(model.model_id, step=0)])
 

@@ -19,9 +19,10 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from mlflow.store.entities import PagedList
 
-from experiments.tracking.database import create_database
+from experiments.tracking.database import empty_database, missing_database
 from rockburst.connection import connect, database_file, tracking_uri
 from rockburst.digest import digest
+from rockburst.files import write_whole
 from rockburst.relocation import local_folder
 from rockburst.task.definition import Task
 from rockburst.task.loading import make_task, shipped_task
@@ -39,11 +40,10 @@ class Store:
     @classmethod
     def open(cls, create: bool = False) -> Self:
         """The store that MLFLOW_TRACKING_URI names. Only a sweep may create it."""
-        file = database_file(tracking_uri())
-        if create and file and not file.exists():
+        if create and missing_database():
             with _lock("store"):
-                if not file.exists():
-                    create_database(file)
+                if file := missing_database():
+                    write_whole(file, empty_database())
         return cls(connect())
 
     @cached_property
@@ -122,7 +122,9 @@ def every_page(search: Callable[..., PagedList[Item]]) -> Iterator[Item]:
 
 def table_file(table: pd.DataFrame) -> bytes:
     """A table as JSON, in the shape that `mlflow.load_table` reads."""
-    return table.to_json(orient="split", index=False, double_precision=15).encode()
+    # `orient="split"` gives the same, but leaves its index out one Python object at a time.
+    rows = table.to_json(orient="values", double_precision=15)
+    return f'{{"columns":{json.dumps(list(table))},"data":{rows}}}'.encode()
 
 
 def json_file(value: Any) -> bytes:

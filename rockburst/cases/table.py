@@ -41,6 +41,12 @@ class Cases:
     def has_sites(self) -> bool:
         return bool(self.named_sites.notna().any())
 
+    @cached_property
+    def profile(self) -> dict[str, str | int]:
+        """What a run and a model record of their cases."""
+        sizes = {"cases": len(self.distinct), "sites": self.distinct["site"].nunique()}
+        return {"name": self.name, "hash": self.hash, **sizes}
+
     def unit(self, wanted: str = "site") -> Literal["site", "rock", "case"]:
         """What folds can keep apart: the wanted unit if it is known, or else the next smaller."""
         if wanted == "site" and self.has_sites:

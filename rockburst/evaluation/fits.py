@@ -1,4 +1,4 @@
-"""The units of work that a sweep shares between its points: one search, or one fit."""
+"""The units of work that a sweep shares between its points: a sample, a search or a fit."""
 
 import typing
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from rockburst.errors import Inapplicable
 from rockburst.evaluation.protocols import Assignment, Folds
 from rockburst.evaluation.scores import forecast_scores
 from rockburst.files import pack
-from rockburst.recipe import MemberRecipe, Recipe
+from rockburst.recipe import Component, MemberRecipe, Recipe
 
 Compute = Callable[["Job"], Any]
 """Gives a job's result, from a cache if it has one."""
@@ -25,7 +25,8 @@ class Job(typing.Protocol):
         """A hash of all that the result depends on, code apart."""
 
     @property
-    def recipe(self) -> MemberRecipe | Recipe: ...
+    def recipe(self) -> Component | MemberRecipe | Recipe:
+        """Names the classes whose code the result depends on."""
 
     def __call__(self, compute: Compute) -> Any: ...
 
@@ -44,6 +45,26 @@ class Fitted:
     """Probabilities for the rows on which reversals are sought."""
     importances: dict[str, float] = field(default_factory=dict)
     member: bytes = b""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Calling it resamples the rows outside some folds, for every fit with this sampler."""
+
+    recipe: Component
+    seed: int
+    assignment: Assignment
+    without: Folds
+
+    @cached_property
+    def key(self) -> str:
+        return digest("sample", self.recipe, self.seed, self.assignment.content(self.without)[0])
+
+    def __call__(self, compute: Compute) -> Any:
+        from rockburst.members.member import prepare
+
+        rows = self.assignment.rows[~self.assignment.mask(self.without)]
+        return prepare(self.assignment.task, rows, self.recipe, self.seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,13 +136,17 @@ class Fit(MemberJob):
 
     def __call__(self, compute: Compute) -> Fitted:
         from rockburst.members import importance
-        from rockburst.members.member import fit_member
+        from rockburst.members.member import fit_member, learn
 
         if self.search:
             return compute(self.untuned(compute))
         assignment, held = self.assignment, self.assignment.mask(self.without)
-        rows = assignment.rows
-        member, notes = fit_member(assignment.task, self.recipe, rows[~held])
+        task, recipe, rows = assignment.task, self.recipe, assignment.rows
+        if recipe.sampler:
+            sample = Sample(recipe.sampler, recipe.seed, assignment, self.without)
+            member, notes = learn(task, recipe, compute(sample))
+        else:
+            member, notes = fit_member(task, recipe, rows[~held])
         asked = (
             np.vstack([rows.inputs, assignment.probes.inputs]) if self.final else rows.inputs[held]
         )

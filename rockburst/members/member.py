@@ -10,7 +10,7 @@ from rockburst.members.classifier import Classifier, fit_classifier
 from rockburst.members.columns import Columns
 from rockburst.members.samplers import resample
 from rockburst.model.uncertainty import Population
-from rockburst.recipe import MemberRecipe
+from rockburst.recipe import Component, MemberRecipe
 from rockburst.task.definition import Task
 from rockburst.task.measurements import Measurements
 
@@ -39,19 +39,37 @@ class Member:
         return self.classifier.predict_proba(self.columns(values))
 
 
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """Training rows, imputed and resampled. They are the same for any learner and features."""
+
+    population: Population
+    rows: Rows
+    notes: list[str]
+
+
 def fit_member(task: Task, recipe: MemberRecipe, rows: Rows) -> tuple[Member, list[str]]:
     """The member fitted on these rows alone, and notes on what was adapted to them."""
+    return learn(task, recipe, prepare(task, rows, recipe.sampler, recipe.seed))
+
+
+def prepare(task: Task, rows: Rows, sampler: Component | None, seed: int) -> Prepared:
     population = Population.of(task, rows.inputs)
     rows = Rows(population.imputed(rows.inputs), rows.grades, rows.groups)
-    rows, _, notes = resample(task, rows, recipe.sampler, recipe.seed)
+    rows, _, notes = resample(task, rows, sampler, seed)
+    return Prepared(population, rows, notes)
+
+
+def learn(task: Task, recipe: MemberRecipe, prepared: Prepared) -> tuple[Member, list[str]]:
+    rows = prepared.rows
     values = task.features(rows.inputs, recipe.features)
     columns = Columns.of(task, recipe.features, values)
     encoded = Rows(columns(values), rows.grades, rows.groups)
     classifier = fit_classifier(
         recipe.learner, encoded, len(task.grades), recipe.seed, task=task, features=columns.names
     )
-    notes += [
+    notes = prepared.notes + [
         f"grade {task.grade_names[grade]} had too few rows to learn"
         for grade in np.setdiff1d(rows.grades, classifier.grades)
     ]
-    return Member(task, recipe.features, population, columns, classifier), notes
+    return Member(task, recipe.features, prepared.population, columns, classifier), notes

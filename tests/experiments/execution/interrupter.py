@@ -52,7 +52,7 @@ if __name__ == "__main__":
     for store in ("tracking", "model_registry"):
         importlib.import_module(f"mlflow.store.{store}.sqlalchemy_store")
     # No command here needs a trial, and a killed one would leave that process to its imports.
-    importlib.import_module("experiments.selection.trial").warm_up = lambda: None
+    importlib.import_module("experiments.execution.helpers").TRIAL.warm_up = lambda: None
     gc.freeze()
     while line := sys.stdin.readline():
         if not (child := os.fork()):

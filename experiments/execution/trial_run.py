@@ -1,6 +1,6 @@
 """A script that loads models as a user would, each in a process that has loaded no other.
 
-Each line of standard input names a model's folder and the answers expected of it. Each line of
+Each pickle on standard input holds a model's folder and the answers expected of it. Each line of
 standard output says what went wrong, or is `null`. The script imports nothing of this project, so
 a model can use only the code that was logged with it.
 """
@@ -9,6 +9,7 @@ import gc
 import json
 import multiprocessing
 import os
+import pickle
 import sys
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -26,14 +27,15 @@ def serve() -> None:
     method = "fork" if sys.platform == "linux" else "spawn"
     for library in LIBRARIES if method == "fork" else ():
         import_module(library)
-    for line in sys.stdin:
-        print(json.dumps(_try_apart(json.loads(line), method)), file=replies, flush=True)
+    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
+        fault = _try_apart(pickle.load(sys.stdin.buffer), method)
+        print(json.dumps(fault), file=replies, flush=True)
 
 
-def _try_apart(request: dict[str, Any], method: str) -> str | None:
+def _try_apart(request: tuple, method: str) -> str | None:
     context: Any = multiprocessing.get_context(method)
     receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=_try, args=(sender,), kwargs=request)
+    process = context.Process(target=_try, args=(sender, *request))
     process.start()
     process.join(LOAD_SECONDS)
     if process.is_alive():
@@ -49,7 +51,7 @@ def _try(sender: Connection, folder: str, check: dict[str, list] | None) -> None
 
     os.chdir(folder)
     try:
-        model = mlflow.pyfunc.load_model(folder)
+        model = mlflow.pyfunc.load_model(folder, suppress_warnings=True)
         example = model.input_example
         inputs = pd.DataFrame(check["inputs"], columns=example.columns) if check else example
         answers = model.predict(inputs).filter(regex="^p_")
