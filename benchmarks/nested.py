@@ -69,7 +69,5 @@ def _champion(grid: Grid, cases: Cases) -> tuple[str, Model]:
         raise RuntimeError("In one outer fold, no run is eligible.")
     recipe, best = computed[name]
     members, seen = [unpack(each) if each else None for each in best.members], best.result.held_out
-    caution = seen.calibrated(**recipe.caution)
-    card = {"features": recipe.members[0].features, "params": {}, "caution": recipe.caution}
     forecaster = Forecaster(members, unpack(best.result.fusion))
-    return name, Model(cases.task, forecaster, caution, cases.distinct, seen, card)
+    return name, Model.unlogged(cases.task, recipe, forecaster, cases.distinct, seen)

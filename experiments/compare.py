@@ -9,12 +9,12 @@ import pandas as pd
 from rich import box
 from rich.table import Column, Table
 
-from experiments import standings
+from experiments import display, standings
 from experiments.command import command, console
 from experiments.report.naming import find_entry, run_with_id
 from experiments.report.paired import SCORES, difference, effective_sites, holm
 from experiments.selection.lookup import run_file
-from experiments.selection.ranking import Bootstrap, Entry, boards, split_of
+from experiments.selection.ranking import Board, Entry, boards, split_of
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
@@ -51,19 +51,17 @@ def main() -> None:
     store = Store.open()
     sides = [_side(store, text) for text in options.runs]
     _check_cases(sides)
-    board = Bootstrap.of(store, [side.entry for side in sides])
+    board = Board.of(store, [side.entry for side in sides])
     table = differences(sides, board, options.against_first)
     if options.format == "table":
         _print(table)
-    elif options.format == "csv":
-        table.to_csv(sys.stdout, index=False, lineterminator="\n")
     else:
-        print(table.to_json(orient="records", indent=1, double_precision=15))
+        display.export(table, options.format)
     for note in _notes(sides, board):
         print(note, file=sys.stdout if options.format == "table" else sys.stderr)
 
 
-def differences(sides: list[Side], board: Bootstrap, against_first: bool = False) -> pd.DataFrame:
+def differences(sides: list[Side], board: Board, against_first: bool = False) -> pd.DataFrame:
     """A row for each pair and score: the first less the second. `board` has the sides' entries."""
     pairs = [(a, b) for a, b in combinations(range(len(sides)), 2) if not (against_first and a)]
     sites, tables = effective_sites(board), []
@@ -117,7 +115,7 @@ def _check_cases(sides: list[Side]) -> None:
         )
 
 
-def _notes(sides: list[Side], board: Bootstrap) -> list[str]:
+def _notes(sides: list[Side], board: Board) -> list[str]:
     runs = {side.name: side.entry.run for side in sides}
     notes = [
         f"{side.name} is the best of {side.among:,}, which flatters it. Corrected p allows for it."

@@ -1,9 +1,11 @@
 """What a researcher sees in the terminal."""
 
 import shlex
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import pandas as pd
 from mlflow.entities import Run
 from rich import box
 from rich.panel import Panel
@@ -13,11 +15,12 @@ from rich.table import Column, Table
 from experiments.command import console
 from experiments.config.grid import Grid
 from experiments.execution.schedule import Schedule
-from experiments.selection.ranking import Bootstrap
+from experiments.selection.ranking import Board
 from experiments.standings import NAME, TOP, caption, footnotes, left_out, plan_notes, rows
 from experiments.tracking import links
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store
+from rockburst.tables.writers import defused
 
 WIDE = 145
 """A narrower terminal gets each interval under its score."""
@@ -33,17 +36,17 @@ def opening(grid: Grid) -> None:
 
 @contextmanager
 def progress(points: int, finished: int, schedule: Schedule) -> Iterator[Callable[[], None]]:
-    """Show a bar, and give the function that advances it by a task or a logged run."""
+    """Show a bar, and give the function that advances it by a bundle or a logged run."""
     console.print(f"{points:,} run(s), {finished:,} already finished; {schedule.fits:,} new fits.")
     columns = (*Progress.get_default_columns()[1:3], TimeElapsedColumn())
     hidden = points == finished or not console.is_terminal
     with Progress(*columns, console=console, disable=hidden, refresh_per_second=4) as bar:
-        task = bar.add_task("", total=len(schedule.tasks) + points - finished)
-        yield lambda: bar.advance(task)
+        line = bar.add_task("", total=len(schedule.bundles) + points - finished)
+        yield lambda: bar.advance(line)
 
 
 def closing(
-    store: Store, parent: Run, sweep: Record, boards: list[Bootstrap], test_lines: list[str]
+    store: Store, parent: Run, sweep: Record, boards: list[Board], test_lines: list[str]
 ) -> None:
     for board in boards:
         leaderboard(board, TOP, store)
@@ -54,7 +57,7 @@ def closing(
     console.print("\nNext:", *_next_steps(store, parent, sweep, boards), sep="\n  ", soft_wrap=True)
 
 
-def leaderboard(board: Bootstrap, top: int | None, store: Store) -> None:
+def leaderboard(board: Board, top: int | None, store: Store) -> None:
     console.print(f"\n{caption(board)}", style="bold")
     cells = rows(board, top)
     if console.width < WIDE:
@@ -72,7 +75,15 @@ def leaderboard(board: Bootstrap, top: int | None, store: Store) -> None:
     console.print(table, *footnotes(board), *plan_notes(store, board), sep="\n")
 
 
-def _next_steps(store: Store, parent: Run, sweep: Record, boards: list[Bootstrap]) -> list[str]:
+def export(table: pd.DataFrame, form: str) -> None:
+    """Print a table as `csv` or `json`."""
+    if form == "csv":
+        table.apply(defused).to_csv(sys.stdout, index=False, lineterminator="\n")
+    else:
+        print(table.to_json(orient="records", indent=1, double_precision=15))
+
+
+def _next_steps(store: Store, parent: Run, sweep: Record, boards: list[Board]) -> list[str]:
     uri, experiment = store.client.tracking_uri, parent.info.experiment_id
     pages = {"this sweep": links.run_page(experiment, parent.info.run_id)}
     if boards:

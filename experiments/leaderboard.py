@@ -1,7 +1,6 @@
 """`python -m experiments.leaderboard`: rank comparable runs, or list the past sweeps."""
 
 import argparse
-import sys
 from datetime import datetime
 
 import pandas as pd
@@ -12,8 +11,8 @@ from rich.table import Column, Table
 from experiments import display
 from experiments.command import command, console
 from experiments.selection.lookup import parsed, run_file
-from experiments.selection.ranking import Bootstrap, boards
-from experiments.tracking.record import find_sweep
+from experiments.selection.ranking import Board, boards
+from experiments.tracking.record import FILE, completed_sweeps, ended, find_sweep
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
 
@@ -40,7 +39,7 @@ def main() -> None:
     top = options.top or (TOP if on_screen else None)
     if options.sweeps:
         listed = sweeps(store, top)
-        return _print_sweeps(listed) if on_screen else _write(listed, options.format)
+        return _print_sweeps(listed) if on_screen else display.export(listed, options.format)
     if options.all:
         runs = list(store.search("tags.comparison LIKE '%'"))
     else:
@@ -52,7 +51,7 @@ def main() -> None:
     if not (ranked := boards(store, runs)):
         raise UserError("There are no finished runs to rank.")
     if not on_screen:
-        return _write(_joined(ranked, top), options.format)
+        return display.export(_joined(ranked, top), options.format)
     for board in ranked:
         display.leaderboard(board, top, store)
 
@@ -65,26 +64,22 @@ def table(store: Store, runs: list[Run]) -> pd.DataFrame:
 
 def sweeps(store: Store, top: int | None = None) -> pd.DataFrame:
     """One row for each completed sweep, the latest first."""
-    parents = sorted(store.search("tags.recorded = 'true'"), key=_ended, reverse=True)
+    parents = completed_sweeps(store)
     if not parents:
         raise UserError("This store has no completed sweep yet.")
     return pd.DataFrame(_sweep_row(store, parent) for parent in parents[:top])
 
 
 def _sweep_row(store: Store, parent: Run) -> dict:
-    record = parsed(run_file(store, parent, "sweep.json")) or {}
+    record = parsed(run_file(store, parent, FILE)) or {}
     return {
         "sweep": parent.info.run_id,
-        "ended": datetime.fromtimestamp(_ended(parent) / 1000).strftime("%Y-%m-%d %H:%M"),
+        "ended": datetime.fromtimestamp(ended(parent) / 1000).strftime("%Y-%m-%d %H:%M"),
         "runs": len(record.get("runs", [])),
         "failed": len(record.get("failed", [])),
         "arguments": " ".join(record.get("arguments", [parent.info.run_name])),
         "promotion": record["promotion"][-1] if record.get("promotion") else "",
     }
-
-
-def _ended(parent: Run) -> int:
-    return parent.info.end_time or parent.info.start_time
 
 
 def _print_sweeps(listed: pd.DataFrame) -> None:
@@ -96,20 +91,13 @@ def _print_sweeps(listed: pd.DataFrame) -> None:
     console.print(shown, "Give a sweep's id to --sweep, here or in experiments.report.", sep="\n")
 
 
-def _joined(ranked: list[Bootstrap], top: int | None = None) -> pd.DataFrame:
+def _joined(ranked: list[Board], top: int | None = None) -> pd.DataFrame:
     tables = []
     for board in ranked:
         tables.append(rows := board.table().iloc[:top].copy())
         for score, value in board.corrected(board.entries).items():
             rows.loc[0, f"corrected_{score}"] = value
     return pd.concat(tables, ignore_index=True)
-
-
-def _write(rows: pd.DataFrame, form: str) -> None:
-    if form == "csv":
-        rows.to_csv(sys.stdout, index=False, lineterminator="\n")
-    else:
-        print(rows.to_json(orient="records", indent=1))
 
 
 if __name__ == "__main__":

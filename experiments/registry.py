@@ -18,10 +18,10 @@ from experiments.selection.lookup import live_run
 from experiments.selection.trial import try_run
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
-from rockburst.task.loading import shipped
+from rockburst.shipped import shipped
+from rockburst.text import some
 
 SCORES = (*COPIED_SCORES, "corrected_rps", "corrected_accuracy")
-NAMES_SHOWN = 20
 
 
 @command
@@ -124,8 +124,7 @@ def _known(store: Store, name: str | None) -> str:
     names = registered_names(store)
     name = name or (names[0] if len(names) == 1 else "rockburst")
     if name not in names:
-        listed = ", ".join(names[:NAMES_SHOWN]) + "…" * (len(names) > NAMES_SHOWN)
-        raise UserError(f"No model is registered as {name}. Registered: {listed or 'none'}.")
+        raise UserError(f"No model is registered as {name}. Registered: {some(names) or 'none'}.")
     return name
 
 

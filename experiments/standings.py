@@ -5,11 +5,12 @@ from math import isnan
 
 import pandas as pd
 
-from experiments.selection.ranking import Bootstrap, split_of
+from experiments.selection.ranking import Board, split_of
 from experiments.tracking.names import key
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store, task_of
 from rockburst.model.caveats import baseline_record, plan_record
+from rockburst.text import some
 
 TOP = 10
 NAME = "learner/sampler/fusion/features"
@@ -22,12 +23,12 @@ CAPTIONS = {
 }
 
 
-def caption(board: Bootstrap) -> str:
+def caption(board: Board) -> str:
     run = board.entries[0].run
     return f"{run.data.tags['dataset']}, {CAPTIONS[split_of(run)]}"
 
 
-def rows(board: Bootstrap, top: int | None) -> pd.DataFrame:
+def rows(board: Board, top: int | None) -> pd.DataFrame:
     """The first rows, with the plan's and the range's record each beside what it costs."""
     cost, metric = (
         ("plan too high", "plan_excess")
@@ -54,7 +55,7 @@ def rows(board: Bootstrap, top: int | None) -> pd.DataFrame:
     )
 
 
-def footnotes(board: Bootstrap) -> list[str]:
+def footnotes(board: Board) -> list[str]:
     """What the columns mean, and the leader's score less the luck of having been chosen."""
     protocol = board.entries[0].run.data.params["protocol"]
     cost = (
@@ -76,7 +77,7 @@ def footnotes(board: Bootstrap) -> list[str]:
     return notes
 
 
-def plan_notes(store: Store, board: Bootstrap) -> list[str]:
+def plan_notes(store: Store, board: Board) -> list[str]:
     """The leader's plan and range in words, and the task's rule of thumb on the same cases."""
     leader, run = board.entries[0], board.entries[0].run
     if "plan_covers" not in run.data.metrics:
@@ -100,12 +101,11 @@ def left_out(record: Record, most: int) -> list[str]:
         for name, reason in reasons.items():
             names[reason].append(name)
         for reason, affected in names.items():
-            more = f" and {len(affected) - most} more" if len(affected) > most else ""
-            lines.append(f"{title} {', '.join(affected[:most])}{more}: {reason}")
+            lines.append(f"{title} {some(affected, most=most)}: {reason}")
     return lines
 
 
-def _two_grades(board: Bootstrap) -> bool:
+def _two_grades(board: Board) -> bool:
     return board.entries[0].run.data.tags.get("grades") == "2"
 
 

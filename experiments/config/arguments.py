@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from experiments.config.options import GROUPS, SHIPPED, choices, listing
+from experiments.config.options import GROUPS, choices, listing
 from rockburst.errors import UserError
+from rockburst.shipped import SHIPPED
 
 PROGRAM = "python -m experiments.run"
 INFO = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")

@@ -16,9 +16,9 @@ from rockburst.cases.simulated import simulated_rows
 from rockburst.cases.table import Cases, assemble
 from rockburst.digest import digest
 from rockburst.errors import UserError
+from rockburst.shipped import shipped
 from rockburst.tables.options import ReadOptions
 from rockburst.task.definition import Task
-from rockburst.task.loading import shipped
 
 SIMULATED = "SIMULATED DATA: these scores and models say nothing about real rock."
 READING = ("columns", "grades", "sheet", "encoding")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from experiments.config.arguments import parse_arguments
+from experiments.config.checks.conditions import check_conditions
 from experiments.config.checks.effects import searches
 from experiments.config.checks.schema import WHOLE_SWEEP
 from experiments.config.checks.unused import checked_drafts
@@ -55,6 +56,7 @@ def read_grid(arguments: Sequence[str]) -> Grid:
         _check_has_sites(points.values())
 
     settings = drafts[-1].settings.model_dump(include=set(WHOLE_SWEEP))
+    check_conditions(settings["promotion"], tasks)
     return Grid(
         list(points.values()),
         request.arguments,

@@ -8,8 +8,8 @@ from typing import Any
 
 from rockburst.errors import UserError
 from rockburst.recipe import STACK
+from rockburst.shipped import SHIPPED
 
-SHIPPED = Path(__file__).parents[2] / "conf"
 GROUPS = (
     *("task", "data", "sampler", "learner", "fusion", "features", "tuning", "protocol"),
     *("caution", "promotion"),

@@ -9,9 +9,9 @@ from importlib import metadata
 from pathlib import Path
 
 from experiments.config.arguments import PROGRAM
-from experiments.config.options import SHIPPED
 from experiments.config.request import Request
 from experiments.execution.provenance import DISTRIBUTIONS
+from rockburst.shipped import SHIPPED
 
 
 @dataclass(frozen=True)

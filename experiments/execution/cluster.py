@@ -1,4 +1,4 @@
-"""Running tasks in a few batches through a Hydra launcher, such as submitit's for Slurm.
+"""Running bundles in a few batches through a Hydra launcher, such as submitit's for Slurm.
 
 Jobs need the cache and the launcher's folder. The sweep's own process does all the talking to
 MLflow.
@@ -20,7 +20,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.plugins.launcher import Launcher
 
 from experiments.execution.cache import Cache
-from experiments.execution.workers import Outcomes, Task, describe, run_tasks
+from experiments.execution.workers import Bundle, Outcomes, describe, run_bundles
 from rockburst.errors import UserError
 
 
@@ -31,10 +31,10 @@ class Cluster:
     """Where the launcher keeps its jobs' logs."""
     _numbers: Iterator[int] = field(default_factory=count)
 
-    def run_tasks(
-        self, tasks: list[Task], cache: Cache, workers: int | None, jobs: int
+    def run_bundles(
+        self, bundles: list[Bundle], cache: Cache, workers: int | None, jobs: int
     ) -> Outcomes:
-        jobs = min(jobs, len(tasks))
+        jobs = min(jobs, len(bundles))
         if not jobs:
             return
         logs = Path(self.folder).absolute()
@@ -42,7 +42,7 @@ class Cluster:
         with TemporaryDirectory(prefix="batches-", dir=logs, ignore_cleanup_errors=True) as folder:
             batches = [Path(folder, f"{job}.pkl") for job in range(jobs)]
             for job, batch in enumerate(batches):
-                batch.write_bytes(pickle.dumps((tasks[job::jobs], cache)))
+                batch.write_bytes(pickle.dumps((bundles[job::jobs], cache)))
                 _report(batch).touch()
             # A launcher stops waiting at the first job that fails, so each is launched alone.
             with ThreadPool(jobs) as threads:
@@ -50,7 +50,7 @@ class Cluster:
             reports = [_reported(batch) for batch in batches]
         if not any(reports):
             raise UserError(f"No job got anything done: {troubles[0]}")
-        for index in range(len(tasks)):
+        for index in range(len(bundles)):
             place, job = divmod(index, jobs)
             lost = f"its job did not finish: {troubles[job]}"
             yield reports[job][place] if place < len(reports[job]) else lost
@@ -72,10 +72,10 @@ class Cluster:
 def run_batch(file: str, workers: int | None) -> None:
     """Carry on with a batch. An interrupted sweep removes its folder, which ends the job."""
     batch = Path(file)
-    tasks, cache = pickle.loads(batch.read_bytes())
+    bundles, cache = pickle.loads(batch.read_bytes())
     # Not every cluster confines a job to the cores that it was given.
     workers = workers or int(os.environ.get("SLURM_CPUS_ON_NODE", 0))
-    with closing(run_tasks(tasks[len(_reported(batch)) :], cache, workers)) as outcomes:
+    with closing(run_bundles(bundles[len(_reported(batch)) :], cache, workers)) as outcomes:
         for outcome in outcomes:
             with _report(batch).open("a") as report:
                 report.write(json.dumps(outcome) + "\n")

@@ -1,4 +1,4 @@
-"""The workers' parent: it reads tasks from standard input, and reports each on standard output.
+"""The workers' parent: it reads bundles from standard input, and reports each on standard output.
 
 It imports the modules that a request names, so that workers forked from it start at once.
 """
@@ -21,7 +21,7 @@ from joblib import cpu_count
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from experiments.execution.cache import Cache
-from experiments.execution.workers import Task, describe
+from experiments.execution.workers import Bundle, describe
 from rockburst.errors import Inapplicable
 
 
@@ -61,21 +61,21 @@ def _listen(sweep: BinaryIO, requests: queue.Queue) -> None:
         os._exit(0)
 
 
-def _outcomes(tasks: list[Task], cache: Cache, workers: int | None) -> Iterator[str | None]:
+def _outcomes(bundles: list[Bundle], cache: Cache, workers: int | None) -> Iterator[str | None]:
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    size = min(workers or cpu_count(), len(tasks))
+    size = min(workers or cpu_count(), len(bundles))
     with ProcessPool(size, initializer=_die_with_parent, context=context) as pool:  # type: ignore[arg-type]
-        for future in [pool.schedule(_work, (task, cache)) for task in tasks]:
+        for future in [pool.schedule(_work, (bundle, cache)) for bundle in bundles]:
             try:
                 yield future.result()
             except ProcessExpired as death:
                 yield f"a worker died (exit code {death.exitcode})"
 
 
-def _work(task: Task, cache: Cache) -> str | None:
+def _work(bundle: Bundle, cache: Cache) -> str | None:
     compute = cache.computer()
     try:
-        for job in task:
+        for job in bundle:
             with suppress(Inapplicable):
                 compute(job)
     except Exception as error:

@@ -86,7 +86,7 @@ class _Runner:
         if not all(point.protocol.leaky for point in pending):
             TRIAL.warm_up()
         schedule = Schedule(pending, self.cache)
-        self.computed |= bool(schedule.tasks)
+        self.computed |= bool(schedule.bundles)
         logged: dict[str, Point] = {}
         with (
             display.progress(len(points), len(results), schedule) as tick,

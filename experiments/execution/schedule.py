@@ -10,15 +10,15 @@ from experiments.config.options import Config
 from experiments.config.point import Point
 from experiments.execution.cache import Cache
 from experiments.execution.cluster import Cluster
-from experiments.execution.workers import Outcomes, Task, run_tasks, warm_up
+from experiments.execution.workers import Bundle, Outcomes, run_bundles, warm_up
 from rockburst.errors import Inapplicable
 from rockburst.evaluation.ensemble import Ensemble
 from rockburst.evaluation.fits import Fit, Job, Search
 from rockburst.evaluation.scoring import Evaluation, Result
 
 # Enough to hide the cost of a message to a worker, and few enough to keep the cores even.
-FITS_PER_TASK = 4
-# A point's evaluation is queued this many tasks after its fits, so that it need not wait for them.
+FITS_PER_BUNDLE = 4
+# A point's evaluation is queued this many bundles after its fits, so as not to wait for them.
 LAG = 8
 
 
@@ -40,7 +40,7 @@ Outcome = Computed | Inapplicable | Failed
 class Schedule:
     def __init__(self, points: list[Point], cache: Cache) -> None:
         self.cache = cache
-        self.tasks: list[Task] = []
+        self.bundles: list[Bundle] = []
         self._known: list[tuple[Point, Evaluation | Inapplicable]] = []
         self._waiting: dict[str, list[Point]] = {}
         self._queued: set[str] = set()
@@ -58,28 +58,28 @@ class Schedule:
             else:
                 self._waiting[evaluation.key] = [point]
                 self._queue(evaluation.fits())
-                lagging.append((len(self.tasks) + LAG, evaluation))
-            while lagging and lagging[0][0] <= len(self.tasks):
+                lagging.append((len(self.bundles) + LAG, evaluation))
+            while lagging and lagging[0][0] <= len(self.bundles):
                 self._queue_scoring(lagging.popleft()[1])
         for _, evaluation in lagging:
             self._queue_scoring(evaluation)
 
     @property
     def fits(self) -> int:
-        return sum(isinstance(job, Fit) for task in self.tasks for job in task)
+        return sum(isinstance(job, Fit) for bundle in self.bundles for job in bundle)
 
     def run(
         self, settings: Config, cluster: Cluster | None, tick: Callable[[], None] = lambda: None
     ) -> Generator[tuple[Point, Outcome]]:
-        """Each point with its outcome. `tick` is called once for each task."""
+        """Each point with its outcome. `tick` is called once for each bundle."""
         failures: dict[str, str] = {}
-        for tasks, outcomes in self._stages(settings, cluster):
+        for bundles, outcomes in self._stages(settings, cluster):
             with closing(outcomes):
-                for task, failure in zip(tasks, outcomes, strict=True):
+                for bundle, failure in zip(bundles, outcomes, strict=True):
                     tick()
                     if failure:
-                        failures |= {job.key: failure for job in task}
-                    if isinstance(evaluation := task[0], Evaluation):
+                        failures |= {job.key: failure for job in bundle}
+                    if isinstance(evaluation := bundle[0], Evaluation):
                         outcome = _failure(evaluation, failures) or self._collect(evaluation)
                         yield from ((point, outcome) for point in self._waiting[evaluation.key])
         for point, known in self._known:
@@ -87,15 +87,17 @@ class Schedule:
 
     def _queue(self, fits: list[Fit]) -> None:
         fits = [fit for fit in fits if self._is_new(fit)]
-        self.tasks += [[fit.search] for fit in fits if fit.search and self._is_new(fit.search)]
+        self.bundles += [[fit.search] for fit in fits if fit.search and self._is_new(fit.search)]
         fits.sort(key=_learner)
         for _, group in groupby(fits, _learner):
             same = list(group)
-            self.tasks += [same[i : i + FITS_PER_TASK] for i in range(0, len(same), FITS_PER_TASK)]
+            self.bundles += [
+                same[i : i + FITS_PER_BUNDLE] for i in range(0, len(same), FITS_PER_BUNDLE)
+            ]
 
     def _queue_scoring(self, evaluation: Evaluation) -> None:
-        self.tasks += [[part] for part in evaluation.parts() if self._is_new(part)]
-        self.tasks.append([evaluation])
+        self.bundles += [[part] for part in evaluation.parts() if self._is_new(part)]
+        self.bundles.append([evaluation])
 
     def _is_new(self, job: Job) -> bool:
         seen = job.key in self._queued
@@ -104,15 +106,15 @@ class Schedule:
 
     def _stages(
         self, settings: Config, cluster: Cluster | None
-    ) -> Iterator[tuple[list[Task], Outcomes]]:
-        workers = settings["workers"]
+    ) -> Iterator[tuple[list[Bundle], Outcomes]]:
+        workers, jobs = settings["workers"], settings["cluster"]["jobs"]
         if not cluster:
-            yield self.tasks, run_tasks(self.tasks, self.cache, workers)
+            yield self.bundles, run_bundles(self.bundles, self.cache, workers)
             return
         # A cluster starts jobs in any order, so each kind of job waits for the kind it needs.
         for kind in (Search, Fit, Ensemble | Evaluation):
-            tasks = [task for task in self.tasks if isinstance(task[0], kind)]
-            yield tasks, cluster.run_tasks(tasks, self.cache, workers, settings["cluster"]["jobs"])
+            bundles = [bundle for bundle in self.bundles if isinstance(bundle[0], kind)]
+            yield bundles, cluster.run_bundles(bundles, self.cache, workers, jobs)
 
     def _collect(self, evaluation: Evaluation) -> Computed | Inapplicable:
         compute = self.cache.computer()
@@ -126,7 +128,7 @@ class Schedule:
 
 def prepare(points: list[Point]) -> None:
     """Start the workers early, unless the sweep seems to have been run to its end before."""
-    if Schedule(points[-1:], Cache.open()).tasks:
+    if Schedule(points[-1:], Cache.open()).bundles:
         warm_up(target for point in points for target in point.recipe.targets)
 
 

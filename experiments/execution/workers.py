@@ -17,17 +17,18 @@ from rockburst.evaluation.fits import Job
 # Not a user's own module, which may be edited between sweeps and whose errors fail its own points.
 PRELOADED = ("rockburst", "sklearn", "imblearn", "lightgbm", "xgboost", "catboost")
 
-Task = Sequence[Job]
+Bundle = Sequence[Job]
+"""Jobs that go to a worker together."""
 Outcomes = Generator[str | None]
-"""For each task in turn, why it failed, or None."""
+"""For each bundle in turn, why it failed, or None."""
 
 
-def run_tasks(tasks: list[Task], cache: Cache, workers: int | None) -> Outcomes:
-    """A worker that dies is replaced, and only its own task fails."""
-    if tasks:
-        targets = {target for task in tasks for job in task for target in job.recipe.targets}
-        work = pickle.dumps((tasks, cache, workers))
-        yield from POOL.ask(_request(targets, work), len(tasks))
+def run_bundles(bundles: list[Bundle], cache: Cache, workers: int | None) -> Outcomes:
+    """A worker that dies is replaced, and only its own bundle fails."""
+    if bundles:
+        targets = {target for bundle in bundles for job in bundle for target in job.recipe.targets}
+        work = pickle.dumps((bundles, cache, workers))
+        yield from POOL.ask(_request(targets, work), len(bundles))
 
 
 def warm_up(targets: Iterable[str]) -> None:

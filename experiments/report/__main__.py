@@ -15,10 +15,10 @@ from experiments.selection.lookup import parsed, run_file
 from experiments.selection.ranking import Entry
 from experiments.tracking.artifacts import Uploader
 from experiments.tracking.record import FILE as RECORD
-from experiments.tracking.record import Record, find_sweep
+from experiments.tracking.record import Record, completed_sweeps, find_sweep
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
-from rockburst.tables.writers import atomic
+from rockburst.tables.writers import output_file
 
 FILE = "report.html"
 
@@ -51,7 +51,7 @@ def main() -> None:
     if options.export:
         make_folder(options.export)
     with charts.style():
-        with atomic(options.output) as file:
+        with output_file(options.output) as file:
             report = Report.of(store, parent, record, chosen, options.full)
             file.write(page := render(report))
         console.print(f"Wrote {options.output}.", soft_wrap=True)
@@ -67,14 +67,9 @@ def _sweep_of(store: Store, entry: Entry, sweep: str | None) -> tuple[Run, Recor
     run = entry.run
     if not run_file(store, run, "sites.json"):
         raise UserError(f"The files of {entry.name} are gone. Repeat its sweep.")
-    if sweep:
-        parents = [find_sweep(store, sweep)[0]]
-    else:
-        parents = list(store.search("tags.recorded = 'true'"))
-    for parent in sorted(parents, key=lambda each: each.info.end_time or 0, reverse=True):
-        if (stored := parsed(run_file(store, parent, RECORD))) and run.info.run_id in stored[
-            "runs"
-        ]:
+    for parent in [find_sweep(store, sweep)[0]] if sweep else completed_sweeps(store):
+        stored = parsed(run_file(store, parent, RECORD))
+        if stored and run.info.run_id in stored["runs"]:
             return parent, Record(**stored)
     if sweep:
         raise UserError(f"{entry.name} is not a run of sweep {sweep}.")

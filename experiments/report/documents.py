@@ -11,6 +11,7 @@ from docx.shared import Pt
 
 from experiments.report.section import Section
 from rockburst.tables.writers import write_csv
+from rockburst.text import printable
 
 LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -72,7 +73,7 @@ def _latex_row(cells: list[str]) -> str:
 
 def latex(text: str) -> str:
     """The text with all that LaTeX would act on escaped, and Greek letters as mathematics."""
-    escaped = _printable(text).translate(str.maketrans(LATEX))
+    escaped = printable(text).translate(str.maketrans(LATEX))
     return re.sub(r"(?<![\w.-])-(?=\d)", "$-$", escaped).replace("--", "-{}-")
 
 
@@ -83,12 +84,12 @@ def as_word(section: Section) -> bytes:
         page.orientation = WD_ORIENT.LANDSCAPE
         page.page_width, page.page_height = page.page_height, page.page_width
     document.styles["Normal"].font.size = Pt(9)
-    document.add_paragraph(_printable(section.title), "Caption")
+    document.add_paragraph(printable(section.title), "Caption")
     table = document.add_table(0, len(cells[0]), "Light List")
     for row in cells:
         for cell, text in zip(table.add_row().cells, row, strict=True):
-            cell.text = _printable(text)
-    document.add_paragraph(_printable(section.text))
+            cell.text = printable(text)
+    document.add_paragraph(printable(section.text))
     return _saved(document)
 
 
@@ -98,7 +99,7 @@ def text_as_word(parts: dict[str, list[str]]) -> bytes:
     for heading, paragraphs in parts.items():
         document.add_heading(heading)
         for paragraph in paragraphs:
-            document.add_paragraph(_printable(paragraph))
+            document.add_paragraph(printable(paragraph))
     return _saved(document)
 
 
@@ -106,7 +107,3 @@ def _saved(document: Document) -> bytes:
     document.core_properties.author = document.core_properties.comments = ""
     document.save(content := BytesIO())
     return content.getvalue()
-
-
-def _printable(text: str) -> str:
-    return re.sub(r"[\x00-\x1f\x7f]", " ", text)

@@ -12,12 +12,12 @@ from mlflow.entities import Run
 
 from experiments.config.point import MODEL_AXES
 from experiments.report.paired import SCORES, difference, effective_sites
-from experiments.selection.ranking import Bootstrap
+from experiments.selection.ranking import Board
 
 NOT_GIVEN = "default"
 
 
-def effects(board: Bootstrap) -> dict[str, pd.DataFrame]:
+def effects(board: Board) -> dict[str, pd.DataFrame]:
     """For each axis or setting that has matched runs, a row for each value and score.
 
     The columns are `value`, `against`, `pairs`, `score` and those of a `Difference`.
@@ -41,7 +41,7 @@ def effects(board: Bootstrap) -> dict[str, pd.DataFrame]:
     return found
 
 
-def choices(board: Bootstrap) -> pd.DataFrame:
+def choices(board: Board) -> pd.DataFrame:
     """By each entry's place on the board: its axes, and the settings that were swept besides.
 
     Entries that these do not tell apart, as in a sweep that logged too few params, are left out.

@@ -13,7 +13,7 @@ from experiments.report.sections.references import cited_in
 from experiments.tracking import markdown
 from experiments.tracking.record import RERUN
 from rockburst.errors import UserError
-from rockburst.tables.writers import atomic
+from rockburst.tables.writers import output_file
 
 TABLES = {"csv": documents.as_csv, "tex": documents.as_latex, "docx": documents.as_word}
 NO_FONT = (
@@ -38,7 +38,7 @@ def export(report: Report, folder: Path) -> list[str]:
             if not (path := folder / name).resolve().is_relative_to(folder.resolve()):
                 raise UserError(f"{name} would be written outside {folder}.")
             make_folder(path.parent)
-            with atomic(path) as file:
+            with output_file(path) as file:
                 file.write(content)
             count += 1
     boxes = any(re.match(charts.MISSING_GLYPH, str(each.message)) for each in caught)

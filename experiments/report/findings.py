@@ -9,7 +9,7 @@ import pandas as pd
 from experiments.config.point import MODEL_AXES
 from experiments.report.shown import Shown
 from experiments.selection.decision import Decision
-from experiments.selection.ranking import Bootstrap, Entry, boards, split_of
+from experiments.selection.ranking import Board, Entry, boards, split_of
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store
 
@@ -21,14 +21,14 @@ class Findings:
     store: Store
     record: Record
     dataset: str
-    boards: list[Bootstrap]
+    boards: list[Board]
     """The most honest first."""
     chosen: Entry | None = None
     """The run that the user asked to see, which may be on another dataset."""
 
     @classmethod
     def of(cls, store: Store, record: Record, chosen: Entry | None = None) -> list[Self]:
-        datasets: dict[tuple[str, str], list[Bootstrap]] = {}
+        datasets: dict[tuple[str, str], list[Board]] = {}
         for board in boards(store, store.runs(record.runs)):
             tags = board.entries[0].run.data.tags
             datasets.setdefault((tags["dataset"], tags["data_hash"]), []).append(board)
@@ -65,7 +65,7 @@ class Findings:
         ]
         return pd.DataFrame(rows)
 
-    def _place(self, run_id: str) -> tuple[Bootstrap, int] | None:
+    def _place(self, run_id: str) -> tuple[Board, int] | None:
         """The board that holds this run, and its position there."""
         for board in self.boards:
             for position, entry in enumerate(board.entries):
@@ -74,7 +74,7 @@ class Findings:
         return None
 
     def _show(
-        self, role: str, board: Bootstrap, at: int, why: list[str], entry: Entry | None = None
+        self, role: str, board: Board, at: int, why: list[str], entry: Entry | None = None
     ) -> Shown:
         rank = f"It ranks {at + 1:,} of {len(board.entries):,} by RPS."
         return Shown(self.store, entry or board.entries[at], board, role, " ".join([rank, *why]))

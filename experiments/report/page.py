@@ -8,12 +8,13 @@ from experiments.report import charts
 from experiments.report.contents import Report
 from experiments.report.sections.references import cited_in
 from experiments.report.sections.terms import TERMS
-from rockburst.app.templates import template
+from rockburst.app.templates import environment
 
 
 def render(report: Report) -> bytes:
     return (
-        template(__package__, svg=_svg)
+        environment(__package__, ".", svg=_svg)
+        .get_template("page.html")
         .render(
             report=report,
             record=report.record,

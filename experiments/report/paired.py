@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from experiments.selection.ranking import Bootstrap
+from experiments.selection.ranking import Board
 from rockburst.evaluation.bootstrap import INTERVAL
 
 SCORES = {"rps": "RPS", "accuracy": "accuracy"}
@@ -21,7 +21,7 @@ class Difference:
     p: float
 
 
-def effective_sites(board: Bootstrap) -> float:
+def effective_sites(board: Board) -> float:
     """How many sites of equal size would say as much as the board's uneven ones (Kish)."""
     sizes = pd.concat(board.sites.values()).groupby("site")["tests"].sum().astype(float)
     return float(sizes.sum() ** 2 / (sizes**2).sum())

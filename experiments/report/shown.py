@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from experiments.selection.lookup import live_run
-from experiments.selection.ranking import Bootstrap, Entry, split_of
+from experiments.selection.ranking import Board, Entry, split_of
 from experiments.tracking.names import key
 from experiments.tracking.store import Store, model_of, task_of
 from rockburst.errors import UserError
@@ -21,7 +21,7 @@ from rockburst.task.definition import Task
 class Shown:
     store: Store
     entry: Entry
-    board: Bootstrap
+    board: Board
     role: str
     """Such as "The winner"."""
     standing: str

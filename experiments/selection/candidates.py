@@ -12,7 +12,7 @@ from experiments.selection.aliases import Registered, from_sweep, is_of, rolled_
 from experiments.selection.decision import PassedOver
 from experiments.selection.eligibility import objection
 from experiments.selection.lookup import live_run
-from experiments.selection.ranking import Bootstrap, Entry
+from experiments.selection.ranking import Board, Entry
 from experiments.selection.refit import code_of
 from experiments.selection.trial import Verdict, try_run
 
@@ -25,7 +25,7 @@ class Candidates:
     model: Registered
     champion: ModelVersion | None
     versions: list[ModelVersion]
-    board: Bootstrap
+    board: Board
     conditions: Mapping[str, Any]
     points: dict[str, Point]
     """By key."""

@@ -3,14 +3,14 @@
 import numpy as np
 
 from experiments.selection.defence import Defence
-from experiments.selection.ranking import Bootstrap, Entry
+from experiments.selection.ranking import Board, Entry
 
 CLEARLY = 0.8
 """A run is clearly worse than one that beats it in this share of the bootstrap's draws."""
 
 
 def challenger_wins(
-    board: Bootstrap, eligible: list[Entry], defence: Defence, confidence: float
+    board: Board, eligible: list[Entry], defence: Defence, confidence: float
 ) -> tuple[bool, str]:
     """The verdict and its reason. The board holds the defence's entry, if it has one."""
     challenger = eligible[0]

@@ -75,6 +75,6 @@ def _identities(table: pd.DataFrame) -> set[tuple]:
 def _cases_of(model: Registered, version: ModelVersion) -> pd.DataFrame | None:
     run = live_run(model.store, version.run_id)
     if table := parsed(run_file(model.store, run, "cases.json")):
-        return pd.DataFrame(table["data"], columns=table["columns"]).query("not repeat")
+        return pd.DataFrame(**table).query("not repeat")
     text = model_file(model.location(version), "cases.csv")
     return pd.read_csv(BytesIO(text), keep_default_na=False, na_values=[""]) if text else None

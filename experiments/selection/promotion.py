@@ -14,7 +14,7 @@ from experiments.selection.contest import challenger_wins
 from experiments.selection.decision import Decision, Holder
 from experiments.selection.defence import Defence, defend
 from experiments.selection.ownership import reason_to_keep
-from experiments.selection.ranking import Bootstrap, Entry
+from experiments.selection.ranking import Board, Entry
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
 
@@ -25,14 +25,14 @@ SAME_TEST = ("data_hash", "protocol")
 
 def decide(
     store: Store,
-    boards: list[Bootstrap],
+    boards: list[Board],
     points: list[Point],
     settings: Mapping[str, Any],
     run_point: RunPoint,
 ) -> list[Decision]:
     """Hold one contest for each registered name, among its most honestly tested runs."""
     chosen = settings["registry"]["name"]
-    contests: dict[str, Bootstrap] = {}
+    contests: dict[str, Board] = {}
     for board in boards:
         run = board.entries[0].run
         if run.data.params["protocol"] != "paper":
@@ -41,7 +41,7 @@ def decide(
         reason = "runs under protocol=paper are leaky" if boards else "no run finished"
         return [Decision(None, reason)]
 
-    def hold(model: Registered, board: Bootstrap) -> Decision:
+    def hold(model: Registered, board: Board) -> Decision:
         # The lock holds on one machine. Across machines, a decision stands only if the champion
         # that it judged is still in place.
         for _ in range(ATTEMPTS):

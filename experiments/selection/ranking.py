@@ -64,19 +64,19 @@ def split_of(run: Run) -> str:
     return "clean" if params.get("protocol.clean") == "True" else params["protocol"]
 
 
-def boards(store: Store, runs: list[Run]) -> list["Bootstrap"]:
+def boards(store: Store, runs: list[Run]) -> list["Board"]:
     """A leaderboard for each group of comparable runs, without those whose files are gone."""
     finished = [run for run in runs if run.info.status == "FINISHED"]
     sites = _site_scores(store, finished)
     whole = [run for run in finished if run.info.run_id in sites]
-    return [Bootstrap.drawn(entries, sites) for entries in comparable(whole)]
+    return [Board.drawn(entries, sites) for entries in comparable(whole)]
 
 
 def _site_scores(store: Store, runs: list[Run]) -> dict[str, pd.DataFrame]:
     """By run id, its `site`, `accuracy`, `rps` and number of `tests` at each site."""
     tables = store.map(lambda run: parsed(run_file(store, run, "sites.json")), runs)
     return {
-        run.info.run_id: pd.DataFrame(table["data"], columns=table["columns"])
+        run.info.run_id: pd.DataFrame(**table)
         for run, table in zip(runs, tables, strict=True)
         if table
     }
@@ -87,8 +87,11 @@ def _merit(entry: Entry) -> tuple:
 
 
 @dataclass(frozen=True, eq=False)
-class Bootstrap:
-    """Sites drawn with replacement. Every entry gets the same draws, so differences are paired."""
+class Board:
+    """Comparable entries, with their scores on sites that are drawn with replacement.
+
+    Every entry gets the same draws, so differences are paired.
+    """
 
     entries: list[Entry]
     sites: dict[str, pd.DataFrame]

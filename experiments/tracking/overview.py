@@ -10,7 +10,7 @@ from mlflow.utils.validation import MAX_TAG_VAL_LENGTH
 from experiments import standings
 from experiments.config.datasets import SIMULATED
 from experiments.selection.decision import Decision, Holder
-from experiments.selection.ranking import Bootstrap
+from experiments.selection.ranking import Board
 from experiments.tracking import links, names
 from experiments.tracking.artifacts import Uploader
 from experiments.tracking.markdown import code, link, table, text
@@ -29,7 +29,7 @@ RULE = (
 )
 
 
-def publish(store: Store, parent: Run, record: Record, boards: list[Bootstrap]) -> None:
+def publish(store: Store, parent: Run, record: Record, boards: list[Board]) -> None:
     _rank(store, parent, boards)
     for board in boards[:BOARDS_SHOWN]:
         save_view(store, parent.info.experiment_id, board)
@@ -44,7 +44,7 @@ def publish(store: Store, parent: Run, record: Record, boards: list[Bootstrap]) 
     store.client.log_batch(parent.info.run_id, metrics, tags=names.tags(tags))
 
 
-def _rank(store: Store, parent: Run, boards: list[Bootstrap]) -> None:
+def _rank(store: Store, parent: Run, boards: list[Board]) -> None:
     """A run that is reused from another sweep keeps its rank there, where the UI lists it."""
     ranks = [
         (run.info.run_id, str(rank))
@@ -57,7 +57,7 @@ def _rank(store: Store, parent: Run, boards: list[Bootstrap]) -> None:
     store.map(lambda each: store.client.set_tag(each[0], "rank", each[1]), ranks)
 
 
-def _metrics(record: Record, boards: list[Bootstrap]) -> dict[str, float]:
+def _metrics(record: Record, boards: list[Board]) -> dict[str, float]:
     """Named unlike a child's, so that a search for the best `rps` finds no parent."""
     counts = {"finished": record.runs, "skipped": record.skipped, "failed": record.failed}
     metrics = {f"runs_{name}": float(len(runs)) for name, runs in counts.items()}
@@ -71,7 +71,7 @@ def _metrics(record: Record, boards: list[Bootstrap]) -> dict[str, float]:
 class _Page:
     """The parent's description."""
 
-    def __init__(self, store: Store, parent: Run, record: Record, boards: list[Bootstrap]) -> None:
+    def __init__(self, store: Store, parent: Run, record: Record, boards: list[Board]) -> None:
         self.record, self.boards, self.experiment = record, boards, parent.info.experiment_id
         self.store = store
         self.decisions = list(map(Decision.from_dict, record.decisions))
@@ -111,7 +111,7 @@ class _Page:
         version = link(f"{name} version {holder.version}", links.version_page(name, holder.version))
         return f"{self._run(holder.model, holder.run_id)}, registered as {version}"
 
-    def _board(self, board: Bootstrap, top: int) -> str:
+    def _board(self, board: Board, top: int) -> str:
         cells = standings.rows(board, top)
         ids = [entry.run.info.run_id for entry in board.entries[:top]]
         models = list(map(self._run, cells[standings.NAME], ids))

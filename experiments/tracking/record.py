@@ -103,13 +103,21 @@ def _open_parent(store: Store, grid: Grid, record: Record) -> Run:
     return run
 
 
+def completed_sweeps(store: Store) -> list[Run]:
+    """The parent runs that have a record, the one that ended last first."""
+    return sorted(store.search("tags.recorded = 'true'"), key=ended, reverse=True)
+
+
+def ended(parent: Run) -> int:
+    return parent.info.end_time or parent.info.start_time
+
+
 def find_sweep(store: Store, run_id: str | None = None) -> tuple[Run, Record]:
     """The parent run with this id, or else the one that ended last, with its record.
 
     If MLFLOW_EXPERIMENT_NAME is set, the last one is looked for in that experiment alone.
     """
-    parents = list(store.search("tags.recorded = 'true'"))
-    which = "yet"
+    parents, which = completed_sweeps(store), "yet"
     if run_id:
         parents = [run for run in parents if run.info.run_id == run_id]
         which = f"with the id {run_id}"
@@ -120,7 +128,7 @@ def find_sweep(store: Store, run_id: str | None = None) -> tuple[Run, Record]:
         which = f"in the experiment {name}"
     if not parents:
         raise UserError(f"This store has no completed sweep {which}.")
-    parent = max(parents, key=lambda run: run.info.end_time or 0)
+    parent = parents[0]
     if not has_files(parent.info.artifact_uri, [FILE]):
         raise UserError(f"The files of `{parent.info.run_name}` are gone. Repeat that sweep.")
     return parent, Record(**store.read_json(parent, FILE))

@@ -4,14 +4,14 @@ import json
 
 from mlflow.utils.time import get_current_time_millis
 
-from experiments.selection.ranking import Bootstrap
+from experiments.selection.ranking import Board
 from experiments.standings import caption
 from experiments.tracking.store import Store
 
 SCORES = ("rps", "accuracy", "plan_covers", "plan_over_by_two")
 
 
-def save_view(store: Store, experiment: str, board: Bootstrap) -> None:
+def save_view(store: Store, experiment: str, board: Board) -> None:
     """Save the view that `links.table_page` opens: the runs on this board's folds, best first."""
     comparison = board.entries[0].run.data.tags["comparison"]
     state = {

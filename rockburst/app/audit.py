@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rockburst.app.report.terminal import printable
 from rockburst.cases.downloads import Unavailable
 from rockburst.cases.files import case_rows, read_cases_table, site_fault
 from rockburst.cases.groups import equal_rows
@@ -21,7 +20,8 @@ from rockburst.tables.options import ReadOptions
 from rockburst.tables.table import Table
 from rockburst.task.definition import Task
 from rockburst.task.loading import shipped_task
-from rockburst.task.remarks import LISTED, listing, row_list
+from rockburst.task.remarks import listing, row_list
+from rockburst.text import first, printable
 
 RATIO_TOLERANCE = 0.05
 UNGRADED = -1
@@ -66,20 +66,20 @@ def _incomplete(table: Table, rows: pd.DataFrame) -> Iterator[str]:
         yield from _finding(f"no {name}", rows.index[rows[name].isna()])
     assumed = pd.Series(table.rows, table.assumptions)[table.assumptions != ""]
     by_note = assumed.groupby(level=0, sort=False)
-    yield from _first([f"{note}: {row_list(numbers.to_numpy())}" for note, numbers in by_note])
+    yield from first([f"{note}: {row_list(numbers.to_numpy())}" for note, numbers in by_note])
 
 
 def _repeats(kinds: pd.Series) -> Iterator[str]:
     if count := kinds.duplicated().sum():
         yield f"{count:,} row(s) repeat an earlier row's inputs and grade, and count once."
     repeated = kinds[kinds.duplicated(keep=False)]
-    yield from _first([row_list(same.index.to_numpy()) for _, same in repeated.groupby(repeated)])
+    yield from first([row_list(same.index.to_numpy()) for _, same in repeated.groupby(repeated)])
 
 
 def _conflicts(task: Task, cases: pd.DataFrame) -> Iterator[str]:
     names = cases["grade"].map(dict(enumerate(task.grade_names)))
     sets = (", ".join(f"row {row} {names[row]}" for row in rows) for rows in conflicts(task, cases))
-    yield from _first([f"same inputs: {each}" for each in sets])
+    yield from first([f"same inputs: {each}" for each in sets])
 
 
 def _balance(task: Task, cases: pd.DataFrame) -> Iterator[str]:
@@ -100,7 +100,7 @@ def _sites(task: Task, rows: pd.DataFrame) -> Iterator[str]:
         if len(sizes) < Protocol.folds:
             yield f"Testing at a new site takes at least {Protocol.folds}."
         yield from _finding("no site", rows.index[rows["site"].isna()])
-        yield from _first([f"{size:>6,}  {site}" for site, size in sizes.items()])
+        yield from first([f"{size:>6,}  {site}" for site, size in sizes.items()])
     elif cases.unit() == "rock":
         yield f"The cases have {len(sizes):,} different rocks."
     yield from remarks(cases)
@@ -145,9 +145,3 @@ def _published(task: Task, rows: pd.DataFrame) -> Iterator[str]:
 def _finding(text: str, rows: pd.Index) -> Iterator[str]:
     if len(rows):
         yield f"{text}: {row_list(rows.to_numpy())}"
-
-
-def _first(lines: list[str]) -> Iterator[str]:
-    yield from lines[:LISTED]
-    if len(lines) > LISTED:
-        yield f"and {len(lines) - LISTED:,} more"

@@ -10,14 +10,7 @@ from rockburst.app.grading import combined
 from rockburst.app.inputs import read_tables, same_file
 from rockburst.app.report.contents import Report
 from rockburst.app.report.summary import DETAILED
-from rockburst.app.report.terminal import (
-    SHOWN,
-    findings,
-    outcome,
-    printable,
-    reaches_text,
-    rows_text,
-)
+from rockburst.app.report.terminal import SHOWN, findings, outcome, reaches_text, rows_text
 from rockburst.errors import UserError
 from rockburst.loading import open_model
 from rockburst.model.caution import check_risk
@@ -25,7 +18,8 @@ from rockburst.tables.criteria import read_criteria
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.table import Table
 from rockburst.tables.workbook_writer import XLSX_ROWS
-from rockburst.tables.writers import atomic, check_writable, write_csv, write_json
+from rockburst.tables.writers import check_writable, output_file, write_csv, write_json
+from rockburst.text import printable
 
 FORMATS = ("csv", "json", "xlsx", "html")
 MAX_ROWS = {"html": DETAILED, "xlsx": XLSX_ROWS}
@@ -46,13 +40,17 @@ def predict(args: argparse.Namespace, options: ReadOptions) -> bool:
     remarks = sys.stdout if form == "table" else sys.stderr
     print(*map(printable, report.reading()), sep="\n", end="\n\n", file=remarks)
     if args.output:
-        with atomic(args.output) as file:
+        with output_file(args.output) as file:
             # Without the mark, Excel garbles σ and Chinese in a CSV file.
             file.write(codecs.BOM_UTF8 if form == "csv" else b"")
             write(report, form, file)
     elif form == "table":
         print(rows_text(report), end="\n\n")
-        if report.places.route.by_chainage and len(table.cells) <= SHOWN and report.summary.reaches:
+        if (
+            report.places.alignment.by_chainage
+            and len(table.cells) <= SHOWN
+            and report.summary.reaches
+        ):
             print(reaches_text(report), end="\n\n")
     else:
         write(report, form, sys.stdout.buffer)

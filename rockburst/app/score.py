@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from rockburst.app.report.terminal import aligned, printable
+from rockburst.app.report.terminal import aligned
 from rockburst.app.scorecard import Scores, scorecard
 from rockburst.cases.outside import MIN_GROUPS, read_outside
 from rockburst.loading import open_model
 from rockburst.tables.options import ReadOptions
 from rockburst.task.definition import Task
+from rockburst.text import printable
 
 COLUMNS = {"accuracy": "accuracy", "qwk": "QWK", "rps": "RPS", "plan_covers": "plan covers"}
 LEGEND = (

@@ -17,8 +17,3 @@ def environment(package: str, folder: str, **filters: Callable[..., str]) -> jin
     )
     templates.filters |= filters
     return templates
-
-
-def template(package: str, **filters: Callable[..., str]) -> jinja2.Template:
-    """The package's `page.html`."""
-    return environment(package, ".", **filters).get_template("page.html")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import islice
 
 import numpy as np
 
@@ -35,11 +34,6 @@ def between(low: str, high: str) -> str:
 def capital(text: str) -> str:
     """With a capital, unless it starts with a symbol such as σθ."""
     return text[0].upper() + text[1:] if text[:1].isascii() and text else text
-
-
-def some(items: Iterable[str], count: int, shown: int = 10) -> str:
-    """The first few of `count` items."""
-    return ", ".join(islice(items, shown)) + f" and {count - shown:,} more" * (count > shown)
 
 
 def or_worse(names: Sequence[str], grade: int) -> str:

@@ -1,12 +1,13 @@
 """What a user is told about a dataset: its size, and what was joined or counted as a repeat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import pandas as pd
 
 from rockburst.cases.joining import UNNAMED
 from rockburst.cases.sources import is_own, is_published
 from rockburst.cases.table import Cases, conflicts
+from rockburst.text import some
 
 SHOWN = 5
 
@@ -59,17 +60,12 @@ def _joined(cases: Cases, rows: pd.DataFrame) -> Iterator[str]:
     groups = rows[joined].sort_values("own", ascending=False, kind="stable").groupby("site")
     names, sizes = groups["named"].unique(), groups.size().sort_values(ascending=False)
     listed = [
-        f"{_some([str(name) for name in names[site] if pd.notna(name)], ' + ')} ({size:,} cases)"
+        f"{some(pd.Series(names[site]).dropna(), most=SHOWN, separator=' + ')} ({size:,} cases)"
         for site, size in sizes.items()
     ]
     shared = "a rock or copies of a case" if cases.task.rock else "copies of a case"
     yield (
         f"Sites that share {shared} are joined, because one is no new site to the other. "
         f"{rows.loc[joined, 'named'].nunique():,} sites became {len(sizes):,}, with "
-        f"{sizes.sum():,} of the {len(rows):,} cases: {_some(listed, '; ')}."
+        f"{sizes.sum():,} of the {len(rows):,} cases: {some(listed, most=SHOWN, separator='; ')}."
     )
-
-
-def _some(names: Sequence[str], separator: str) -> str:
-    more = [f"{len(names) - SHOWN:,} more"] if len(names) > SHOWN else []
-    return separator.join([*names[:SHOWN], *more])

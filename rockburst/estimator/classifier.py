@@ -177,7 +177,7 @@ class RockburstClassifier(ClassifierMixin, BaseEstimator):
         caution = {"risk": self.risk, "level": self.level}
         if self.recipe:
             return Recipe.from_dict(self.recipe | {"caution": caution})
-        given = [name for name in task.feature_names if set(task.sources([name])) <= set(frame)]
+        given = task.made_of(frame)
         features = tuple(given if self.features is None else self.features)
         if unknown := set(features) - set(given):
             raise ValueError(f"X does not give the features {', '.join(sorted(unknown))}.")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rockburst.recipe import STACK, Component, Learner
-from rockburst.task.loading import shipped
+from rockburst.shipped import shipped
 
 
 def learners(given: Any) -> list[Learner]:

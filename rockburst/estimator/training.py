@@ -46,14 +46,11 @@ class Training:
     @cached_property
     def model(self) -> Model:
         held_out = self._ensemble.held_out(self._compute)
-        caution = held_out.calibrated(**self.recipe.caution)
         cases = self.task.decode(self.rows.inputs)
         cases = cases.assign(
             grade=self.rows.grades, site=pd.Series(self.sites).astype(str), source=""
         )
-        features = self.recipe.members[0].features
-        card = {"features": features, "params": {}, "caution": self.recipe.caution}
-        return Model(self.task, self.forecaster, caution, cases, held_out, card)
+        return Model.unlogged(self.task, self.recipe, self.forecaster, cases, held_out)
 
     def _compute(self, job: Job) -> Any:
         if job.key not in self._results:

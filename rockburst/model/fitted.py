@@ -19,6 +19,7 @@ from rockburst.model.site.learning import Learning, Site, with_rows
 from rockburst.model.site.log import graded_rows, observed_in
 from rockburst.model.site.terms import Terms
 from rockburst.model.uncertainty import Population
+from rockburst.recipe import Recipe
 from rockburst.task.definition import Task
 from rockburst.task.measurements import Measurements
 from rockburst.task.validation import measure
@@ -41,6 +42,14 @@ class Model:
     """The chance that `plan_for` may be exceeded, if it is not the one in `caution`."""
     site: Site | None = None
     """The graded stretches that it has learned from."""
+
+    @classmethod
+    def unlogged(
+        cls, task: Task, recipe: Recipe, forecaster: Forecasts, cases: pd.DataFrame, seen: HeldOut
+    ) -> Self:
+        """A model that has no run, with its caution calibrated on these held-out answers."""
+        card = {"features": recipe.members[0].features, "params": {}, "caution": recipe.caution}
+        return cls(task, forecaster, seen.calibrated(**recipe.caution), cases, seen, card)
 
     def at_risk(self, risk: float | None) -> Self:
         """The same model with another plan. Nothing is refitted."""

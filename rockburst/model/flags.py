@@ -106,11 +106,7 @@ class Flags:
 
     @cached_property
     def _numeric_features(self) -> list[str]:
-        return [
-            name
-            for name in self.task.feature_names
-            if not self.task.is_category(name) and set(self.task.sources([name])) <= set(self.used)
-        ]
+        return self.task.numbers_made_of(self.used)
 
     def _numbers(self, inputs: np.ndarray) -> np.ndarray:
         names = self._numeric_features

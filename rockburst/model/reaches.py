@@ -8,7 +8,7 @@ import numpy as np
 
 
 @dataclass(frozen=True, eq=False)
-class Route:
+class Alignment:
     """The places of a table's rows.
 
     Attributes:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from rockburst.task.cells.numerals import quoted
+from rockburst.text import some
 
 SHOWN = 30
 
@@ -22,9 +23,7 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 
 def listed(headers: Iterable[str]) -> str:
-    shown = [quoted(header) for header in headers if header]
-    more = f" and {len(shown) - SHOWN:,} more" if len(shown) > SHOWN else ""
-    return ", ".join(shown[:SHOWN]) + more
+    return some([quoted(header) for header in headers if header], most=SHOWN)
 
 
 def seen(headers: Iterable[str]) -> str:

@@ -16,9 +16,8 @@ from rockburst.tables.stretches import locate
 from rockburst.tables.table import Table
 from rockburst.task.cells.grades import read_grades
 from rockburst.task.definition import Task
-from rockburst.task.mechanics.derivation import Derivation, derive
-from rockburst.task.mechanics.ground import squeezing
-from rockburst.task.mechanics.stresses import ROUGH
+from rockburst.task.mechanics.derivation import derive
+from rockburst.task.mechanics.ground import squeezing, surveyed
 from rockburst.task.remarks import joined
 from rockburst.task.validation import find_problems, stacked
 
@@ -61,7 +60,7 @@ def read_table(
     problems[totals] = "a summary of other rows, not a case"
     good = problems == ""
 
-    ground = _ground(task, derivation)
+    ground = surveyed(task, derivation)
     used = frozenset[str]().union(*(derivation.known[n].origins for n in (*inputs, *ground)))
     stretches = locate(layout, read.decimal, good, totals)
     used |= {"grade", "site", *stretches.used}
@@ -98,14 +97,3 @@ def read_table(
             *(grades.notes if grades else []),
         ],
     )
-
-
-def _ground(task: Task, derivation: Derivation) -> dict[str, np.ndarray]:
-    """The largest in-situ stress and the radius, where the table gives them."""
-    known = derivation.known if task.stresses else {}
-    ground = {name: known[name].column.values for name in ("sigma_max", "radius") if name in known}
-    if "sigma_max" in ground:
-        # An assumption is made only for a row that needs it, and then it is shown with the row.
-        shown = (known["sigma_max"].tolerance < ROUGH) | (known["sigma_theta"].tolerance >= ROUGH)
-        ground["sigma_max"] = np.where(shown, ground["sigma_max"], np.nan)
-    return {name: values for name, values in ground.items() if not np.isnan(values).all()}

@@ -10,7 +10,8 @@ from rockburst.tables.columns.layout import Layout
 from rockburst.task import units
 from rockburst.task.cells.columns import read_numbers
 from rockburst.task.cells.numerals import BLANKS
-from rockburst.task.remarks import LISTED, row_list
+from rockburst.task.remarks import row_list
+from rockburst.text import first
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +66,10 @@ def _overlaps(rows: np.ndarray, spans: np.ndarray) -> Iterator[str]:
     reach = np.maximum.accumulate(ends)
     furthest = np.maximum.accumulate(np.where(ends == reach, np.arange(len(order)), 0))
     early = np.flatnonzero(starts[1:] < reach[:-1] - 1e-6) + 1
-    pairs = [
+    pairs = (
         f"rows {rows[order[furthest[at - 1]]]} and {rows[order[at]]} "
         f"(from {starts[at]:,.10g} to {min(ends[at], reach[at - 1]):,.10g} m)"
-        for at in early[:LISTED]
-    ]
-    if pairs:
-        more = f"; and {len(early) - LISTED:,} more" if len(early) > LISTED else ""
-        yield f"These spans overlap: {'; '.join(pairs)}{more}."
+        for at in early
+    )
+    if len(early):
+        yield f"These spans overlap: {'; '.join(first(pairs, len(early)))}."

@@ -27,7 +27,7 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[BinaryIO]:
+def output_file(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole, with its permissions."""
     try:
         check_writable(path)
@@ -42,8 +42,8 @@ def atomic(path: Path) -> Iterator[BinaryIO]:
 def write_csv(table: pd.DataFrame, file: BinaryIO) -> None:
     from pyarrow import csv
 
-    columns = [_defused(c) if c.dtype == "str" else c for _, c in _typed(table).items()]
-    names = _defused(table.columns.to_series().astype("str")).tolist()
+    columns = [defused(cells) for _, cells in _typed(table).items()]
+    names = defused(table.columns.to_series().astype("str")).tolist()
     csv.write_csv(pa.table([pa.array(column) for column in columns], names), file)
 
 
@@ -80,9 +80,8 @@ def exact_numbers(cells: pd.Series) -> pd.Series:
     return cells.str.fullmatch(_EXACT) & (cells.str.count("[0-9]") <= 15)
 
 
-def _defused(cells: pd.Series) -> pd.Series:
+def defused(cells: pd.Series) -> pd.Series:
     """An apostrophe before whatever a spreadsheet would run as a formula."""
-    formulas = cells.str.contains(r"^[=+\-@\t\r]")
-    if not formulas.any():
+    if cells.dtype != "str" or not (formulas := cells.str.contains(r"^[=+\-@\t\r]")).any():
         return cells
     return cells.mask(formulas & ~cells.str.fullmatch(r"[+-][0-9.,]*"), "'" + cells)

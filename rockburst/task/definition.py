@@ -1,4 +1,4 @@
-"""A `Task` says what a table means. No other module knows the names of inputs or grades.
+"""A `Task` says what a table means. Only `mechanics/` knows the names of any inputs.
 
 Numeric code sees a table as an array with one column for each of the task's inputs. A missing
 value is NaN, and a category is its position among the input's `categories`.
@@ -157,6 +157,14 @@ class Task:
             if feature.name in names:
                 names |= formulas.names_in(feature.formula)
         return tuple(name for name in self.input_names if name in names)
+
+    def made_of(self, inputs: Iterable[str]) -> list[str]:
+        """The features that need no inputs but these."""
+        given = set(inputs)
+        return [name for name in self.feature_names if given.issuperset(self.sources([name]))]
+
+    def numbers_made_of(self, inputs: Iterable[str]) -> list[str]:
+        return [name for name in self.made_of(inputs) if not self.is_category(name)]
 
     def requiring(self, names: Iterable[str]) -> Self:
         """This task, with every input that is not among these made optional."""

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 from pydantic import TypeAdapter, ValidationError
 
 from rockburst.errors import UserError
+from rockburst.shipped import shipped
 from rockburst.task.definition import Task
 
 MAX_GRADES = 10
@@ -48,15 +47,6 @@ def make_task(values: Mapping[str, Any]) -> Task:
 def shipped_task(name: str = "design") -> Task:
     """One of the tasks in `conf/task/`."""
     return make_task(shipped("task", name))
-
-
-def shipped(group: str, name: str) -> Any:
-    """The content of one of the YAML files that are installed beside this package."""
-    folder = Path(__file__).parents[2] / "conf" / group
-    files = {file.stem: file for file in sorted(folder.glob("*.yaml"))}
-    if name not in files:
-        raise UserError(f"There is no {group} {name!r}. Choose from {', '.join(files)}.")
-    return yaml.safe_load(files[name].read_text("utf-8"))
 
 
 @cache

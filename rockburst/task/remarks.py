@@ -4,8 +4,7 @@ from functools import cache
 
 import numpy as np
 
-LISTED = 20
-"""A message names this many rows."""
+from rockburst.text import first, some
 
 
 def no_remarks(count: int) -> np.ndarray:
@@ -27,23 +26,20 @@ def joined(*remarks: np.ndarray) -> np.ndarray:
     return whole
 
 
-def _both(first: str, second: str) -> str:
+def _both(earlier: str, later: str) -> str:
     """A value that was derived from another repeats that one's remarks, which are said once."""
-    if not first:
-        return second
-    return "; ".join(dict.fromkeys([*first.split("; "), *second.split("; ")]))
+    if not earlier:
+        return later
+    return "; ".join(dict.fromkeys([*earlier.split("; "), *later.split("; ")]))
 
 
 def listing(rows: np.ndarray, problems: np.ndarray) -> str:
     """One line for each of the first rows that have a problem."""
     bad = np.flatnonzero(problems != "")
-    lines = [f"  row {rows[position]}, {problems[position]}" for position in bad[:LISTED]]
-    if len(bad) > LISTED:
-        lines.append(f"  and {len(bad) - LISTED:,} more")
-    return "\n".join(lines)
+    lines = (f"row {rows[position]}, {problems[position]}" for position in bad)
+    return "\n".join(f"  {line}" for line in first(lines, len(bad)))
 
 
 def row_list(rows: np.ndarray) -> str:
     """Such as "rows 3, 4, 9"."""
-    more = f" and {len(rows) - LISTED:,} more" if len(rows) > LISTED else ""
-    return f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:LISTED]))}{more}"
+    return f"row{'s' * (len(rows) > 1)} {some(rows)}"

@@ -28,8 +28,10 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from experiments.config.composing.overrides import Setting
-from experiments.config.options import GROUPS, SHIPPED, STACK, Config, choices, unknown_choice
+from experiments.config.options import GROUPS, Config, choices, unknown_choice
 from rockburst.errors import UserError
+from rockburst.recipe import STACK
+from rockburst.shipped import SHIPPED
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from experiments.report.effects import effects
 from experiments.report.findings import Findings
 from experiments.report.paired import SCORES
 from experiments.report.section import Section
-from experiments.selection.ranking import Bootstrap
+from experiments.selection.ranking import Board
 
 TOP = 100
 VALUES = 40
@@ -25,7 +25,7 @@ def sections(findings: Findings) -> Iterator[Section]:
         yield _effect(factor, rows, standings.caption(board))
 
 
-def _leaderboard(board: Bootstrap) -> Section:
+def _leaderboard(board: Board) -> Section:
     notes = standings.footnotes(board)
     if len(board.entries) > TOP:
         notes.append(f"These are the first {TOP} of {len(board.entries):,}.")

@@ -45,8 +45,8 @@ class Chart:
         return [(start[at], end[at] - start[at], int(band.grades[at])) for at in order]
 
     def ticks(self) -> list[tuple[float, str]]:
-        places = round_numbers(*self.limits, whole=not self.places.route.by_chainage)
-        if self.places.route.by_chainage:
+        places = round_numbers(*self.limits, whole=not self.places.alignment.by_chainage)
+        if self.places.alignment.by_chainage:
             names = [self.places.chainage(place) for place in places]
         else:
             names = [str(self.places.table.rows[int(place)]) for place in places]
@@ -54,7 +54,7 @@ class Chart:
 
     @property
     def caption(self) -> str:
-        if self.places.route.by_chainage:
+        if self.places.alignment.by_chainage:
             return "Chainage"
         unread = "chainage" in self.places.table.headers
         return "Rows in file order" + ", as most have no readable chainage" * unread
@@ -70,15 +70,17 @@ def round_numbers(low: float, high: float, whole: bool = False) -> np.ndarray:
 
 def charts(report: Report) -> tuple[Chart, Chart | None]:
     """The table's chart, with the log in it if both have chainages; else the log's own too."""
-    summary, route = report.summary, report.places.route
+    summary, alignment = report.summary, report.places.alignment
     titles = {"plan_for": "Plan for", "grade": "Most likely"}
     titles |= {"grade_high": "Range, worst", "grade_low": "Range, mildest"}
-    bands = [Band(name, text, route.extents, summary.grades(name)) for name, text in titles.items()]
+    bands = [
+        Band(name, text, alignment.extents, summary.grades(name)) for name, text in titles.items()
+    ]
     if not (lesson := report.lesson):
         return Chart(report.places, bands), None
     before = _scattered(lesson.before.plan_for, lesson.ahead)
-    bands.insert(1, Band("unlearned", "Plan without the log", route.extents, before))
-    log, behind = lesson.log, lesson.places.route
+    bands.insert(1, Band("unlearned", "Plan without the log", alignment.extents, before))
+    log, behind = lesson.log, lesson.places.alignment
     forecast = _scattered(lesson.learned.with_learning.grade, log.observed)
     logged = [
         Band("observed", "Observed", behind.extents, log.grades),
@@ -86,7 +88,7 @@ def charts(report: Report) -> tuple[Chart, Chart | None]:
     ]
     if log.table is report.table:
         return Chart(report.places, [logged[0], *bands]), None
-    if route.by_chainage and behind.by_chainage:
+    if alignment.by_chainage and behind.by_chainage:
         return Chart(report.places, [*bands, *logged]), None
     return Chart(report.places, bands), Chart(lesson.places, logged)
 
@@ -94,7 +96,7 @@ def charts(report: Report) -> tuple[Chart, Chart | None]:
 def columns(report: Report, chart: Chart) -> Iterable[dict]:
     """Each graded row's probabilities as a stack, the rows that lean to the worst grades last."""
     shares, answers = report.summary.probabilities, report.answers.to_dict("records")
-    start, end = chart.scaled(report.places.route.extents).T
+    start, end = chart.scaled(report.places.alignment.extents).T
     drawn = np.flatnonzero(report.table.good & ~np.isnan(start))
     for at in drawn[np.argsort(shares[drawn] @ np.arange(shares.shape[1]))]:
         answer = answers[at]

@@ -28,7 +28,7 @@ def render(report: Report) -> str:
     table = report.table
     naming = [table.labels.name, table.headers.get("chainage"), table.headers.get("chainage_to")]
     own = [header for header in table.cells if header not in naming]
-    pieces, depth = report.places.route.cover()
+    pieces, depth = report.places.alignment.cover()
     return PAGES.get_template("report.html").render(
         report=report,
         task=report.task,
@@ -56,7 +56,7 @@ def _most_serious(report: Report) -> list[Reach]:
 def _rows(report: Report, own: list[str]) -> Iterator[dict[str, Any]]:
     table, task = report.table, report.task
     cells, answers = table.cells[own].to_numpy(object), report.answers.to_dict("records")
-    placed = ~np.isnan(report.places.route.spans[:, 0])
+    placed = ~np.isnan(report.places.alignment.spans[:, 0])
     for at, answer in enumerate(answers):
         good = table.good[at]
         yield {

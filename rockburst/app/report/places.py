@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rockburst.app.words import capital
-from rockburst.model.reaches import Route
+from rockburst.model.reaches import Alignment
 from rockburst.tables.table import Table
-from rockburst.task.remarks import LISTED, row_list
+from rockburst.task.remarks import row_list
+from rockburst.text import LISTED
 
 _STATION = re.compile(r"([A-Za-z]*) ?(\d+) ?\+ ?(\d+)")
 
@@ -20,8 +21,8 @@ class Places:
     table: Table
 
     @cached_property
-    def route(self) -> Route:
-        return Route.of(self.table.spans)
+    def alignment(self) -> Alignment:
+        return Alignment.of(self.table.spans)
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -46,8 +47,8 @@ class Places:
 
     def reach(self, positions: np.ndarray) -> str:
         first, last = positions[0], positions[-1]
-        start, end = self.route.spans[first, 0], self.route.spans[last, 1]
-        if self.route.by_chainage and not np.isnan(start):
+        start, end = self.alignment.spans[first, 0], self.alignment.spans[last, 1]
+        if self.alignment.by_chainage and not np.isnan(start):
             return self.span(start, end, first)
         if first == last:
             return capital(self.row(first))
@@ -63,14 +64,14 @@ class Places:
             line, whole, part = station.groups()
             for digits in (3, 2):
                 # Stations that do not give the row's own metres are in another unit, such as feet.
-                if int(whole) * 10**digits + int(part) in np.floor(self.route.spans[like]):
+                if int(whole) * 10**digits + int(part) in np.floor(self.alignment.spans[like]):
                     whole, part = divmod(round(metres, 2), 10**digits)
                     return f"{line}{whole:.0f}+{_trimmed(f'{part:0{digits + 3}.2f}')}"
         return f"{_trimmed(f'{metres:,.2f}')} m"
 
     @cached_property
     def _first(self) -> int:
-        return int(np.isnan(self.route.spans[:, 0]).argmin())
+        return int(np.isnan(self.alignment.spans[:, 0]).argmin())
 
 
 def _trimmed(decimals: str) -> str:

@@ -1,6 +1,5 @@
 """A report as text to read in a terminal."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +9,8 @@ from rockburst.app.report.contents import Report
 from rockburst.app.report.legend import record
 from rockburst.app.report.summary import INTERVAL
 from rockburst.app.words import between, figure, values
-from rockburst.task.remarks import LISTED, listing
+from rockburst.task.remarks import listing
+from rockburst.text import first, printable
 
 SHOWN = 1_000
 
@@ -56,7 +56,7 @@ def reaches_text(report: Report) -> str:
     names, reaches = report.task.grade_names, report.summary.reaches
     lines = [[reach.name, reach.size, names[reach.plan]] for reach in reaches]
     return aligned(
-        [["reach", "length" if report.places.route.in_metres else "size", "plan_for"], *lines]
+        [["reach", "length" if report.places.alignment.in_metres else "size", "plan_for"], *lines]
     )
 
 
@@ -66,9 +66,9 @@ def findings(report: Report) -> str:
     if report.summary.ahead.any():
         paragraphs.append(_lines(_totals(report), *map(printable, report.summary.remarks())))
     if lesson := report.lesson:
-        changes = [f"  {report.change(change)}" for change in lesson.changes[:LISTED]]
-        more = f"  and {len(lesson.changes) - LISTED:,} more" * (len(lesson.changes) > LISTED)
-        paragraphs.append(_lines(*map(printable, [*lesson.lines(), *changes, more])))
+        changes = first(map(report.change, lesson.changes), len(lesson.changes))
+        lines = [*lesson.lines(), *(f"  {change}" for change in changes)]
+        paragraphs.append(_lines(*map(printable, lines)))
     return "\n\n".join(paragraphs)
 
 
@@ -94,11 +94,6 @@ def aligned(lines: Sequence[Sequence[str]]) -> str:
         for line in cells
     )
     return "\n".join("  ".join(line).rstrip() for line in padded)
-
-
-def printable(text: str) -> str:
-    """Control characters in a user's text would move the cursor or recolour the screen."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 def _totals(report: Report) -> str:

@@ -104,7 +104,7 @@ def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
     sheet.paragraphs(report.title, [*opened.warnings, *report.reading_in_words()], 16)
     for title, lines in report.left_out().items():
         sheet.paragraphs(title, lines)
-    metres, detailed = report.places.route.in_metres, len(report.answers) <= DETAILED
+    metres, detailed = report.places.alignment.in_metres, len(report.answers) <= DETAILED
     beyond = [f"Intervals and reaches are given for up to {DETAILED:,} rows."] * (not detailed)
     sheet.paragraphs(f"{'Metres' if metres else 'Rows'} at each grade", summary.remarks() + beyond)
     sheet.header(["Grade", "Plan for", "Expected", f"{INTERVAL}, from", "to", "On site"])
@@ -122,13 +122,17 @@ def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
 
 
 def _reaches(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
-    reaches, route, names = report.summary.reaches, report.places.route, report.task.grade_names
-    headers = ["Reach", "Metres" if route.in_metres else "Rows", "Plan for", "Chance"]
+    reaches, alignment, names = (
+        report.summary.reaches,
+        report.places.alignment,
+        report.task.grade_names,
+    )
+    headers = ["Reach", "Metres" if alignment.in_metres else "Rows", "Plan for", "Chance"]
     headers += ["What each input adds, in points", "Nearest cases", "Next step", "Turning points"]
     sheet.header(headers, len(reaches))
     wrap = sheet.book.add_format(WRAP)
     for reach in reaches:
-        cells = [reach.name, route.weights[reach.positions].sum().round(3), names[reach.plan]]
+        cells = [reach.name, alignment.weights[reach.positions].sum().round(3), names[reach.plan]]
         if why := report.reasons.get(reach):
             cells += [
                 f"{percent(why.chance)} for {why.event}",

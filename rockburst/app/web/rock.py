@@ -41,7 +41,7 @@ def graded(model: Model, fields: Mapping[str, str]) -> dict[str, Any]:
     try:
         rock = measure(model.reading, cells)
     except UserError as error:
-        raise UserError(plain(task, str(error).rpartition("row 0, ")[2])) from None
+        raise UserError(plain(task, str(error).rpartition("row 1, ")[2])) from None
     rows = rock[[0] * (1 + STEPS * bool(load))]
     if load:
         column = task.input_names.index(load.name)

@@ -9,7 +9,7 @@ import numpy as np
 from rockburst.model.answer import Answer
 from rockburst.model.fitted import Model
 from rockburst.task.definition import Task
-from rockburst.task.remarks import LISTED
+from rockburst.text import some
 
 CONFIDENCE = 0.9
 UNLIKELY = 0.05
@@ -50,10 +50,9 @@ class Learned:
         lines.append(self._record())
         if len(self.surprises):
             names = [f"no. {row + 1}" if labels is None else labels[row] for row in self.surprises]
-            more = f" and {len(names) - LISTED} more" * (len(names) > LISTED)
             lines.append(
                 "Check these logged grades, which fit neither the model nor the rest of the log: "
-                f"{', '.join(map(str, names[:LISTED]))}{more}."
+                f"{some(names)}."
             )
         return lines
 

@@ -63,22 +63,14 @@ class Terms:
 
     @cached_property
     def _rising(self) -> list[str]:
-        return [name for name in self._readable if self.task[name].rising]
+        return [name for name in self.task.numbers_made_of(self.used) if self.task[name].rising]
 
     @cached_property
     def _free(self) -> list[str]:
         return [
             name
-            for name in self._readable
+            for name in self.task.numbers_made_of(self.used)
             if not any(self.task[each].rising for each in (name, *self.task.sources([name])))
-        ]
-
-    @cached_property
-    def _readable(self) -> list[str]:
-        return [
-            name
-            for name in self.task.feature_names
-            if not self.task.is_category(name) and set(self.task.sources([name])) <= set(self.used)
         ]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -14,17 +14,12 @@ from rockburst.tables.names import listed, seen
 from rockburst.tables.options import UNUSED
 from rockburst.task.cells.numerals import quoted
 from rockburst.task.definition import Quantity, Task
-from rockburst.task.mechanics.derivation import routes_of
+from rockburst.task.mechanics.derivation import other_ways, routes_of, still_wanted
 from rockburst.task.mechanics.routes import reachable
-from rockburst.task.mechanics.survey import REFINEMENTS
 from rockburst.task.questions import Question
 from rockburst.task.spelling import key
 
 _RATIO = re.compile(r"/(?![kmg]?pa|c?m|psi)|ratio|class|grade|比|系数|级")
-_WAYS = (
-    " σθ can also be derived from depth and k0, from σ1 and σ3, from σH, σh and σv, or from the "
-    "largest stress."
-)
 
 
 Place = dict[str | None, Candidate]
@@ -46,7 +41,7 @@ def place_measurements(
     places = {
         name: place for name, each in by_name.items() if (place := _arranged(known[name], each))
     }
-    wanted = _wanted(task, places)
+    wanted = still_wanted(task, places)
     for name in known:
         if name in wanted and name not in places and by_name[name]:
             raise _which_column(
@@ -60,33 +55,19 @@ def place_measurements(
     needed = [each.name for each in task.inputs if not each.optional or each.kind is None]
     if absent := [name for name in needed if name not in possible]:
         taken = {each.header for place in places.values() for each in place.values()}
-        names = [absent[0], *["k0"] * (absent[0] == "sigma_theta" and "depth" in places)]
+        ways, instead = other_ways(task, absent, places)
         free = [h for h in headers if h not in taken]
         raise Question(
             "column",
-            f"{path.name} has no column for {' or '.join(absent)}. {seen(headers)}"
-            f"{_WAYS if task.stresses and 'sigma_theta' in absent else ''} "
+            f"{path.name} has no column for {' or '.join(absent)}. {seen(headers)}{ways} "
             f"Which column holds {_words(known[absent[0]])}?",
             {
                 f"{name}={header}": header if name in absent else f"none, but {header} holds {name}"
-                for name in names
+                for name in (absent[0], *instead)
                 for header in free
             },
         )
     return places
-
-
-def _wanted(task: Task, placed: Collection[str]) -> set[str]:
-    """The quantities that would change an input if a doubtful column did hold them."""
-    routes = routes_of(task)
-    firm = reachable(placed, [route for route in routes if not route.last_resort])
-    wanted = set(task.input_names)
-    for route in reversed(routes):
-        if route.target in wanted - firm:
-            wanted |= set(route.sources)
-    if "circle" in firm and "sigma_theta" not in placed:
-        wanted |= set(REFINEMENTS)
-    return wanted
 
 
 def _doubtful_rivals(

@@ -1,6 +1,6 @@
 """Fill blank inputs by the task's routes, and find the rows in which two routes disagree."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from rockburst.task.cells.columns import Column
 from rockburst.task.definition import Task
 from rockburst.task.mechanics import stresses
-from rockburst.task.mechanics.routes import CLOSE, Route, ratio_routes
+from rockburst.task.mechanics.routes import CLOSE, Route, ratio_routes, reachable
+from rockburst.task.mechanics.survey import REFINEMENTS
 from rockburst.task.remarks import joined, no_remarks, remark
 
 
@@ -48,6 +49,30 @@ def routes_of(task: Task) -> list[Route]:
     # The ratios come twice, as a strength may follow from a stress that was itself derived.
     ratios = ratio_routes(task)
     return [*ratios, *(stresses.ROUTES if task.stresses else ()), *ratios]
+
+
+def still_wanted(task: Task, placed: Collection[str]) -> set[str]:
+    """The quantities that could change an input, in a table that has these ones."""
+    routes = routes_of(task)
+    firm = reachable(placed, [route for route in routes if not route.last_resort])
+    wanted = set(task.input_names)
+    for route in reversed(routes):
+        if route.target in wanted - firm:
+            wanted |= set(route.sources)
+    if "circle" in firm and "sigma_theta" not in placed:
+        wanted |= set(REFINEMENTS)
+    return wanted
+
+
+def other_ways(task: Task, absent: list[str], placed: Collection[str]) -> tuple[str, list[str]]:
+    """For inputs that a table lacks: a sentence on what else would do, and any one such name."""
+    if not (task.stresses and "sigma_theta" in absent):
+        return "", []
+    sentence = (
+        " σθ can also be derived from depth and k0, from σ1 and σ3, from σH, σh and σv, or from "
+        "the largest stress."
+    )
+    return sentence, ["k0"] * (absent[0] == "sigma_theta" and "depth" in placed)
 
 
 def derive(task: Task, given: Mapping[str, Column], count: int) -> Derivation:

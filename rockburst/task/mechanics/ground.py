@@ -7,6 +7,8 @@ import numpy as np
 from rockburst.errors import UserError
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
+from rockburst.task.mechanics.derivation import Derivation
+from rockburst.task.mechanics.stresses import ROUGH
 from rockburst.task.remarks import no_remarks, remark
 
 STRENGTH_TO_STRESS = Criterion("gb50487", "strength_stress_ratio", (7, 4, 2), "GB 50487")
@@ -17,6 +19,17 @@ CRITERIA_TITLES = {
 }
 WEAK_ROCK, HIGH_STRESS_RATIO = 50, 0.5
 SQUEEZING = "weak rock under high stress, which may squeeze and not burst"
+
+
+def surveyed(task: Task, derivation: Derivation) -> dict[str, np.ndarray]:
+    """The largest in-situ stress and the radius, where the table gives them."""
+    known = derivation.known if task.stresses else {}
+    ground = {name: known[name].column.values for name in ("sigma_max", "radius") if name in known}
+    if "sigma_max" in ground:
+        # An assumption is made only for a row that needs it, and then it is shown with the row.
+        shown = (known["sigma_max"].tolerance < ROUGH) | (known["sigma_theta"].tolerance >= ROUGH)
+        ground["sigma_max"] = np.where(shown, ground["sigma_max"], np.nan)
+    return {name: values for name, values in ground.items() if not np.isnan(values).all()}
 
 
 def squeezing(task: Task, inputs: np.ndarray) -> np.ndarray:

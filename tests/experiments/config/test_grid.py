@@ -126,6 +126,7 @@ def test_a_file_with_no_sites_is_tested_by_rock(simulated, tmp_path):
         ("+sampler.k_neighbors=3", "there is no sampler"),
         ("fusion=stack_lr learner.lr.params.C=2", "+fusion.meta_params"),
         ("protocol.local_cases=[5] protocol=rock", "needs protocol=site"),
+        ("+promotion.at_least.acuracy=0.5", "no run has that metric. Did you mean accuracy?"),
         ("+promotion.at_least.test_rps=1", "nothing is chosen by data.test"),
         ("cluster.jobs=2", "without a launcher"),
         ("hydra.job.chdir=true", "without a launcher"),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from mlflow.entities import Metric, Param, Run, RunData, RunInfo, RunTag
 
-from experiments.selection.ranking import Bootstrap, Entry
+from experiments.selection.ranking import Board, Entry
 
 USUAL = {"learner": "a", "sampler": "none", "fusion": "none", "features": "m1", "tuning": "none"}
 SIZES = np.array([60, 45, 30, 20, 15, 12, 10, 10, 8, 8, *[5] * 8, *[2] * 12, *[1] * 12])
@@ -25,7 +25,7 @@ def board(runs, sizes=SIZES):
         entries.append(
             Entry([Run(RunInfo(str(number), "0", "", "FINISHED", 0, 0, "active"), data)])
         )
-    return Bootstrap.drawn(sorted(entries, key=lambda entry: entry.mean("rps")), sites)
+    return Board.drawn(sorted(entries, key=lambda entry: entry.mean("rps")), sites)
 
 
 def noise(rng, sizes=SIZES):

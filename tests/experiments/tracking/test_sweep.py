@@ -8,6 +8,7 @@ import pytest
 
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import model_of, task_of
+from tests.conftest import SMALL
 
 POOL = "learner=[lda,dt]"
 GRID = (POOL, "fusion=vote_f1,stack_lr", "sampler=none,smote")
@@ -94,6 +95,12 @@ def test_repeating_fits_nothing_and_adds_nothing(swept, capsys):
     assert sorted(swept.sweep(*GRID, *TUNED).runs) == sorted(swept.record.runs)
     assert "4 already finished; 0 new fits" in capsys.readouterr().out
     assert contents() == before
+
+
+def test_a_spreadsheet_runs_no_argument_of_a_past_sweep(workspace):
+    workspace.sweep("+promotion.at_least.accuracy=1.1", "learner=nb", *SMALL, base=())
+    listed = workspace.run("experiments.leaderboard", "--sweeps", "--format", "csv").stdout
+    assert ",'+promotion.at_least" in listed
 
 
 def test_the_leaderboard_gives_intervals_and_paired_gaps(swept):

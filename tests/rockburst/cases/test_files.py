@@ -8,7 +8,8 @@ import pytest
 from experiments.config.datasets import Datasets
 from rockburst.cases.frames import load_cases, read_cases
 from rockburst.errors import UserError
-from rockburst.task.loading import shipped, shipped_task
+from rockburst.shipped import shipped
+from rockburst.task.loading import shipped_task
 
 HEADER = "σθ,σc,σt,Wet,grade\n"
 

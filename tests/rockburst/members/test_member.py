@@ -14,7 +14,8 @@ from rockburst.files import pack, unpack
 from rockburst.members.kernels import CalibratedSVC, RbfGaussianProcess
 from rockburst.members.member import fit_member
 from rockburst.members.tuning import search
-from rockburst.task.loading import make_task, shipped, shipped_task
+from rockburst.shipped import shipped
+from rockburst.task.loading import make_task, shipped_task
 from tests.options import choices
 
 TASK = shipped_task()

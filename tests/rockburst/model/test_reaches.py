@@ -2,13 +2,13 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rockburst.model.reaches import Route
+from rockburst.model.reaches import Alignment
 
 NOWHERE = (np.nan, np.nan)
 
 
 def reaches(spans, grades):
-    found = Route.of(np.array(spans, float)).reaches(np.array(grades))
+    found = Alignment.of(np.array(spans, float)).reaches(np.array(grades))
     return [rows.tolist() for rows in found]
 
 
@@ -27,7 +27,7 @@ def test_twin_tubes_keep_their_own_reaches():
 
 
 def test_stations_are_counted_and_do_not_fill_a_long_gap():
-    route = Route.of(np.array([0.0, 100, 200, 5000]).repeat(2).reshape(-1, 2))
+    route = Alignment.of(np.array([0.0, 100, 200, 5000]).repeat(2).reshape(-1, 2))
     assert not route.in_metres and route.weights.tolist() == [1] * 4
     assert route.extents.tolist() == [[-50, 50], [50, 150], [150, 300], [4900, 5050]]
 
@@ -40,7 +40,7 @@ def test_without_chainage_rows_are_neighbours_in_file_order():
 @given(st.lists(st.tuples(st.integers(0, 12), st.integers(1, 4), st.integers(0, 1)), min_size=1))
 def test_every_metre_is_in_one_reach(rows):
     start, length, grades = np.array(rows).T
-    route = Route.of(np.c_[start, start + length] * 0.1)
+    route = Alignment.of(np.c_[start, start + length] * 0.1)
     found, (pieces, depth) = route.reaches(grades), route.cover()
     assert sorted(np.concatenate(found)) == list(range(len(rows)))
     for reach in found:

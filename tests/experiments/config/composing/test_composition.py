@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
 from experiments.config.arguments import parse_arguments
-from experiments.config.options import SHIPPED, choices
+from experiments.config.options import choices
 from experiments.config.request import Request
+from rockburst.shipped import SHIPPED
 
 FILES = {
     "learner__deep": """

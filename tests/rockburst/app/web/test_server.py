@@ -88,7 +88,7 @@ def test_the_form_agrees_with_a_table_of_the_same_rock(client):
 )
 def test_the_form_says_what_is_wrong(client, change, message):
     answer = client.get("/rock", query_string=ROCK | change)
-    assert answer.status_code == 422 and message in answer.text
+    assert answer.status_code == 422 and message in answer.text and "row" not in answer.text
 
 
 def test_the_form_follows_the_task(two_grades):
