@@ -96,7 +96,8 @@ def explained() -> Iterator[None]:
 def _store_trouble(error: Exception) -> str:
     import requests
 
-    uri, silence = tracking_uri(), (requests.ConnectionError, requests.Timeout)
+    cut_off = requests.exceptions.ChunkedEncodingError
+    uri, silence = tracking_uri(), (requests.ConnectionError, requests.Timeout, cut_off)
     if isinstance(error, silence) or isinstance(error.__context__, silence):
         return f"The MLflow server at {uri} stopped answering."
     cause = str(error).strip().partition("\n")[0]

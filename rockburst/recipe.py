@@ -9,8 +9,6 @@ from typing import Any, Self
 from rockburst.digest import digest
 
 DEFAULT_RISK = 0.2
-STACK = "stack_"
-"""Before a learner's name, it makes the name of the fusion that has it as its meta-model."""
 TRAITS = ("scale", "site_weights", "seed_param", "min_per_grade", "max_cases")
 
 

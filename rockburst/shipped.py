@@ -8,6 +8,8 @@ import yaml
 from rockburst.errors import UserError
 
 SHIPPED = Path(__file__).parents[1] / "conf"
+STACK = "stack_"
+"""Before a learner's name, it makes the name of the fusion that has it as its meta-model."""
 
 
 def shipped(group: str, name: str) -> Any:

@@ -21,6 +21,12 @@ os.environ.pop("COLUMNS", None)  # pytest-xdist sets it, and commands would wrap
 SMALL = ("data=simulated", "data.rows=160", "protocol.repeats=1", "protocol.folds=3")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a server or a job."""
+    return min(os.cpu_count() + 1, 8)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
     """No test reaches the user's store or cache, and none downloads the published files."""

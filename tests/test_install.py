@@ -9,6 +9,7 @@ import sys
 import sysconfig
 import venv
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -33,29 +34,30 @@ def source(tmp_path):
     return folder
 
 
-def wheel(source):
-    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", ".", cwd=source)
-    return next(source.glob("*.whl"))
+def wheel(origin, folder):
+    options = ("--no-deps", "--no-build-isolation", "--wheel-dir", folder)
+    call(sys.executable, "-m", "pip", "wheel", *options, origin)
+    return next(folder.glob("*.whl"))
 
 
-def git_url(source):
+def test_a_git_url_gives_the_same_files_as_the_folder(source, tmp_path):
     if not shutil.which("git"):
         pytest.skip("git is not on PATH")
     identity = ("-c", "user.name=test", "-c", "user.email=test@localhost")
     for arguments in (("init",), ("add", "."), (*identity, "commit", "-m", "Test")):
         call("git", *arguments, cwd=source)
-    return f"git+{source.as_uri()}"
+    cloned, copied = wheel(f"git+{source.as_uri()}", tmp_path / "a"), wheel(source, tmp_path / "b")
+    assert sorted(ZipFile(cloned).namelist()) == sorted(ZipFile(copied).namelist())
 
 
-@pytest.mark.parametrize("origin", [wheel, git_url])
-def test_it_sweeps_reports_and_predicts(origin, source, tmp_path):
+def test_it_sweeps_reports_and_predicts(source, tmp_path):
     # The new environment borrows this one's libraries, but not its editable install.
     venv.create(home := tmp_path / "environment")
     paths = sysconfig.get_paths(vars={"base": home, "platbase": home})
     Path(paths["purelib"], "libraries.pth").write_text("\n".join(site.getsitepackages()))
     python, command = (Path(paths["scripts"], name) for name in ("python", "rockburst"))
     options = ("--no-deps", "--no-build-isolation", "--ignore-installed")
-    call(python, "-m", "pip", "install", *options, origin(source))
+    call(python, "-m", "pip", "install", *options, wheel(source, tmp_path))
     shutil.rmtree(source)
 
     (folder := tmp_path / "elsewhere").mkdir()

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rockburst.errors import UserError
-from rockburst.recipe import STACK
-from rockburst.shipped import SHIPPED
+from rockburst.shipped import SHIPPED, STACK
 
 GROUPS = (
     *("task", "data", "sampler", "learner", "fusion", "features", "tuning", "protocol"),

@@ -14,15 +14,18 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib import import_module, invalidate_caches
+from importlib import import_module
 from typing import BinaryIO
 
 from joblib import cpu_count
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from experiments.execution.cache import Cache
+from experiments.execution.provenance import code_hash, forget_sources
 from experiments.execution.workers import Bundle, describe
 from rockburst.errors import Inapplicable
+
+SHARED = ("rockburst.evaluation.scoring", "rockburst.members.member")
 
 
 def main() -> None:
@@ -37,8 +40,8 @@ def main() -> None:
     while True:
         folder, sys.path[:], modules, work = requests.get()
         os.chdir(folder)
-        invalidate_caches()
-        _preload(["rockburst.evaluation.scoring", "rockburst.members.member", *modules])
+        forget_sources()
+        _preload([*SHARED, *modules])
         for outcome in _outcomes(*pickle.loads(work)) if work else ():
             print(json.dumps(outcome), file=reports)
 
@@ -48,6 +51,7 @@ def _preload(modules: list[str]) -> None:
     for module in modules:
         with suppress(ImportError):  # The points that need it will fail, and say why.
             import_module(module)
+    code_hash(SHARED)  # or every worker would parse their source again
     gc.freeze()
     gc.enable()
 

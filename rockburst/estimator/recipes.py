@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rockburst.recipe import STACK, Component, Learner
-from rockburst.shipped import shipped
+from rockburst.recipe import Component, Learner
+from rockburst.shipped import STACK, shipped
 
 
 def learners(given: Any) -> list[Learner]:

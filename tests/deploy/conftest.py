@@ -172,4 +172,5 @@ def stack(compose, make_secrets, free_port):
             stack.up("database", "artifacts", "mlflow")
             yield stack
         finally:
-            stack.stop(*stack.processes)
+            stack.stop("database", how=signal.SIGQUIT)  # It frees its shared memory.
+            stack.stop(*stack.processes, how=signal.SIGKILL)
