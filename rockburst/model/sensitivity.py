@@ -9,7 +9,7 @@ from rockburst.model.uncertainty import logarithms
 from rockburst.task.definition import Input
 from rockburst.task.measurements import Measurements
 
-STEPS = 10
+STEPS, HALVINGS = 10, 7
 QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 ERROR = 0.25
 """A value that is given is tried this many of the training cases' deviations to either side."""
@@ -53,15 +53,27 @@ def turning_points(
     The value is NaN if the plan holds as far as the training cases reach.
     """
     column, each = model.task.input_names.index(varied.name), np.arange(len(measured))
-    known, near = model.training.inputs[:, column], measured.values[:, column]
-    far = np.maximum(near, np.nanmax(known)) if up else np.minimum(near, np.nanmin(known))
-    # Grids, not bisection, because a plan can change and change back.
-    for _ in range(3):
-        grid = (np.geomspace if varied.log else np.linspace)(near, far, STEPS, axis=1)
-        plans = model.answer(with_values(measured, column, grid)).plan_for.reshape(grid.shape)
-        first = (plans != plans[:, :1]).argmax(axis=1)
-        near, far = grid[each, np.maximum(first - 1, 0)], grid[each, first]
-    return np.where(first > 0, far, np.nan), plans[each, first]
+    known, start = model.training.inputs[:, column], measured.values[:, column]
+    end = np.maximum(start, np.nanmax(known)) if up else np.minimum(start, np.nanmin(known))
+    spaced = np.geomspace if varied.log else np.linspace
+
+    def plans_at(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+        changed = with_values(measured[rows], column, values)
+        return model.answer(changed).plan_for.reshape(values.shape)
+
+    # A grid comes first, because a plan can change and change back.
+    grid = spaced(start, end, STEPS, axis=1)
+    plans = plans_at(each, grid)
+    first = (plans != plans[:, :1]).argmax(axis=1)
+    near, far, plan = grid[each, first - 1], grid[each, first], plans[each, first]
+    rows = np.flatnonzero(first)
+    for _ in range(HALVINGS if len(rows) else 0):
+        middle = spaced(near[rows], far[rows], 3)[1]
+        found = plans_at(rows, middle[:, None])[:, 0]
+        same = found == plans[rows, 0]
+        near[rows[same]] = middle[same]
+        far[rows[~same]], plan[rows[~same]] = middle[~same], found[~same]
+    return np.where(first > 0, far, np.nan), plan
 
 
 def advice(model: Model, measured: Measurements) -> list[Advice]:
