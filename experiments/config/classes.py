@@ -15,7 +15,7 @@ from experiments.config.checks.schema import FusionParams
 from experiments.config.checks.validation import validate
 from experiments.config.options import Config, suggestion
 from experiments.execution.cache import Cache
-from experiments.execution.workers import run_bundles
+from experiments.execution.workers import Bundle, run_bundles
 from rockburst.digest import digest
 from rockburst.errors import UserError
 from rockburst.evaluation.fits import Compute
@@ -34,8 +34,9 @@ def check_classes(points: Iterable["Point"]) -> None:
     cache = Cache.open()
     new = [check for check in checks.values() if check not in cache]
     # A worker has the libraries imported already, and this process need never import them.
-    for refusal in filter(None, list(run_bundles([new] if new else [], cache, workers=1))):
-        raise UserError(refusal)
+    for _, refusal in run_bundles([Bundle(0, new)] if new else [], cache, workers=1):
+        if refusal:
+            raise UserError(refusal)
 
 
 @dataclass(frozen=True)

@@ -50,10 +50,9 @@ class Cluster:
             reports = [_reported(batch) for batch in batches]
         if not any(reports):
             raise UserError(f"No job got anything done: {troubles[0]}")
-        for index in range(len(bundles)):
-            place, job = divmod(index, jobs)
+        for job, reported in enumerate(reports):
             lost = f"its job did not finish: {troubles[job]}"
-            yield reports[job][place] if place < len(reports[job]) else lost
+            yield from ((b.number, reported.get(b.number, lost)) for b in bundles[job::jobs])
 
     def _see_through(self, workers: int | None, batch: Path) -> str | None:
         """Launch a batch again for as long as it gets further, and say why if it does not end."""
@@ -75,7 +74,9 @@ def run_batch(file: str, workers: int | None) -> None:
     bundles, cache = pickle.loads(batch.read_bytes())
     # Not every cluster confines a job to the cores that it was given.
     workers = workers or int(os.environ.get("SLURM_CPUS_ON_NODE", 0))
-    with closing(run_bundles(bundles[len(_reported(batch)) :], cache, workers)) as outcomes:
+    done = _reported(batch)
+    left = [bundle for bundle in bundles if bundle.number not in done]
+    with closing(run_bundles(left, cache, workers)) as outcomes:
         for outcome in outcomes:
             with _report(batch).open("a") as report:
                 report.write(json.dumps(outcome) + "\n")
@@ -85,5 +86,5 @@ def _report(batch: Path) -> Path:
     return batch.with_suffix(".jsonl")
 
 
-def _reported(batch: Path) -> list[str | None]:
-    return [json.loads(line) for line in _report(batch).read_text().splitlines()]
+def _reported(batch: Path) -> dict[int, str | None]:
+    return dict(map(json.loads, _report(batch).read_text().splitlines()))

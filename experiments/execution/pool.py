@@ -12,9 +12,11 @@ import queue
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections import deque
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from importlib import import_module
+from itertools import islice
 from typing import BinaryIO
 
 from joblib import cpu_count
@@ -22,7 +24,7 @@ from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from experiments.execution.cache import Cache
 from experiments.execution.provenance import code_hash, forget_sources
-from experiments.execution.workers import Bundle, describe
+from experiments.execution.workers import Bundle, Outcomes, describe
 from rockburst.errors import Inapplicable
 
 SHARED = ("rockburst.evaluation.scoring", "rockburst.members.member")
@@ -65,21 +67,31 @@ def _listen(sweep: BinaryIO, requests: queue.Queue) -> None:
         os._exit(0)
 
 
-def _outcomes(bundles: list[Bundle], cache: Cache, workers: int | None) -> Iterator[str | None]:
+def _outcomes(bundles: list[Bundle], cache: Cache, workers: int | None) -> Outcomes:
+    """Whenever a worker is free, it gets the first bundle that waits for no other."""
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     size = min(workers or cpu_count(), len(bundles))
+    waiting, unfinished = deque(bundles), {bundle.number for bundle in bundles}
+    running: dict[Future, int] = {}
     with ProcessPool(size, initializer=_die_with_parent, context=context) as pool:  # type: ignore[arg-type]
-        for future in [pool.schedule(_work, (bundle, cache)) for bundle in bundles]:
-            try:
-                yield future.result()
-            except ProcessExpired as death:
-                yield f"a worker died (exit code {death.exitcode})"
+        while unfinished:
+            ready = (bundle for bundle in waiting if unfinished.isdisjoint(bundle.after))
+            # One more than the workers, so that none of them waits for this loop.
+            for bundle in list(islice(ready, size + 1 - len(running))):
+                waiting.remove(bundle)
+                running[pool.schedule(_work, (bundle, cache))] = bundle.number
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                unfinished.remove(number := running.pop(future))
+                try:
+                    yield number, future.result()
+                except ProcessExpired as death:
+                    yield number, f"a worker died (exit code {death.exitcode})"
 
 
 def _work(bundle: Bundle, cache: Cache) -> str | None:
     compute = cache.computer()
     try:
-        for job in bundle:
+        for job in bundle.jobs:
             with suppress(Inapplicable):
                 compute(job)
     except Exception as error:
@@ -88,13 +100,13 @@ def _work(bundle: Bundle, cache: Cache) -> str | None:
 
 
 def _die_with_parent() -> None:
-    def wait() -> None:
+    def watch() -> None:
         parent = multiprocessing.parent_process()
         assert parent
         parent.join()
         os._exit(1)
 
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 if __name__ == "__main__":

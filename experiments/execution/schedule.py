@@ -1,7 +1,6 @@
 """Computing points: each distinct fit once, and each point as soon as its fits are done."""
 
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
@@ -18,8 +17,6 @@ from rockburst.evaluation.scoring import Evaluation, Result
 
 # Enough to hide the cost of a message to a worker, and few enough to keep the cores even.
 FITS_PER_BUNDLE = 4
-# A point's evaluation is queued this many bundles after its fits, so as not to wait for them.
-LAG = 8
 
 
 @dataclass(frozen=True)
@@ -43,9 +40,11 @@ class Schedule:
         self.bundles: list[Bundle] = []
         self._known: list[tuple[Point, Evaluation | Inapplicable]] = []
         self._waiting: dict[str, list[Point]] = {}
-        self._queued: set[str] = set()
-        lagging: deque[tuple[int, Evaluation]] = deque()
-        for point in points:
+        self._numbers: dict[str, int] = {}
+        """By a job's key, the number of the bundle that holds it."""
+        self._seen: set[str] = set()
+        # Stacks come last, so that the other points are logged while the meta-models are fitted.
+        for point in sorted(points, key=lambda point: point.recipe.meta is not None):
             try:
                 evaluation = point.evaluation()
             except Inapplicable as reason:
@@ -57,64 +56,62 @@ class Schedule:
                 self._known.append((point, evaluation))
             else:
                 self._waiting[evaluation.key] = [point]
-                self._queue(evaluation.fits())
-                lagging.append((len(self.bundles) + LAG, evaluation))
-            while lagging and lagging[0][0] <= len(self.bundles):
-                self._queue_scoring(lagging.popleft()[1])
-        for _, evaluation in lagging:
-            self._queue_scoring(evaluation)
+                self._queue(evaluation)
 
     @property
     def fits(self) -> int:
-        return sum(isinstance(job, Fit) for bundle in self.bundles for job in bundle)
+        return sum(isinstance(job, Fit) for bundle in self.bundles for job in bundle.jobs)
 
     def run(
         self, settings: Config, cluster: Cluster | None, tick: Callable[[], None] = lambda: None
     ) -> Generator[tuple[Point, Outcome]]:
         """Each point with its outcome. `tick` is called once for each bundle."""
         failures: dict[str, str] = {}
-        for bundles, outcomes in self._stages(settings, cluster):
-            with closing(outcomes):
-                for bundle, failure in zip(bundles, outcomes, strict=True):
-                    tick()
-                    if failure:
-                        failures |= {job.key: failure for job in bundle}
-                    if isinstance(evaluation := bundle[0], Evaluation):
-                        outcome = _failure(evaluation, failures) or self._collect(evaluation)
-                        yield from ((point, outcome) for point in self._waiting[evaluation.key])
+        with closing(self._outcomes(settings, cluster)) as outcomes:
+            for number, failure in outcomes:
+                tick()
+                jobs = self.bundles[number].jobs
+                if failure:
+                    failures |= {job.key: failure for job in jobs}
+                if isinstance(evaluation := jobs[0], Evaluation):
+                    outcome = _failure(evaluation, failures) or self._collect(evaluation)
+                    yield from ((point, outcome) for point in self._waiting[evaluation.key])
         for point, known in self._known:
             yield point, known if isinstance(known, Inapplicable) else self._collect(known)
 
-    def _queue(self, fits: list[Fit]) -> None:
-        fits = [fit for fit in fits if self._is_new(fit)]
-        self.bundles += [[fit.search] for fit in fits if fit.search and self._is_new(fit.search)]
-        fits.sort(key=_learner)
-        for _, group in groupby(fits, _learner):
+    def _queue(self, evaluation: Evaluation) -> None:
+        fits, parts = evaluation.fits(), evaluation.parts()
+        for _, group in groupby(sorted(filter(self._is_new, fits), key=_learner), _learner):
             same = list(group)
-            self.bundles += [
-                same[i : i + FITS_PER_BUNDLE] for i in range(0, len(same), FITS_PER_BUNDLE)
-            ]
+            for search in (fit.search for fit in same if fit.search):
+                if self._is_new(search):
+                    self._add([search], needs=[])
+            for start in range(0, len(same), FITS_PER_BUNDLE):
+                few = same[start : start + FITS_PER_BUNDLE]
+                self._add(few, needs=[fit.search for fit in few if fit.search])
+        for part in filter(self._is_new, parts):
+            self._add([part], needs=fits)
+        self._add([evaluation], needs=[*fits, *parts])
 
-    def _queue_scoring(self, evaluation: Evaluation) -> None:
-        self.bundles += [[part] for part in evaluation.parts() if self._is_new(part)]
-        self.bundles.append([evaluation])
+    def _add(self, jobs: Sequence[Job], needs: Sequence[Job]) -> None:
+        after = {self._numbers[job.key] for job in needs if job.key in self._numbers}
+        self._numbers |= {job.key: len(self.bundles) for job in jobs}
+        self.bundles.append(Bundle(len(self.bundles), jobs, after))
 
     def _is_new(self, job: Job) -> bool:
-        seen = job.key in self._queued
-        self._queued.add(job.key)
+        seen = job.key in self._seen
+        self._seen.add(job.key)
         return not seen and job not in self.cache
 
-    def _stages(
-        self, settings: Config, cluster: Cluster | None
-    ) -> Iterator[tuple[list[Bundle], Outcomes]]:
+    def _outcomes(self, settings: Config, cluster: Cluster | None) -> Outcomes:
         workers, jobs = settings["workers"], settings["cluster"]["jobs"]
         if not cluster:
-            yield self.bundles, run_bundles(self.bundles, self.cache, workers)
+            yield from run_bundles(self.bundles, self.cache, workers)
             return
         # A cluster starts jobs in any order, so each kind of job waits for the kind it needs.
         for kind in (Search, Fit, Ensemble | Evaluation):
-            bundles = [bundle for bundle in self.bundles if isinstance(bundle[0], kind)]
-            yield bundles, cluster.run_bundles(bundles, self.cache, workers, jobs)
+            bundles = [bundle for bundle in self.bundles if isinstance(bundle.jobs[0], kind)]
+            yield from cluster.run_bundles(bundles, self.cache, workers, jobs)
 
     def _collect(self, evaluation: Evaluation) -> Computed | Inapplicable:
         compute = self.cache.computer()

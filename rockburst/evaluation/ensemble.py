@@ -25,7 +25,8 @@ class Trained:
     permuted: np.ndarray | None
     """The fused `Fitted.permuted`, if the members have it."""
     held_out: HeldOut | None
-    """What caution is calibrated on. None if the ensemble is not `cautious`."""
+    """What caution is calibrated on. None if the ensemble is not `cautious`, or lacks no fold:
+    then it is the tested ensembles' answers, which this job need not wait for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,7 @@ class Ensemble:
             fusion if self.served else None,
             self._tested(fusion, compute) if self.without else np.empty(0),
             permuted,
-            self.held_out(compute) if self.cautious else None,
+            self.held_out(compute) if self.cautious and self.without else None,
         )
 
     def fusion(self, compute: Compute) -> Fusion:

@@ -112,8 +112,8 @@ class Evaluation:
         ]
         for repeat, pairs in enumerate(tested if self.local_cases else []):
             repeats[repeat] |= local_scores(pairs, self.local_cases, seed=repeat)
-        fusion, held_out = served.fusion, served.held_out
-        assert fusion and held_out
+        fusion, held_out = served.fusion, served.held_out or self.served.held_out(compute)
+        assert fusion
         fits = {fit.recipe.learner.name: fit for fit in self.served.members()}
         final: list[Fitted] = [compute(fit) for fit in fits.values()]
         searches = {name: compute(fit.search) for name, fit in fits.items() if fit.search}
