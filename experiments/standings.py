@@ -5,11 +5,12 @@ from math import isnan
 
 import pandas as pd
 
-from experiments.selection.ranking import Board, split_of
+from experiments.selection.ranking import Board, Entry, split_of
 from experiments.tracking.names import key
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store, task_of
 from rockburst.model.caveats import baseline_record, plan_record
+from rockburst.recipe import Recipe
 from rockburst.text import some
 
 TOP = 10
@@ -79,17 +80,19 @@ def footnotes(board: Board) -> list[str]:
 
 def plan_notes(store: Store, board: Board) -> list[str]:
     """The leader's plan and range in words, and the task's rule of thumb on the same cases."""
-    leader, run = board.entries[0], board.entries[0].run
-    if "plan_covers" not in run.data.metrics:
+    if "plan_covers" not in board.entries[0].run.data.metrics:
         return []
+    own, *others = plan_lines(store, board.entries[0])
+    return [f"Rank 1: {own}", *others]
+
+
+def plan_lines(store: Store, entry: Entry) -> list[str]:
+    run = entry.run
     task, cases = task_of(store, run), store.read_table(run, "cases.json")
     worst = [f"plan_{task.grade_names[-1]}_{name}" for name in ("share", "recall")]
-    scores = {name: leader.mean(key(name)) for name in [*run.data.metrics, *worst]}
-    risk = store.read_json(run, "recipe.json")["caution"]["risk"]
-    lines = [
-        f"Rank 1: {plan_record(scores, task, risk)}",
-        baseline_record(task, cases[~cases["repeat"]]),
-    ]
+    scores = {name: entry.mean(key(name)) for name in [*run.data.metrics, *worst]}
+    risk = Recipe.from_dict(store.read_json(run, "recipe.json")).caution["risk"]
+    lines = [plan_record(scores, task, risk), baseline_record(task, cases[~cases["repeat"]])]
     return list(filter(None, lines))
 
 

@@ -132,7 +132,8 @@ def prepare(points: list[Point]) -> None:
 def _failure(evaluation: Evaluation, failures: dict[str, str]) -> Failed | None:
     if not failures:
         return None
-    fits = evaluation.fits()
+    # A final fit checks its parameters, and so gives the clearest reason.
+    fits = sorted(evaluation.fits(), key=lambda fit: not fit.final)
     jobs: list[Job] = [*(fit.search for fit in fits if fit.search), *fits, evaluation]
     return next((Failed(failures[job.key]) for job in jobs if job.key in failures), None)
 

@@ -15,6 +15,9 @@ from rockburst.evaluation.scores import forecast_scores
 from rockburst.files import pack
 from rockburst.recipe import Component, MemberRecipe, Recipe
 
+if typing.TYPE_CHECKING:
+    from rockburst.members.member import Member
+
 Compute = Callable[["Job"], Any]
 """Gives a job's result, from a cache if it has one."""
 
@@ -136,17 +139,12 @@ class Fit(MemberJob):
 
     def __call__(self, compute: Compute) -> Fitted:
         from rockburst.members import importance
-        from rockburst.members.member import fit_member, learn
 
         if self.search:
             return compute(self.untuned(compute))
         assignment, held = self.assignment, self.assignment.mask(self.without)
-        task, recipe, rows = assignment.task, self.recipe, assignment.rows
-        if recipe.sampler:
-            sample = Sample(recipe.sampler, recipe.seed, assignment, self.without)
-            member, notes = learn(task, recipe, compute(sample))
-        else:
-            member, notes = fit_member(task, recipe, rows[~held])
+        rows = assignment.rows
+        member, notes = self._member(compute)
         asked = (
             np.vstack([rows.inputs, assignment.probes.inputs]) if self.final else rows.inputs[held]
         )
@@ -161,3 +159,18 @@ class Fit(MemberJob):
             answers, kept["trained"] = every[held], every[~held]
             kept |= {"importances": importance.own_importances(member), "member": pack(member)}
         return Fitted(answers, notes, **kept)
+
+    def _member(self, compute: Compute) -> tuple["Member", list[str]]:
+        from sklearn import config_context
+
+        from rockburst.members.member import learn, prepare
+
+        recipe, assignment = self.recipe, self.assignment
+        if recipe.sampler:
+            prepared = compute(Sample(recipe.sampler, recipe.seed, assignment, self.without))
+        else:
+            rows = assignment.rows[~assignment.mask(self.without)]
+            prepared = prepare(assignment.task, rows, None, recipe.seed)
+        # Checking parameters is a fifth of some fits, and the final fit does it for them all.
+        with config_context(skip_parameter_validation=not self.final):
+            return learn(assignment.task, recipe, prepared)

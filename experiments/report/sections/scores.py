@@ -12,7 +12,6 @@ from experiments.report.section import Section
 from experiments.report.shown import Shown
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_scores
 from rockburst.evaluation.scores import confusion, forecast_scores
-from rockburst.model.caveats import baseline_record, plan_record
 
 BINS = 8
 TITLES = {
@@ -59,11 +58,6 @@ def _plan(shown: Shown) -> Iterator[Section]:
         return  # Its plan and range were scored with the leak.
     task, logged = shown.task, shown.entry.run.data.metrics
     worst = [f"plan_{task.grade_names[-1]}_{name}" for name in ("share", "recall")]
-    metrics = {name: shown.metric(name) for name in [*logged, *worst]}
-    lines = [
-        plan_record(metrics, task, shown.recipe.caution["risk"]),
-        baseline_record(task, shown.cases),
-    ]
     shares = {
         "the plan covers the truth": "plan_covers",
         "the plan is two grades too low": "plan_under_by_two",
@@ -73,12 +67,13 @@ def _plan(shown: Shown) -> Iterator[Section]:
         "the range holds the truth": "range_coverage",
     }
     rows = [
-        (title, metrics[name])
+        (title, shown.metric(name))
         for title, name in shares.items()
-        if name in metrics and (len(task.grades) > 2 or not name.endswith("by_two"))
+        if name in (*logged, *worst) and (len(task.grades) > 2 or not name.endswith("by_two"))
     ]
     table = pd.DataFrame(rows, columns=["how often", "share"]) if "plan_covers" in logged else None
-    yield Section("The plan and the range", " ".join(filter(None, lines)), table=table)
+    text = " ".join(standings.plan_lines(shown.store, shown.entry))
+    yield Section("The plan and the range", text, table=table)
 
 
 def _outside(shown: Shown) -> Iterator[Section]:
