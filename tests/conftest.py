@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -16,6 +17,7 @@ import experiments  # noqa: F401  (turns MLflow's telemetry off, before anything
 # The libraries read these when they are imported, so the fixtures import them later.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 os.environ.pop("COLUMNS", None)  # pytest-xdist sets it, and commands would wrap their lines
+gc.set_threshold(200_000)  # as the commands do: the libraries hold a million objects to search
 
 # Simulated cases on which one run takes a moment.
 SMALL = ("data=simulated", "data.rows=160", "protocol.repeats=1", "protocol.folds=3")
