@@ -39,6 +39,11 @@ if __name__ == "__main__":
     gc.disable()
     for name in LIBRARIES:
         importlib.import_module(name)
+    # What each command would otherwise work out on its first query, and for its first model.
+    sys.modules["sqlalchemy.orm"].configure_mappers()
+    sys.modules["mlflow.utils.requirements_utils"].warn_dependency_requirement_mismatches(
+        ["mlflow"]
+    )
     gc.freeze()
     while line := sys.stdin.readline():
         if not (child := os.fork()):
