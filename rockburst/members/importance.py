@@ -13,8 +13,8 @@ SAMPLE = 256
 
 
 def sampled(tested: int) -> np.ndarray:
-    """The positions of the test rows that are permuted. A small fold's rows are used again."""
-    return np.resize(np.random.default_rng(0).permutation(tested), SAMPLE)
+    """The positions of the test rows that are permuted. A small fold's rows are used twice."""
+    return np.resize(np.random.default_rng(0).permutation(tested), min(2 * tested, SAMPLE))
 
 
 def permuted(member: "Member", training: Rows, tested: np.ndarray) -> np.ndarray:
@@ -23,14 +23,15 @@ def permuted(member: "Member", training: Rows, tested: np.ndarray) -> np.ndarray
     The shape is (1 + features, rows, grades). A replacement comes from a random training row,
     because the rows of one site may hardly differ.
     """
-    donors = np.random.default_rng(0).integers(len(training), size=SAMPLE)
+    rows = sampled(len(tested))
+    donors = np.random.default_rng(0).integers(len(training), size=len(rows))
     own, other = (
         member.task.features(member.population.imputed(inputs), member.features)
-        for inputs in (tested[sampled(len(tested))], training.inputs[donors])
+        for inputs in (tested[rows], training.inputs[donors])
     )
     replaced = np.eye(len(member.features), dtype=bool)[:, None, :]
     values = np.vstack([own, *np.where(replaced, other, own)])
-    return member.from_features(values).reshape(len(replaced) + 1, SAMPLE, -1)
+    return member.from_features(values).reshape(len(replaced) + 1, len(rows), -1)
 
 
 def own_importances(member: "Member") -> dict[str, float]:

@@ -90,6 +90,11 @@ def interpolated_names(config: Config) -> set[str]:
 def _merged(key: str, files: tuple[File, ...]) -> Any:
     if len(files) == 1:
         return files[0].content[key]
+    parts = [file.content[key] for file in files]
+    if all(isinstance(part, dict) for part in parts):
+        joined = {name: value for part in parts for name, value in part.items()}
+        if len(joined) == sum(map(len, parts)):  # as the learners of a pool, which do not overlap
+            return joined
     try:
         return _plain(OmegaConf.merge(*({key: file.content[key]} for file in files)))[key]
     except (OmegaConfBaseException, TypeError) as error:

@@ -1,14 +1,15 @@
 """The YAML files of a point, as Hydra finds and orders them.
 
 Working out a defaults list takes Hydra longer than a sweep takes to log a run. So it is asked once
-for each option, and again for a whole point only if an option reaches into another group.
+for each option that has a list or a package of its own, and again for a whole point only if an
+option reaches into another group.
 """
 
 import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -79,6 +80,7 @@ class Sources:
         self._repository = CachingConfigRepository(self.loader.repository)
         self.is_group = cache(self._repository.group_exists)
         self._file, self.defaults = cache(self._read), cache(self._list)
+        self._with_option = cache(self._swap)
 
     def folder_of(self, name: str) -> Path | None:
         """The first folder that has this file. Hydra's own files and the stacks are in none."""
@@ -92,7 +94,7 @@ class Sources:
         base = self.defaults(fixed)
         blocks = base.blocks
         for group in (group for group in lines if group in GROUPS):
-            changed = self.defaults((*fixed, lines[group]))
+            changed = self._with_option(fixed, lines[group])
             if changed.apart_from(group) != base.apart_from(group):
                 blocks = self.defaults(tuple(lines.values())).blocks
                 break
@@ -119,6 +121,25 @@ class Sources:
             if re.match(r"In '.*': Could not override '\w+@", text):
                 text += " For that, the file's very first line must be `# @package _global_`."
             raise UserError(text) from None
+
+    def _swap(self, fixed: tuple[str, ...], line: str) -> DefaultsList:
+        """The list with one more choice. Plain options only take the place of a plain one."""
+        base, (group, _, value) = self.defaults(fixed), line.partition("=")
+        old, new = base.chosen.get(group), json.loads(value if value[0] == "[" else f"[{value}]")
+        own = [file.name for block in base.blocks for file in block if file.group == group]
+        plain = own == [f"{group}/{old}"] and all(self._is_plain(group, n) for n in (old, *new))
+        # With an interpolation in any defaults list, a choice could lead to any other.
+        lists = [read.defaults_list for read in self._repository.cache.values() if read]
+        if not plain or len(set(new)) < len(new) or "${" in repr(lists):
+            return self.defaults((*fixed, line))
+        files = [self._file(f"{group}/{name}", group, False) for name in new]
+        return replace(base, blocks=[files if b[0].group == group else b for b in base.blocks])
+
+    def _is_plain(self, group: str, name: object) -> bool:
+        """Whether an option holds nothing but values for its own group."""
+        with self.explained():
+            read = name in self.options(group) and self._repository.load_config(f"{group}/{name}")
+        return bool(read and not read.defaults_list and not read.header["package"])
 
     def _list(self, lines: tuple[str, ...]) -> DefaultsList:
         with self.explained():

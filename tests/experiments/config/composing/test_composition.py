@@ -81,7 +81,7 @@ def test_a_point_is_what_hydra_composes(mine, name, overrides):
     assert config == hydras(overrides.split(), flag[1], name)
 
 
-@settings(max_examples=4, deadline=None, derandomize=True, database=None)
+@settings(max_examples=8, deadline=None, derandomize=True, database=None)
 @given(
     st.fixed_dictionaries(
         {
@@ -101,11 +101,11 @@ def test_the_points_of_a_sweep_do_not_alter_each_other():
     assert swept[4] == hydras(["learner=lr", "learner.lr.params.C=0.5", "sampler=smote"])
 
 
-def test_hydra_is_asked_once_for_each_option_and_not_for_each_point(tmp_path):
-    axes = ["learner=rf,lr,nb", "sampler=none,smote", "features=m1,raw", "seed=range(100)"]
+def test_hydra_is_asked_once_for_each_pool_and_not_for_each_point(tmp_path):
+    axes = ["learner=rf,basics,ordinal", "sampler=none,smote", "features=m1,raw", "seed=range(100)"]
     request = Request(parse_arguments(["--config-dir", str(tmp_path), *axes]))
     assert len(list(request.compositions())) == 1200
-    assert request.sources.defaults.cache_info().misses == 1 + 3 + 2 + 2
+    assert request.sources.defaults.cache_info().misses == 1 + 2
 
 
 def test_a_file_of_the_users_replaces_a_shipped_one_of_its_name(mine):
