@@ -34,9 +34,9 @@ def check_classes(points: Iterable["Point"]) -> None:
     cache = Cache.open()
     new = [check for check in checks.values() if check not in cache]
     # A worker has the libraries imported already, and this process need never import them.
-    for _, refusal in run_bundles([Bundle(0, new)] if new else [], cache, workers=1):
-        if refusal:
-            raise UserError(refusal)
+    outcomes = dict(run_bundles([Bundle(0, new)] if new else [], cache, workers=1))
+    if refusal := outcomes.get(0):
+        raise UserError(refusal)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import rockburst
 from experiments.execution import ONE_THREAD
 
 DIED = "the process that was to do it died"
@@ -29,14 +30,18 @@ class Helper:
     """A process that reads pickled requests, and replies in lines of JSON."""
 
     start: Callable[[], subprocess.Popen]
+    source: Path | None = None
+    """A folder of code that it imports. After an edit there, a new process takes its place."""
     _idle: dict[int, subprocess.Popen] = field(default_factory=dict)
     """By the id of the process that owns it, since a fork copies this."""
+    _edits: dict[int, list[int]] = field(default_factory=dict)
+    """By a helper process's id, when each file of `source` had last been edited as it started."""
 
     def warm_up(self) -> None:
         self._idle[os.getpid()] = self._take()
 
     def ask(self, request: Any, replies: int) -> Generator[Any]:
-        process = self._take()
+        process, line = self._take(), b"none yet"
         assert process.stdin and process.stdout
         try:
             with suppress(OSError):  # It has died, which its replies will show.
@@ -46,14 +51,20 @@ class Helper:
                 line, replies = process.stdout.readline(), replies - 1
                 yield json.loads(line) if line else DIED
         finally:
-            if replies:  # After Ctrl-C, a late reply would be taken for the next request's.
+            # After Ctrl-C, a late reply would be taken for the next request's.
+            if replies or not line:
                 _stop(process)
             self._idle[os.getpid()] = process
 
     def _take(self) -> subprocess.Popen:
         process = self._idle.pop(os.getpid(), None)
+        files = sorted(self.source.rglob("*.py")) if self.source else []
+        edits = [file.stat().st_mtime_ns for file in files]
+        if process and self._edits[process.pid] != edits:
+            _stop(process)
         if not process or process.poll() is not None:
             atexit.register(_stop, process := self.start())
+            self._edits[process.pid] = edits
         return process
 
 
@@ -73,4 +84,5 @@ def _start_trial() -> subprocess.Popen:
     return _piped(command, stderr=subprocess.DEVNULL, cwd=sys.prefix, env=os.environ | ONE_THREAD)
 
 
-POOL, TRIAL = Helper(_start_pool), Helper(_start_trial)
+POOL = Helper(_start_pool, Path(rockburst.__file__).parent)
+TRIAL = Helper(_start_trial)

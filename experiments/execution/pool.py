@@ -51,7 +51,7 @@ def main() -> None:
 def _preload(modules: list[str]) -> None:
     gc.disable()  # Searching for cycles is a quarter of the imports' time.
     for module in modules:
-        with suppress(ImportError):  # The points that need it will fail, and say why.
+        with suppress(Exception):  # The points that need it will fail, and say why.
             import_module(module)
     code_hash(SHARED)  # or every worker would parse their source again
     gc.freeze()
