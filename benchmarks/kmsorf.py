@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
-from threadpoolctl import threadpool_limits
 
 from rockburst.cases.published import shallow_rows
 from rockburst.members.adapting import fit_resample
@@ -47,8 +46,7 @@ def trials() -> Iterator[dict]:
 
 
 def main() -> None:
-    with threadpool_limits(1):
-        table = pd.DataFrame(trials())
+    table = pd.DataFrame(trials())
     ways = ["scaled", "stratified"]
     table["reaches the paper"] = table["accuracy"] >= PUBLISHED
     print(table.groupby(ways).mean().drop(columns="seed").round(3).to_string())

@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 import platformdirs
 import pytest
 
-import experiments  # noqa: F401  (turns MLflow's telemetry off, before anything imports it)
+from experiments.execution import ONE_THREAD  # Importing it turns MLflow's telemetry off too.
 
 # The libraries read these when they are imported, so the fixtures import them later.
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+os.environ.update(ONE_THREAD)
 os.environ.pop("COLUMNS", None)  # pytest-xdist sets it, and commands would wrap their lines
 gc.set_threshold(200_000)  # as the commands do: the libraries hold a million objects to search
 

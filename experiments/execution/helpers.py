@@ -41,18 +41,19 @@ class Helper:
         self._idle[os.getpid()] = self._take()
 
     def ask(self, request: Any, replies: int) -> Generator[Any]:
-        process, line = self._take(), b"none yet"
+        process, died = self._take(), False
         assert process.stdin and process.stdout
         try:
             with suppress(OSError):  # It has died, which its replies will show.
                 pickle.dump(request, process.stdin)
                 process.stdin.flush()
             while replies:
-                line, replies = process.stdout.readline(), replies - 1
-                yield json.loads(line) if line else DIED
+                line = process.stdout.readline()
+                died, replies = not line, replies - 1
+                yield DIED if died else json.loads(line)
         finally:
             # After Ctrl-C, a late reply would be taken for the next request's.
-            if replies or not line:
+            if replies or died:
                 _stop(process)
             self._idle[os.getpid()] = process
 

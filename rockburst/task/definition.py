@@ -1,4 +1,4 @@
-"""A `Task` says what a table means. Only `mechanics/` knows the names of any inputs.
+"""A `Task` says what a table means.
 
 Numeric code sees a table as an array with one column for each of the task's inputs. A missing
 value is NaN, and a category is its position among the input's `categories`.

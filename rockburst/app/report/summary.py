@@ -52,10 +52,8 @@ class Summary:
     @cached_property
     def planned(self) -> np.ndarray:
         """The metres, or rows, that are planned as each grade."""
-        plans, weights = (
-            self.grades("plan_for")[self.ahead],
-            self.places.alignment.weights[self.ahead],
-        )
+        plans = self.grades("plan_for")[self.ahead]
+        weights = self.places.alignment.weights[self.ahead]
         return np.bincount(plans, weights, len(self.model.task.grades))
 
     @cached_property

@@ -122,11 +122,8 @@ def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
 
 
 def _reaches(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
-    reaches, alignment, names = (
-        report.summary.reaches,
-        report.places.alignment,
-        report.task.grade_names,
-    )
+    reaches, names = report.summary.reaches, report.task.grade_names
+    alignment = report.places.alignment
     headers = ["Reach", "Metres" if alignment.in_metres else "Rows", "Plan for", "Chance"]
     headers += ["What each input adds, in points", "Nearest cases", "Next step", "Turning points"]
     sheet.header(headers, len(reaches))
