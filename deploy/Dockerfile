@@ -1,4 +1,4 @@
-FROM python:3.11.13-slim-bookworm
+FROM python:3.14-slim-bookworm
 
 # LightGBM needs OpenMP.
 RUN apt-get update \
