@@ -2,6 +2,6 @@
 
 import os
 
-from experiments.execution import ONE_THREAD
+from experiments.compute import ONE_THREAD
 
 os.environ.update(ONE_THREAD)  # for both sides of every comparison

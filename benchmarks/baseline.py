@@ -26,7 +26,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from rockburst.cases.rows import Rows, group_folds
 from rockburst.evaluation.scores import rps
-from rockburst.recipe import Learner, MemberRecipe, Recipe
+from rockburst.learning.recipe import Learner, MemberRecipe, Recipe
 from rockburst.task.loading import shipped_task
 
 WORKERS = 2
@@ -71,9 +71,8 @@ def distribution(values: Any) -> Any:
         return values
     low, high = values["low"], values["high"]
     if isinstance(low, int):
-        return (np.geomspace if values.get("log") else np.linspace)(
-            low, high + 1, 1000, False, dtype=int
-        )
+        spaced: Any = np.geomspace if values.get("log") else np.linspace
+        return spaced(low, high + 1, 1000, False, dtype=int)
     return loguniform(low, high) if values.get("log") else uniform(low, high - low)
 
 

@@ -8,9 +8,9 @@ from unittest.mock import patch
 
 from joblib import cpu_count
 
+from experiments.compute.cache import Cache
 from experiments.config.grid import read_grid
-from experiments.execution.cache import Cache
-from rockburst.members import classifier, member
+from rockburst.learning import classifier, member
 
 
 def floor(arguments: list[str]) -> float:

@@ -7,10 +7,10 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from rockburst.cases.published import shallow_rows
-from rockburst.members.adapting import fit_resample
-from rockburst.recipe import Component, Learner
-from rockburst.shipped import shipped
+from rockburst.learning.adapting import fit_resample
+from rockburst.learning.recipe import Component, Learner
 from rockburst.task.loading import shipped_task
+from rockburst.task.shipped import shipped
 
 SPLITS, BLOCK, TREES = 600, 40, 200
 PUBLISHED = 0.833

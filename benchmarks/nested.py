@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from experiments.compute.cache import Cache
+from experiments.compute.schedule import Computed, Failed, Schedule
 from experiments.config.grid import Grid, read_grid
-from experiments.execution.cache import Cache
-from experiments.execution.schedule import Computed, Failed, Schedule
 from experiments.selection.eligibility import best_eligible
 from rockburst.cases.table import Cases
 from rockburst.evaluation.predictions import score_predictions
 from rockburst.evaluation.protocols import assign
-from rockburst.files import unpack
 from rockburst.model.fitted import Model
 from rockburst.model.forecaster import Forecaster
+from rockburst.tables.files import unpack
 from rockburst.task.definition import Task
 from rockburst.task.measurements import Measurements
 

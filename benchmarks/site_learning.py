@@ -13,17 +13,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from experiments.compute.cache import Cache
 from experiments.config.grid import read_grid
 from experiments.config.point import Point
-from experiments.execution.cache import Cache
 from rockburst.cases.rows import Rows, group_folds
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_scores
 from rockburst.evaluation.ensemble import Ensemble
-from rockburst.evaluation.local import METRICS, Split, answers, held_out_sites, random_splits
+from rockburst.evaluation.local import METRICS, Division, answers, held_out_sites, random_splits
 from rockburst.evaluation.predictions import score_predictions
 from rockburst.evaluation.protocols import Folds, assign
-from rockburst.model.site.learning import Learning
-from rockburst.model.site.summary import mean_shift
+from rockburst.model.local.learning import Learning
+from rockburst.model.local.summary import mean_shift
 from rockburst.task.definition import Task
 
 RECIPE = ("data=published", "learner=ordinal", "fusion=vote_equal")
@@ -42,7 +42,7 @@ def left_out(point: Point) -> Iterator[LeftOut]:
         yield from held_out_sites([(ensemble, ensemble(compute))])
 
 
-def ways_to_show(task: Task, rows: Rows) -> dict[str, list[Split]]:
+def ways_to_show(task: Task, rows: Rows) -> dict[str, list[Division]]:
     size, seed = len(rows), [0, int(rows.groups[0])]
     rocks = task.decode(rows.inputs).groupby(list(task.rock), dropna=False).ngroup().to_numpy()
     rng = np.random.default_rng(seed)
@@ -54,7 +54,7 @@ def ways_to_show(task: Task, rows: Rows) -> dict[str, list[Split]]:
     }
 
 
-def _by_rock(rocks: np.ndarray, rng: np.random.Generator) -> Split:
+def _by_rock(rocks: np.ndarray, rng: np.random.Generator) -> Division:
     """Whole rocks in a random order, as near to half of the cases as they come."""
     order = rng.permutation(rocks.max() + 1)
     last = np.abs(np.cumsum(np.bincount(rocks)[order])[:-1] - len(rocks) / 2).argmin()

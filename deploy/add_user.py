@@ -4,7 +4,7 @@ import argparse
 import secrets
 
 from experiments.command import command
-from rockburst.connection import connect
+from rockburst.store.connection import connect
 
 ROLE, WORKSPACE = "researcher", "default"
 

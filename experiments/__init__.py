@@ -17,7 +17,7 @@ os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
 os.environ.setdefault("MLFLOW_UV_AUTO_DETECT", "false")  # a model pins its own requirements
 
 
-def sweep(*overrides: str) -> "pd.DataFrame":
+def sweep(*overrides: str) -> pd.DataFrame:
     """Run a sweep as `python -m experiments.run` does, and return its leaderboard.
 
     The runs go to the same MLflow store, finished ones are reused, and the best may be promoted.
@@ -46,12 +46,12 @@ def sweep(*overrides: str) -> "pd.DataFrame":
     >>> len(board)
     2
     """
+    from experiments.compute.provenance import forget_sources
     from experiments.config.grid import read_grid
-    from experiments.execution.provenance import forget_sources
     from experiments.leaderboard import table
     from experiments.run import run_grid
     from experiments.tracking.store import Store
-    from rockburst.connection import explained
+    from rockburst.store.connection import explained
 
     forget_sources()
     with explained():

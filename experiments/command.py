@@ -9,9 +9,9 @@ from functools import wraps
 
 from rich.console import Console
 
-from experiments.execution import ONE_THREAD
-from rockburst.connection import explained
+from experiments.compute import ONE_THREAD
 from rockburst.errors import UserError
+from rockburst.store.connection import explained
 
 # Markup is off because names come from users' files. A log file gets unwrapped lines.
 console = Console(

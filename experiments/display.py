@@ -13,8 +13,8 @@ from rich.progress import Progress, TimeElapsedColumn
 from rich.table import Column, Table
 
 from experiments.command import console
+from experiments.compute.schedule import Schedule
 from experiments.config.grid import Grid
-from experiments.execution.schedule import Schedule
 from experiments.selection.ranking import Board
 from experiments.standings import NAME, TOP, caption, footnotes, left_out, plan_notes, rows
 from experiments.tracking import links

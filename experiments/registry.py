@@ -18,8 +18,8 @@ from experiments.selection.lookup import live_run
 from experiments.selection.trial import try_run
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
-from rockburst.shipped import shipped
-from rockburst.text import some
+from rockburst.task.shipped import shipped
+from rockburst.task.text import some
 
 SCORES = (*COPIED_SCORES, "corrected_rps", "corrected_accuracy")
 

@@ -9,8 +9,8 @@ import sys
 from typing import TYPE_CHECKING
 
 from experiments.command import command
+from experiments.compute.helpers import TRIAL
 from experiments.config.arguments import parse_arguments
-from experiments.execution.helpers import TRIAL
 
 if TYPE_CHECKING:
     from experiments.config.grid import Grid
@@ -32,12 +32,12 @@ def main() -> None:
         run_grid(read_grid(sys.argv[1:]))
 
 
-def run_grid(grid: "Grid") -> "Record":
+def run_grid(grid: Grid) -> Record:
     """Start the workers, and only then import what logs and promotes."""
-    from experiments.execution.schedule import prepare
+    from experiments.compute.schedule import prepare
 
     prepare(grid.points)
-    from experiments.execution.runner import sweep
+    from experiments.sweeping import sweep
 
     return sweep(grid)
 

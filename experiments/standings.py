@@ -9,9 +9,9 @@ from experiments.selection.ranking import Board, Entry, split_of
 from experiments.tracking.names import key
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store, task_of
+from rockburst.learning.recipe import Recipe
 from rockburst.model.caveats import baseline_record, plan_record
-from rockburst.recipe import Recipe
-from rockburst.text import some
+from rockburst.task.text import some
 
 TOP = 10
 NAME = "learner/sampler/fusion/features"

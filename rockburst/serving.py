@@ -11,9 +11,9 @@ from mlflow.types.schema import AnyType, ColSpec, ParamSchema, ParamSpec, Schema
 
 from rockburst.errors import UserError
 from rockburst.model.fitted import Model, answer_columns
-from rockburst.model.site.log import OBSERVED
-from rockburst.request import as_sent
-from rockburst.storage import load
+from rockburst.model.local.log import OBSERVED
+from rockburst.store.request import as_sent
+from rockburst.store.storage import load
 from rockburst.task.definition import Task
 from rockburst.task.questions import Question
 

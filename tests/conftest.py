@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import platformdirs
 import pytest
 
-from experiments.execution import ONE_THREAD  # Importing it turns MLflow's telemetry off too.
+from experiments.compute import ONE_THREAD  # Importing it turns MLflow's telemetry off too.
 
 # The libraries read these when they are imported, so the fixtures import them later.
 os.environ.update(ONE_THREAD)

@@ -1,3 +1,3 @@
 energy_index:
-  _target_: rockburst.members.rule.Rule
+  _target_: rockburst.learning.rule.Rule
   fixed: {criterion: energy_index}

@@ -1,5 +1,5 @@
 gp:
-  _target_: rockburst.members.kernels.RbfGaussianProcess
+  _target_: rockburst.learning.kernels.RbfGaussianProcess
   scale: true
   max_cases: 5000  # its time is cubic in the cases
   params: {length_scale: 2.0, amplitude: 3.0}

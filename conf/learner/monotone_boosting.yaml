@@ -1,5 +1,5 @@
 monotone_boosting:
-  _target_: rockburst.members.monotone.MonotoneBoosting
+  _target_: rockburst.learning.monotone.MonotoneBoosting
   seed_param: random_state
   site_weights: true
   params: {n_estimators: 50, learning_rate: 0.1, num_leaves: 4}

@@ -1,5 +1,5 @@
 monotone_forest:
-  _target_: rockburst.members.monotone.MonotoneForest
+  _target_: rockburst.learning.monotone.MonotoneForest
   seed_param: random_state
   site_weights: true
   params: {n_estimators: 40, leaf_share: 0.01}

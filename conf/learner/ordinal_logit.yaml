@@ -1,3 +1,3 @@
 ordinal_logit:
-  _target_: rockburst.members.cumulative.CumulativeLink
+  _target_: rockburst.learning.cumulative.CumulativeLink
   site_weights: true

@@ -1,3 +1,3 @@
 russenes:
-  _target_: rockburst.members.rule.Rule
+  _target_: rockburst.learning.rule.Rule
   fixed: {criterion: russenes}

@@ -1,5 +1,5 @@
 site_logit:
-  _target_: rockburst.members.cumulative.CumulativeLink
+  _target_: rockburst.learning.cumulative.CumulativeLink
   fixed: {site_effect: true}
   params: {stress_power: 0.5}
   space:

@@ -1,5 +1,5 @@
 svm:
-  _target_: rockburst.members.kernels.CalibratedSVC
+  _target_: rockburst.learning.kernels.CalibratedSVC
   scale: true
   max_cases: 50000
   params: {C: 1.0, gamma: scale}

@@ -1,5 +1,5 @@
 weakest_link:
-  _target_: rockburst.members.cumulative.CumulativeLink
+  _target_: rockburst.learning.cumulative.CumulativeLink
   fixed: {site_effect: true, weakest_link: true}
   params: {stress_power: 0.0}
   space:

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from experiments.config.options import GROUPS, choices, listing
 from rockburst.errors import UserError
-from rockburst.shipped import SHIPPED
+from rockburst.task.shipped import SHIPPED
 
 PROGRAM = "python -m experiments.run"
 INFO = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")

@@ -10,17 +10,17 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from experiments.compute.cache import Cache
+from experiments.compute.workers import Bundle, run_bundles
 from experiments.config.checks.ignored import ignored_parameter, native_parameters
 from experiments.config.checks.schema import FusionParams
 from experiments.config.checks.validation import validate
 from experiments.config.options import Config, suggestion
-from experiments.execution.cache import Cache
-from experiments.execution.workers import Bundle, run_bundles
-from rockburst.digest import digest
 from rockburst.errors import UserError
 from rockburst.evaluation.fits import Compute
-from rockburst.fusion import Fusion
-from rockburst.recipe import Component, Learner, MemberRecipe, Recipe, Tuning
+from rockburst.learning.fusion import Fusion
+from rockburst.learning.recipe import Component, Learner, MemberRecipe, Recipe, Tuning
+from rockburst.task.digest import digest
 
 if TYPE_CHECKING:
     from experiments.config.point import Point
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 GIVEN_BY_THE_SWEEP = ("features", "task")
 
 
-def check_classes(points: Iterable["Point"]) -> None:
+def check_classes(points: Iterable[Point]) -> None:
     """Check each distinct learner, sampler and fusion of these points."""
     checks = {repr(check.call): check for point in points for check in _checks(point)}
     cache = Cache.open()
@@ -56,7 +56,7 @@ class Check:
         return True
 
 
-def _checks(point: "Point") -> Iterator[Check]:
+def _checks(point: Point) -> Iterator[Check]:
     fused, grades = replace(point.recipe, members=()), len(point.dataset.cases.task.grades)
     yield Check(partial(_check_fusion, fused.fusion, fused.meta), fused)
     if fused.meta:

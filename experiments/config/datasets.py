@@ -14,11 +14,11 @@ from rockburst.cases.outside import OutsideTable, read_outside
 from rockburst.cases.published import check_fits, published_kind, published_rows, shallow_rows
 from rockburst.cases.simulated import simulated_rows
 from rockburst.cases.table import Cases, assemble
-from rockburst.digest import digest
 from rockburst.errors import UserError
-from rockburst.shipped import shipped
 from rockburst.tables.options import ReadOptions
 from rockburst.task.definition import Task
+from rockburst.task.digest import digest
+from rockburst.task.shipped import shipped
 
 SIMULATED = "SIMULATED DATA: these scores and models say nothing about real rock."
 READING = ("columns", "grades", "sheet", "encoding")

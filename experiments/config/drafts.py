@@ -14,7 +14,7 @@ from experiments.config.options import Config
 from experiments.config.params import data_params
 from experiments.config.point import MODEL_AXES, USUAL, Point
 from experiments.config.recipes import make_recipe
-from rockburst.recipe import Protocol, Recipe
+from rockburst.learning.recipe import Protocol, Recipe
 from rockburst.task.definition import Task
 from rockburst.task.loading import make_task
 

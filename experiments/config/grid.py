@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from experiments.compute.cluster import Cluster
 from experiments.config.arguments import parse_arguments
 from experiments.config.checks.conditions import check_conditions
 from experiments.config.checks.effects import searches
@@ -16,10 +17,9 @@ from experiments.config.options import Config
 from experiments.config.origin import Origin, origin_of
 from experiments.config.point import Point
 from experiments.config.request import Request
-from experiments.execution.cluster import Cluster
-from rockburst.digest import digest
 from rockburst.errors import UserError
 from rockburst.task.definition import Task
+from rockburst.task.digest import digest
 
 
 @dataclass(frozen=True)

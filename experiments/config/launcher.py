@@ -6,8 +6,8 @@ from hydra.core.utils import JobRuntime
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
+from experiments.compute.cluster import Cluster, run_batch
 from experiments.config.request import SWEEPER_PARAMS, Request
-from experiments.execution.cluster import Cluster, run_batch
 from rockburst.errors import UserError
 
 REFUSED = {

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rockburst.errors import UserError
-from rockburst.shipped import SHIPPED, STACK
+from rockburst.task.shipped import SHIPPED, STACK
 
 GROUPS = (
     *("task", "data", "sampler", "learner", "fusion", "features", "tuning", "protocol"),

@@ -8,10 +8,10 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from experiments.compute.provenance import DISTRIBUTIONS
 from experiments.config.arguments import PROGRAM
 from experiments.config.request import Request
-from experiments.execution.provenance import DISTRIBUTIONS
-from rockburst.shipped import SHIPPED
+from rockburst.task.shipped import SHIPPED
 
 
 @dataclass(frozen=True)

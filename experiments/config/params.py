@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from experiments.config.composing.overrides import leaves, written
 from experiments.config.options import Config
-from rockburst.recipe import TRAITS, Component, Learner, Protocol, Recipe
+from rockburst.learning.recipe import TRAITS, Component, Learner, Protocol, Recipe
 from rockburst.task.definition import Task
 
 

@@ -4,15 +4,15 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+from experiments.compute.provenance import code_hash
 from experiments.config.datasets import Dataset
 from experiments.config.options import Config
 from experiments.config.params import protocol_params, recipe_params, task_params
-from experiments.execution.provenance import code_hash
 from rockburst.cases.table import Cases
-from rockburst.digest import digest
 from rockburst.evaluation import protocols
 from rockburst.evaluation.scoring import Evaluation
-from rockburst.recipe import Protocol, Recipe
+from rockburst.learning.recipe import Protocol, Recipe
+from rockburst.task.digest import digest
 
 MODEL_AXES = ("learner", "sampler", "fusion", "features", "tuning")
 USUAL = {"tuning": "none", "protocol": "site", "seed": "0"}

@@ -6,7 +6,7 @@ from experiments.config.checks import schema
 from experiments.config.checks.validation import validate
 from experiments.config.composing.composition import Composer, Composition
 from rockburst.errors import UserError
-from rockburst.recipe import TRAITS, Component, Learner, MemberRecipe, Recipe, Tuning
+from rockburst.learning.recipe import TRAITS, Component, Learner, MemberRecipe, Recipe, Tuning
 
 
 def make_recipe(

@@ -37,7 +37,7 @@ def _documents(request: Request, line: CommandLine) -> list[str]:
         try:
             for step in line.package.split(".") if line.package else []:
                 part = part[step]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             continue
         title = " ".join(f"{each.key}={written(each.value)}" for each in combination.settings)
         body = OmegaConf.to_yaml(part) if isinstance(part, dict | list) else f"{part}\n"

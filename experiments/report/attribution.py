@@ -30,7 +30,7 @@ class Attribution:
         """A random sample of the training cases, with each missing number at its likeliest."""
         rows = self.model.training.inputs
         chosen = np.random.default_rng(0).permutation(len(rows))[:CASES]
-        return self.model.population.imputed(rows[chosen])
+        return self.model.imputer.imputed(rows[chosen])
 
     def column(self, name: str) -> np.ndarray:
         return self.inputs[:, self.model.task.input_names.index(name)]

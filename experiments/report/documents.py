@@ -11,7 +11,7 @@ from docx.shared import Pt
 
 from experiments.report.section import Section
 from rockburst.tables.writers import write_csv
-from rockburst.text import printable
+from rockburst.task.text import printable
 
 LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},

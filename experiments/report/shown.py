@@ -11,9 +11,9 @@ from experiments.selection.ranking import Board, Entry, split_of
 from experiments.tracking.names import key
 from experiments.tracking.store import Store, model_of, task_of
 from rockburst.errors import UserError
-from rockburst.loading import open_model
+from rockburst.learning.recipe import Recipe
 from rockburst.model.fitted import Model
-from rockburst.recipe import Recipe
+from rockburst.store.loading import open_model
 from rockburst.task.definition import Task
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 
 from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
@@ -12,10 +12,8 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 
 from experiments.tracking.store import Store
 
-Found = TypeVar("Found")
 
-
-def existing(get: Callable[[str], Found], name: str) -> Found | None:
+def existing[Found](get: Callable[[str], Found], name: str) -> Found | None:
     """What one of the client's `get_…` methods returns, or None if there is no such thing."""
     try:
         return get(name)
@@ -37,7 +35,7 @@ def run_file(store: Store, run: Run | None, name: str) -> bytes | None:
 
 
 def model_file(location: str, name: str) -> bytes | None:
-    """One of the files that `rockburst.storage` wrote, from the model at this artifact URI."""
+    """One of the stored files of the model at this artifact URI."""
     uri = f"{location}/data/model"
     with TemporaryDirectory() as folder:
         download = get_artifact_repository(uri).download_artifacts
@@ -55,7 +53,7 @@ def parsed(content: bytes | None) -> Any:
 def _unless_gone(uri: str, name: str, read: Callable[[], bytes]) -> bytes | None:
     try:
         return read()
-    except (MlflowException, OSError):
+    except MlflowException, OSError:
         if name in [file.path for file in get_artifact_repository(uri).list_artifacts()]:
             raise
         return None

@@ -64,7 +64,7 @@ def split_of(run: Run) -> str:
     return "clean" if params.get("protocol.clean") == "True" else params["protocol"]
 
 
-def boards(store: Store, runs: list[Run]) -> list["Board"]:
+def boards(store: Store, runs: list[Run]) -> list[Board]:
     """A leaderboard for each group of comparable runs, without those whose files are gone."""
     finished = [run for run in runs if run.info.status == "FINISHED"]
     sites = _site_scores(store, finished)

@@ -5,12 +5,12 @@ from typing import Any
 
 from mlflow.entities.model_registry import ModelVersion
 
+from experiments.compute.provenance import code_hash
 from experiments.config.point import MODEL_AXES, SHARED_CODE, Point
-from experiments.execution.provenance import code_hash
 from experiments.selection.aliases import Registered
 from experiments.selection.lookup import live_run, model_file, parsed, run_file
 from experiments.tracking.store import task_of
-from rockburst.recipe import Recipe
+from rockburst.learning.recipe import Recipe
 from rockburst.task.definition import Task
 from rockburst.task.loading import make_task
 

@@ -10,12 +10,12 @@ from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-from experiments.execution.helpers import DIED, TRIAL
-from experiments.execution.provenance import code_hash
+from experiments.compute.helpers import DIED, TRIAL
+from experiments.compute.provenance import code_hash
 from experiments.selection.lookup import existing, live_run, parsed, run_file
 from experiments.tracking.store import Store, model_of
-from rockburst.digest import digest
 from rockburst.errors import UserError
+from rockburst.task.digest import digest
 
 GONE = "its files are gone"
 WRITTEN_BY_LOADING = {"__pycache__", "registered_model_meta"}
@@ -41,7 +41,7 @@ def try_model(store: Store, location: str, passed: str | None = None) -> Verdict
     with TemporaryDirectory() as temporary:
         try:
             folder = Path(repository.download_artifacts("", temporary))
-        except (MlflowException, OSError):
+        except MlflowException, OSError:
             if repository.list_artifacts():  # a store that is down is not the model's fault
                 raise
             return Verdict(GONE)

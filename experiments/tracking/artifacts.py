@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-from rockburst.files import Files, write_whole
-from rockburst.relocation import local_folder
+from rockburst.store.relocation import local_folder
+from rockburst.tables.files import Files, write_whole
 
 UPLOADS_AT_ONCE = 6
 

@@ -14,8 +14,8 @@ from experiments.tracking.store import json_file, table_file
 from rockburst.cases.table import Cases
 from rockburst.evaluation.scores import confusion
 from rockburst.evaluation.scoring import Result
-from rockburst.files import Files
 from rockburst.model.caveats import caveats, plan_record
+from rockburst.tables.files import Files
 
 TABLES = ("predictions.json", "sites.json", "repeats.json", "confusion.json", "cases.json")
 RUN_FILES = (*TABLES, "fusion.json", "recipe.json", "task.json", "check.json")

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 import mlflow
 
-from experiments.execution.cache import Cache
-from rockburst.connection import database_file, tracking_uri
-from rockburst.files import write_whole
+from experiments.compute.cache import Cache
+from rockburst.store.connection import database_file, tracking_uri
+from rockburst.tables.files import write_whole
 
 
 def missing_database() -> Path | None:

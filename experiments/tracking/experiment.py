@@ -7,8 +7,8 @@ from mlflow.entities import Experiment
 
 from experiments.tracking import names
 from experiments.tracking.store import already_there
-from rockburst.connection import database_file
-from rockburst.relocation import relocate
+from rockburst.store.connection import database_file
+from rockburst.store.relocation import relocate
 
 DESCRIPTION = """\
 Sweeps of models that grade rockburst risk. Each sweep is a parent run, whose page has its \

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 from urllib.parse import quote
 
-from rockburst.connection import database_file, redact
+from rockburst.store.connection import database_file, redact
 
 LOCAL_UI = "http://127.0.0.1:5000"
 # The UI starts in its mode for language models, which has no table of runs.

@@ -7,8 +7,8 @@ from typing import Any
 from mlflow.entities import Param, RunTag
 from mlflow.utils.validation import MAX_ENTITY_KEY_LENGTH, MAX_PARAM_VAL_LENGTH, MAX_TAG_VAL_LENGTH
 
-from rockburst.connection import redact
-from rockburst.digest import digest
+from rockburst.store.connection import redact
+from rockburst.task.digest import digest
 
 DESCRIPTION = "mlflow.note.content"
 TABLES = "mlflow.loggedArtifacts"

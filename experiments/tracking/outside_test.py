@@ -48,7 +48,7 @@ def _scored(store: Store, run: Run, table: OutsideTable) -> dict[str, float]:
 
 def _metrics(run: Run, table: OutsideTable) -> dict[str, float]:
     from rockburst.app.scorecard import metrics, parts
-    from rockburst.loading import open_model
+    from rockburst.store.loading import open_model
 
     model = open_model(f"models:/{model_of(run)}").model
     answer = model.answer(table.measured)

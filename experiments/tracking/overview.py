@@ -114,7 +114,7 @@ class _Page:
     def _board(self, board: Board, top: int) -> str:
         cells = standings.rows(board, top)
         ids = [entry.run.info.run_id for entry in board.entries[:top]]
-        models = list(map(self._run, cells[standings.NAME], ids))
+        models = list(map(self._run, cells[standings.NAME], ids, strict=True))
         cells = cells.assign(**{standings.NAME: models}, promotion=list(map(self._outcome, ids)))
         comparison = board.entries[0].run.data.tags["comparison"]
         everything = link(

@@ -11,17 +11,18 @@ from typing import Any
 import mlflow.pyfunc
 import yaml
 
+from experiments.compute.provenance import Source, follow, requirements
+from experiments.compute.schedule import Computed
 from experiments.config.point import Point
-from experiments.execution.provenance import Source, follow, requirements
-from experiments.execution.schedule import Computed
 from experiments.tracking.artifacts import read_files
-from rockburst import serving, snapshot
+from rockburst import serving
 from rockburst.cases.table import Cases
-from rockburst.digest import digest
-from rockburst.files import Files
-from rockburst.storage import model_files
+from rockburst.store import snapshot
+from rockburst.store.storage import model_files
+from rockburst.tables.files import Files
+from rockburst.task.digest import digest
 
-SERVED_BY = ("rockburst.serving", "rockburst.members.member")
+SERVED_BY = ("rockburst.serving", "rockburst.learning.member")
 """These modules, the recipe's classes and all that they import are logged with each model."""
 IDENTITY = ("run_id", "model_id", "model_uuid", "model_size_bytes")
 

@@ -15,9 +15,9 @@ from experiments.tracking import names
 from experiments.tracking.artifacts import Uploader, has_files
 from experiments.tracking.experiment import describe_experiment, open_experiment
 from experiments.tracking.store import Store, json_file
-from rockburst.connection import redact
-from rockburst.digest import digest
 from rockburst.errors import UserError
+from rockburst.store.connection import redact
+from rockburst.task.digest import digest
 
 FILE = "sweep.json"
 RERUN = "rerun"

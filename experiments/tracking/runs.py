@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from mlflow.entities import LoggedModel, LoggedModelOutput, Run
 from mlflow.utils.time import get_current_time_millis
 
+from experiments.compute.schedule import Computed, Failed
 from experiments.config.point import Point
-from experiments.execution.schedule import Computed, Failed
 from experiments.tracking import contents, names
 from experiments.tracking.artifacts import Uploader
 from experiments.tracking.packaging import package

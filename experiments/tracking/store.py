@@ -20,16 +20,15 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 from mlflow.store.entities import PagedList
 
 from experiments.tracking.database import empty_database, missing_database
-from rockburst.connection import connect, database_file, tracking_uri
-from rockburst.digest import digest
-from rockburst.files import write_whole
-from rockburst.relocation import local_folder
+from rockburst.store.connection import connect, database_file, tracking_uri
+from rockburst.store.relocation import local_folder
+from rockburst.tables.files import write_whole
 from rockburst.task.definition import Task
+from rockburst.task.digest import digest
 from rockburst.task.loading import make_task, shipped_task
 
 IDS_PER_QUERY = 250
 REQUESTS_AT_ONCE = 4
-Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 
@@ -110,7 +109,7 @@ def task_of(store: Store, run: Run) -> Task:
     return make_task(store.read_json(run, "task.json"))
 
 
-def every_page(search: Callable[..., PagedList[Item]]) -> Iterator[Item]:
+def every_page[Item](search: Callable[..., PagedList[Item]]) -> Iterator[Item]:
     """All that one of the client's `search_*` methods finds, and not only its first page."""
     token = None
     while True:

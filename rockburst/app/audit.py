@@ -15,13 +15,13 @@ from rockburst.cases.summary import remarks
 from rockburst.cases.table import MAX_CASES, assemble, conflicts
 from rockburst.errors import UserError
 from rockburst.evaluation.protocols import MIN_CASES
-from rockburst.recipe import Protocol
+from rockburst.learning.recipe import Protocol
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.table import Table
 from rockburst.task.definition import Task
 from rockburst.task.loading import shipped_task
 from rockburst.task.remarks import listing, row_list
-from rockburst.text import first, printable
+from rockburst.task.text import first, printable
 
 RATIO_TOLERANCE = 0.05
 UNGRADED = -1

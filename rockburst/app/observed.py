@@ -9,7 +9,7 @@ from rockburst.app.report.places import Places
 from rockburst.app.words import counted
 from rockburst.model.answer import Answer
 from rockburst.model.fitted import Model
-from rockburst.model.site.summary import Learned, summarise
+from rockburst.model.local.summary import Learned, summarise
 from rockburst.tables.table import Table, graded
 
 LOG_LABELS = ("chainage", "grade")
@@ -60,7 +60,7 @@ class Lesson:
     ahead: np.ndarray
 
     @classmethod
-    def of(cls, log: Log, model: Model, taught: Model, table: Table, ahead: np.ndarray) -> "Lesson":
+    def of(cls, log: Log, model: Model, taught: Model, table: Table, ahead: np.ndarray) -> Lesson:
         rows = table.measured[ahead]
         return cls(log, summarise(taught), model.answer(rows), taught.answer(rows), ahead)
 
@@ -73,7 +73,7 @@ class Lesson:
         plans = np.c_[self.before.plan_for, self.after.plan_for]
         grades = np.c_[self.before.grade, self.after.grade]
         changed = np.flatnonzero((np.diff(plans) | np.diff(grades))[:, 0])
-        positions = np.flatnonzero(self.ahead)
+        positions = np.flatnonzero(self.ahead).tolist()
         return [Change(positions[at], tuple(plans[at]), tuple(grades[at])) for at in changed]
 
     def lines(self) -> list[str]:

@@ -12,14 +12,14 @@ from rockburst.app.report.contents import Report
 from rockburst.app.report.summary import DETAILED
 from rockburst.app.report.terminal import SHOWN, findings, outcome, reaches_text, rows_text
 from rockburst.errors import UserError
-from rockburst.loading import open_model
 from rockburst.model.caution import check_risk
+from rockburst.store.loading import open_model
 from rockburst.tables.criteria import read_criteria
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.table import Table
 from rockburst.tables.workbook_writer import XLSX_ROWS
 from rockburst.tables.writers import check_writable, output_file, write_csv, write_json
-from rockburst.text import printable
+from rockburst.task.text import printable
 
 FORMATS = ("csv", "json", "xlsx", "html")
 MAX_ROWS = {"html": DETAILED, "xlsx": XLSX_ROWS}
@@ -30,11 +30,11 @@ def predict(args: argparse.Namespace, options: ReadOptions) -> bool:
     form = _format(args)
     if args.risk is not None:
         check_risk(args.risk)
-    opened = open_model(args.model)
-    table, log = read_tables(args, opened.model.reading, options)
+    loaded = open_model(args.model)
+    table, log = read_tables(args, loaded.model.reading, options)
     check_size(table, form)
-    criteria = read_criteria(args.criteria, opened.model.task) if args.criteria else ()
-    report = Report(opened, table, args.risk, log, criteria)
+    criteria = read_criteria(args.criteria, loaded.model.task) if args.criteria else ()
+    report = Report(loaded, table, args.risk, log, criteria)
 
     # Standard output is kept for the data where a program may be reading it.
     remarks = sys.stdout if form == "table" else sys.stderr

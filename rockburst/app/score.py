@@ -9,10 +9,10 @@ from pathlib import Path
 from rockburst.app.report.terminal import aligned
 from rockburst.app.scorecard import Scores, scorecard
 from rockburst.cases.outside import MIN_GROUPS, read_outside
-from rockburst.loading import open_model
+from rockburst.store.loading import open_model
 from rockburst.tables.options import ReadOptions
 from rockburst.task.definition import Task
-from rockburst.text import printable
+from rockburst.task.text import printable
 
 COLUMNS = {"accuracy": "accuracy", "qwk": "QWK", "rps": "RPS", "plan_covers": "plan covers"}
 LEGEND = (
@@ -29,12 +29,12 @@ def score(path: Path, uris: Sequence[str], options: ReadOptions, form: str = "ta
     """
     read = cache(lambda task: read_outside(path, task, options))
     cards, pages, notes, wrong = [], [], [], False
-    for opened in map(open_model, uris):
-        table = read(opened.model.reading)
-        card = {"model": opened.name, **scorecard(opened.model, table), "warnings": opened.warnings}
+    for loaded in map(open_model, uris):
+        table = read(loaded.model.reading)
+        card = {"model": loaded.name, **scorecard(loaded.model, table), "warnings": loaded.warnings}
         cards.append(card)
-        pages.append("\n".join(_page(card, opened.model.task)))
-        notes += [*table.notes, *opened.warnings]
+        pages.append("\n".join(_page(card, loaded.model.task)))
+        notes += [*table.notes, *loaded.warnings]
         if table.wrong:
             notes.append(f"These rows are not scored:\n{table.wrong}")
             wrong = True

@@ -8,12 +8,12 @@ import numpy as np
 
 from rockburst.cases.files import about, graded_rows, site_fault
 from rockburst.cases.table import assemble
-from rockburst.digest import digest
 from rockburst.errors import UserError
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.reader import read_table
 from rockburst.tables.table import graded
 from rockburst.task.definition import Task
+from rockburst.task.digest import digest
 from rockburst.task.measurements import Measurements
 from rockburst.task.remarks import listing, row_list
 

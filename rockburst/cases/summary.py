@@ -7,7 +7,7 @@ import pandas as pd
 from rockburst.cases.joining import UNNAMED
 from rockburst.cases.sources import is_own, is_published
 from rockburst.cases.table import Cases, conflicts
-from rockburst.text import some
+from rockburst.task.text import some
 
 SHOWN = 5
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from rockburst.cases.groups import equal_rows
 from rockburst.cases.joining import originals, rocks_and_sites
-from rockburst.digest import digest
 from rockburst.errors import UserError
 from rockburst.task.definition import Task
+from rockburst.task.digest import digest
 from rockburst.task.validation import settle
 
 MAX_CASES = 100_000

@@ -8,9 +8,9 @@ from typing import Any
 import yaml
 
 from rockburst.errors import UserError
-from rockburst.shipped import shipped
 from rockburst.task.definition import Task
 from rockburst.task.loading import make_task, shipped_task
+from rockburst.task.shipped import shipped
 
 TaskLike = str | PathLike[str] | Mapping[str, Any] | Task
 

@@ -9,9 +9,9 @@ from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from rockburst.cases.tasks import TaskLike, find_task
-from rockburst.shipped import shipped
 from rockburst.task.definition import Grade, Task
 from rockburst.task.loading import make_task
+from rockburst.task.shipped import shipped
 from rockburst.task.validation import observed_grades, settle
 
 NOT_INPUTS = ["site", "source"]

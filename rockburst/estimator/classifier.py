@@ -18,9 +18,9 @@ from rockburst.estimator import recipes
 from rockburst.estimator.arguments import as_frame, interpret, told_grades
 from rockburst.estimator.splitter import site_numbers
 from rockburst.estimator.training import Finished, Training
+from rockburst.learning.recipe import DEFAULT_RISK, MemberRecipe, Recipe
 from rockburst.model.caution import check_risk
 from rockburst.model.fitted import Model
-from rockburst.recipe import DEFAULT_RISK, MemberRecipe, Recipe
 from rockburst.task.definition import Task
 from rockburst.task.validation import measure
 
@@ -200,7 +200,7 @@ def load_model(uri: str | PathLike[str] = "models:/rockburst@champion") -> Rockb
 
     >>> model = load_model("models:/rockburst@champion")  # doctest: +SKIP
     """
-    from rockburst.loading import open_model
+    from rockburst.store.loading import open_model
 
     model = open_model(str(uri)).model
     task, card = model.task, model.card

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rockburst.recipe import Component, Learner
-from rockburst.shipped import STACK, shipped
+from rockburst.learning.recipe import Component, Learner
+from rockburst.task.shipped import STACK, shipped
 
 
 def learners(given: Any) -> list[Learner]:

@@ -11,10 +11,10 @@ from rockburst.cases.rows import Rows, group_folds
 from rockburst.evaluation.ensemble import Ensemble
 from rockburst.evaluation.fits import Job
 from rockburst.evaluation.protocols import Assignment, Folds
-from rockburst.members.member import fit_member
+from rockburst.learning.member import fit_member
+from rockburst.learning.recipe import Recipe
 from rockburst.model.fitted import Model
 from rockburst.model.forecaster import Forecaster, Forecasts
-from rockburst.recipe import Recipe
 from rockburst.task.definition import Task
 from rockburst.task.measurements import Measurements
 

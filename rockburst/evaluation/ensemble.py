@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from rockburst.digest import digest
 from rockburst.evaluation.fits import Compute, Fit, Search
 from rockburst.evaluation.protocols import Assignment, Folds
-from rockburst.fusion import Fusion, OutOfFold
+from rockburst.learning.fusion import Fusion, OutOfFold
+from rockburst.learning.recipe import MemberRecipe, Recipe
 from rockburst.model.caution import cases_needed
 from rockburst.model.held_out import HeldOut
-from rockburst.recipe import MemberRecipe, Recipe
+from rockburst.task.digest import digest
 
 CALIBRATION_ROWS = 100
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from rockburst.digest import digest
 from rockburst.errors import Inapplicable
 from rockburst.evaluation.protocols import Assignment, Folds
 from rockburst.evaluation.scores import forecast_scores
-from rockburst.files import pack
-from rockburst.recipe import Component, MemberRecipe, Recipe
+from rockburst.learning.recipe import Component, MemberRecipe, Recipe
+from rockburst.tables.files import pack
+from rockburst.task.digest import digest
 
 if typing.TYPE_CHECKING:
-    from rockburst.members.member import Member
+    from rockburst.learning.member import Member
 
 Compute = Callable[["Job"], Any]
 """Gives a job's result, from a cache if it has one."""
@@ -64,7 +64,7 @@ class Sample:
         return digest("sample", self.recipe, self.seed, self.assignment.content(self.without)[0])
 
     def __call__(self, compute: Compute) -> Any:
-        from rockburst.members.member import prepare
+        from rockburst.learning.member import prepare
 
         rows = self.assignment.rows[~self.assignment.mask(self.without)]
         return prepare(self.assignment.task, rows, self.recipe, self.seed)
@@ -87,7 +87,7 @@ class Search(MemberJob):
         return digest("search", self.recipe, self.assignment.content(self.without)[0], inner)
 
     def __call__(self, compute: Compute) -> tuple[dict, list[dict]]:
-        from rockburst.members.tuning import search
+        from rockburst.learning.tuning import search
 
         tuning, assignment, without = self.recipe.tuning, self.assignment, self.without
         assert tuning
@@ -131,14 +131,14 @@ class Fit(MemberJob):
         mask = self.assignment.mask
         return compute(self).held_out[mask(folds)[mask(self.without)]]
 
-    def untuned(self, compute: Compute) -> "Fit":
+    def untuned(self, compute: Compute) -> Fit:
         """The same fit with its search's result written in, which a trial may have made already."""
         if not self.search:
             return self
         return replace(self, recipe=self.recipe.tuned(compute(self.search)[0]), search=None)
 
     def __call__(self, compute: Compute) -> Fitted:
-        from rockburst.members import importance
+        from rockburst.learning import importance
 
         if self.search:
             return compute(self.untuned(compute))
@@ -160,10 +160,10 @@ class Fit(MemberJob):
             kept |= {"importances": importance.own_importances(member), "member": pack(member)}
         return Fitted(answers, notes, **kept)
 
-    def _member(self, compute: Compute) -> tuple["Member", list[str]]:
+    def _member(self, compute: Compute) -> tuple[Member, list[str]]:
         from sklearn import config_context
 
-        from rockburst.members.member import learn, prepare
+        from rockburst.learning.member import learn, prepare
 
         recipe, assignment = self.recipe, self.assignment
         if recipe.sampler:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from rockburst.cases.rows import Rows
 from rockburst.evaluation.predictions import Tested, score_predictions
-from rockburst.model.site.learning import Learning
-from rockburst.model.site.terms import Terms
+from rockburst.model.local.learning import Learning
+from rockburst.model.local.terms import Terms
 
 METRICS = (
     *("rps", "accuracy", "qwk"),
@@ -18,7 +18,7 @@ METRICS = (
 MIN_SCORED = 3
 """A site counts only if it has this many cases beyond those that are shown."""
 DRAWS = 4
-Split = tuple[np.ndarray, np.ndarray]
+Division = tuple[np.ndarray, np.ndarray]
 """The positions of the rows that are shown, and of those that are scored."""
 
 
@@ -52,7 +52,7 @@ def local_notes(counts: Sequence[int], metrics: dict[str, float]) -> list[str]:
     ]
 
 
-def random_splits(size: int, shown: int, draws: int, seed: list[int]) -> list[Split]:
+def random_splits(size: int, shown: int, draws: int, seed: list[int]) -> list[Division]:
     """With one seed, the rows shown for a larger count include those for a smaller one."""
     rng = np.random.default_rng(seed)
     orders = [rng.permutation(size) for _ in range(draws)]
@@ -60,7 +60,7 @@ def random_splits(size: int, shown: int, draws: int, seed: list[int]) -> list[Sp
 
 
 def answers(
-    learning: Learning, rows: Rows, probabilities: np.ndarray, splits: Iterable[Split]
+    learning: Learning, rows: Rows, probabilities: np.ndarray, splits: Iterable[Division]
 ) -> pd.DataFrame:
     """For one site, each split's scored rows twice: as `learned` from those shown, and not."""
     task, stretches = learning.terms.task, learning.stretches(rows.inputs, probabilities)

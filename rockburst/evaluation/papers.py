@@ -6,8 +6,8 @@ import numpy as np
 
 from rockburst.cases.rows import Rows
 from rockburst.cases.table import Cases
-from rockburst.model.uncertainty import Population
-from rockburst.recipe import Component, Protocol
+from rockburst.learning.recipe import Component, Protocol
+from rockburst.model.uncertainty import Imputer
 
 TEST_SHARE = 0.2
 
@@ -20,13 +20,15 @@ def resampled(
     The sampler sees the inputs in their own units, as in the ensembles paper, unless the protocol
     normalises them, as the shallow paper does.
     """
-    from rockburst.members.samplers import resample
+    from rockburst.learning.samplers import resample
 
     task, table = cases.task, cases.rows
     inputs = task.encode(table)
-    inputs = Population.of(task, inputs).imputed(inputs)
+    inputs = Imputer.of(task, inputs).imputed(inputs)
     rows = Rows(inputs, table["grade"].to_numpy(np.int64), np.arange(len(table)))
-    return resample(task, rows, sampler, seed, np.ptp if protocol.normalise else _own_units)
+    if protocol.normalise:
+        return resample(task, rows, sampler, seed, np.ptp)
+    return resample(task, rows, sampler, seed, _own_units)
 
 
 def _own_units(values: np.ndarray, axis: int) -> np.ndarray:

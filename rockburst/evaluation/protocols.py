@@ -9,12 +9,12 @@ import pandas as pd
 from rockburst.cases.rows import Rows, group_folds
 from rockburst.cases.summary import remarks
 from rockburst.cases.table import MAX_CASES, Cases
-from rockburst.digest import digest
 from rockburst.errors import UserError
 from rockburst.evaluation import papers
 from rockburst.evaluation.reversals import ProbeRows
-from rockburst.recipe import Component, Protocol
+from rockburst.learning.recipe import Component, Protocol
 from rockburst.task.definition import Task
+from rockburst.task.digest import digest
 
 MIN_CASES = 30
 GROUPED_BY = {"site": "site", "rock": "rock_group", "case": "rock_group"}
@@ -73,7 +73,7 @@ class Assignment:
             self._contents[without] = training, digest(asked)
         return self._contents[without]
 
-    def split_anew(self, without: Folds, folds: int, seed: int) -> "Assignment":
+    def split_anew(self, without: Folds, folds: int, seed: int) -> Assignment:
         """The rows outside these folds, in new folds of their own."""
         kept = ~self.mask(without)
         rows = self.rows[kept]

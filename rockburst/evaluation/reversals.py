@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from rockburst.model.answer import Answer
-from rockburst.model.uncertainty import Population
+from rockburst.model.uncertainty import Imputer
 from rockburst.task import formulas
 from rockburst.task.definition import Task
 
@@ -24,7 +24,7 @@ class ProbeRows:
     @classmethod
     def of(cls, task: Task, training: np.ndarray) -> Self:
         """The task's own probes, and a few training cases with each other rising input varied."""
-        filled = Population.of(task, training).imputed(training)
+        filled = Imputer.of(task, training).imputed(training)
         cases = filled[np.linspace(0, len(filled) - 1, CASES).astype(int)]
         blocks, lines = [_stated(task, cases[0]), cases], []
         numbers = np.arange(len(blocks[0])).reshape([*map(len, task.probes.values.values())] or -1)

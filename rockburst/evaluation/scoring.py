@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rockburst.digest import digest
 from rockburst.errors import Inapplicable
 from rockburst.evaluation.ensemble import Ensemble, Trained
 from rockburst.evaluation.fits import Compute, Fit, Fitted
 from rockburst.evaluation.local import local_notes, local_scores
 from rockburst.evaluation.predictions import permutation_importances, predictions, score_predictions
 from rockburst.evaluation.protocols import Assignment, Folds
-from rockburst.files import pack
+from rockburst.learning.recipe import Recipe
 from rockburst.model.caution import check_level
 from rockburst.model.held_out import HeldOut
-from rockburst.recipe import Recipe
+from rockburst.tables.files import pack
+from rockburst.task.digest import digest
 
 CHECKED_ROWS = 12
 

@@ -17,14 +17,14 @@ CERTAIN = 2.0
 class Caution:
     risk: float
     """The chance that `plan_for` may be exceeded."""
-    softening: np.ndarray
+    calibration: np.ndarray
     """Probabilities times this matrix are as sure as the model has proved to be, and no surer."""
     threshold: float
     """The least plausibility that a grade needs to be in the range."""
 
     def answer(self, probabilities: np.ndarray, risk: float | None = None) -> Answer:
         """Another `risk` gives another plan. The range grows to hold that, and never shrinks."""
-        grade, chances = probabilities.argmax(axis=1), probabilities @ self.softening
+        grade, chances = probabilities.argmax(axis=1), probabilities @ self.calibration
         inside = _plausibility(chances, grade, self.risk) >= self.threshold
         plan_for = _plan(chances, grade, risk or self.risk)
         highest = inside.shape[1] - 1 - inside[:, ::-1].argmax(axis=1)
@@ -38,14 +38,14 @@ def calibrate(
     """Learn how far to trust a model, from its probabilities for rows that it had not seen."""
     check_level(level, len(truth))
     outcomes = np.eye(probabilities.shape[1])[truth]
-    softening = _softening(probabilities, outcomes)
-    return with_range(probabilities, outcomes, softening, risk=risk, level=level)
+    calibration = _calibration(probabilities, outcomes)
+    return with_range(probabilities, outcomes, calibration, risk=risk, level=level)
 
 
 def with_range(
     probabilities: np.ndarray,
     outcomes: np.ndarray,
-    softening: np.ndarray,
+    calibration: np.ndarray,
     *,
     risk: float,
     level: float,
@@ -54,11 +54,11 @@ def with_range(
 
     `outcomes` has the shape of `probabilities`, and gives each row's truth a weight of 1 in all.
     """
-    plausibility = _plausibility(probabilities @ softening, probabilities.argmax(axis=1), risk)
+    plausibility = _plausibility(probabilities @ calibration, probabilities.argmax(axis=1), risk)
     order = np.argsort(-plausibility, axis=None)
     held = np.cumsum(outcomes.ravel()[order])
     last = min(int(np.searchsorted(held, _needed(level, len(outcomes)) - 1e-9)), len(order) - 1)
-    return Caution(risk, softening, float(plausibility.ravel()[order[last]]))
+    return Caution(risk, calibration, float(plausibility.ravel()[order[last]]))
 
 
 def check_risk(risk: float) -> None:
@@ -84,7 +84,7 @@ def chance_above(probabilities: np.ndarray) -> np.ndarray:
     return 1 - np.cumsum(probabilities, axis=-1)
 
 
-def _softening(probabilities: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+def _calibration(probabilities: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     """A mix of taking each stated grade at its word, and of what came true when it was stated.
 
     The mix is the one with the lowest RPS. It is the identity for a model that was not too sure,

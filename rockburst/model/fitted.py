@@ -9,17 +9,17 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rockburst.cases.rows import Rows
+from rockburst.learning.recipe import Recipe
 from rockburst.model.answer import GRADED, Answer
 from rockburst.model.caution import Caution, check_risk
 from rockburst.model.caveats import caveats
 from rockburst.model.flags import Flags
 from rockburst.model.forecaster import Forecasts
 from rockburst.model.held_out import HeldOut
-from rockburst.model.site.learning import Learning, Site, with_rows
-from rockburst.model.site.log import graded_rows, observed_in
-from rockburst.model.site.terms import Terms
-from rockburst.model.uncertainty import Population
-from rockburst.recipe import Recipe
+from rockburst.model.local.learning import Learning, Site, with_rows
+from rockburst.model.local.log import graded_rows, observed_in
+from rockburst.model.local.terms import Terms
+from rockburst.model.uncertainty import Imputer
 from rockburst.task.definition import Task
 from rockburst.task.measurements import Measurements
 from rockburst.task.validation import measure
@@ -116,7 +116,7 @@ class Model:
     def _unlearned(self, measured: Measurements) -> np.ndarray:
         predict, stated = self.forecaster.predict_proba, np.flatnonzero(measured.uncertain.any(1))
         probabilities = np.empty((len(measured), len(self.task.grades)))
-        probabilities[stated] = self.population.average(predict, measured[stated], self.used)
+        probabilities[stated] = self.imputer.average(predict, measured[stated], self.used)
         others = np.delete(np.arange(len(measured)), stated)
         for start in range(0, len(others), ROWS_AT_ONCE):
             rows = others[start : start + ROWS_AT_ONCE]
@@ -126,7 +126,7 @@ class Model:
     def _with(self, **changes: Any) -> Self:
         """A changed copy, which shares what is slow to work out."""
         model = replace(self, **changes)
-        shared = ("reading", "training", "population", "flags", "learning")
+        shared = ("reading", "training", "imputer", "flags", "learning")
         vars(model).update({name: getattr(self, name) for name in shared})
         return model
 
@@ -146,12 +146,12 @@ class Model:
         return Rows(self.task.encode(self.cases), self.cases["grade"].to_numpy(int), sites)
 
     @cached_property
-    def population(self) -> Population:
-        return Population.of(self.task, self.training.inputs)
+    def imputer(self) -> Imputer:
+        return Imputer.of(self.task, self.training.inputs)
 
     @cached_property
     def flags(self) -> Flags:
-        return Flags(self.task, self.training, self.population, self.used)
+        return Flags(self.task, self.training, self.imputer, self.used)
 
     @cached_property
     def learning(self) -> Learning:

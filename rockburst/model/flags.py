@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from rockburst.cases.rows import Rows, group_folds
-from rockburst.model.uncertainty import Population, logarithms, rows_alike
+from rockburst.model.uncertainty import Imputer, logarithms, rows_alike
 from rockburst.task.definition import UNKNOWN_CATEGORY, Task
 from rockburst.task.measurements import Measurements
 
@@ -19,7 +19,7 @@ FAR = 0.95
 class Flags:
     task: Task
     training: Rows
-    population: Population
+    imputer: Imputer
     used: tuple[str, ...]
     """The inputs that the model reads."""
 
@@ -110,7 +110,7 @@ class Flags:
 
     def _numbers(self, inputs: np.ndarray) -> np.ndarray:
         names = self._numeric_features
-        values = self.task.features(self.population.imputed(inputs), names)
+        values = self.task.features(self.imputer.imputed(inputs), names)
         return logarithms(values, np.array([self.task[name].log for name in names]))
 
     @cached_property

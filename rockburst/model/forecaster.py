@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from rockburst.fusion import Fusion
+from rockburst.learning.fusion import Fusion
 
 
 class Forecasts(Protocol):

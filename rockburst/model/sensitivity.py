@@ -1,5 +1,6 @@
 """How an answer would move with one input: where the plan turns, and what is worth measuring."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,7 +56,7 @@ def turning_points(
     column, each = model.task.input_names.index(varied.name), np.arange(len(measured))
     known, start = model.training.inputs[:, column], measured.values[:, column]
     end = np.maximum(start, np.nanmax(known)) if up else np.minimum(start, np.nanmin(known))
-    spaced = np.geomspace if varied.log else np.linspace
+    spaced: Callable[..., np.ndarray] = np.geomspace if varied.log else np.linspace
 
     def plans_at(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
         changed = with_values(measured[rows], column, values)
@@ -101,13 +102,13 @@ def advice(model: Model, measured: Measurements) -> list[Advice]:
 
 def _possible_values(model: Model, measured: Measurements, doubtful: np.ndarray) -> np.ndarray:
     """(rows, `QUANTILES`, inputs): the values that each input could turn out to have."""
-    population, logs = model.population, np.array([each.log for each in model.task.inputs])
-    errors = ERROR * np.sqrt(population.covariance.diagonal()) * population.numeric
+    imputer, logs = model.imputer, np.array([each.log for each in model.task.inputs])
+    errors = ERROR * np.sqrt(imputer.covariance.diagonal()) * imputer.numeric
     shifted = logarithms(measured.values, logs)[:, None] + np.outer(2 * QUANTILES - 1, errors)
     values = np.exp(shifted, out=shifted, where=logs)
     kinds = np.nanquantile(model.training.inputs, QUANTILES, axis=0, method="nearest")
     for row in np.flatnonzero(doubtful.any(axis=1)).tolist():
-        versions = population.versions(measured[[row]])
-        possible = np.where(population.numeric, np.quantile(versions, QUANTILES, axis=0), kinds)
+        versions = imputer.versions(measured[[row]])
+        possible = np.where(imputer.numeric, np.quantile(versions, QUANTILES, axis=0), kinds)
         values[row] = np.where(doubtful[row], possible, values[row])
     return values

@@ -21,7 +21,7 @@ Predict = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class Imputer:
     """The training cases' numeric inputs, or their logarithms, as one normal distribution."""
 
     task: Task

@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 
 from rockburst.errors import UserError
+from rockburst.mechanics.ground import CRITERIA_TITLES, STRENGTH_TO_STRESS
 from rockburst.tables.columns.headers import Glossary
 from rockburst.tables.columns.vocabulary import quantities_of
 from rockburst.tables.formats.files import read_grid
@@ -14,7 +15,6 @@ from rockburst.task.cells.numerals import number
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
 from rockburst.task.loading import RESERVED
-from rockburst.task.mechanics.ground import CRITERIA_TITLES, STRENGTH_TO_STRESS
 
 MAX_CRITERIA = 50
 MAX_BYTES = 100_000

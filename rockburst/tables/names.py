@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from rockburst.task.cells.numerals import quoted
-from rockburst.text import some
+from rockburst.task.text import some
 
 SHOWN = 30
 

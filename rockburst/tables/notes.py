@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from rockburst.mechanics.derivation import Derivation
 from rockburst.tables.columns.choices import OPTION
 from rockburst.tables.columns.layout import Layout
 from rockburst.tables.names import listed
 from rockburst.tables.options import UNUSED
 from rockburst.tables.quantities import Quantities
 from rockburst.task.definition import Task
-from rockburst.task.mechanics.derivation import Derivation
 from rockburst.task.questions import Question
 from rockburst.task.remarks import joined, no_remarks, remark, row_list
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from rockburst.mechanics.survey import in_weight_units, not_circles
 from rockburst.tables.columns.candidates import Candidate
 from rockburst.tables.columns.layout import Layout
 from rockburst.tables.columns.placing import Place
@@ -14,7 +15,6 @@ from rockburst.task import units
 from rockburst.task.cells.columns import Column, read_numbers, settled
 from rockburst.task.cells.numerals import EITHER, NO_VALUE, decimal_mark, doubt, quoted
 from rockburst.task.definition import Input, Quantity, Task
-from rockburst.task.mechanics.survey import in_weight_units, not_circles
 from rockburst.task.validation import impossible, read_column
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from rockburst.mechanics.derivation import derive
+from rockburst.mechanics.ground import squeezing, surveyed
 from rockburst.tables import notes
 from rockburst.tables.columns.labels import read_sites
 from rockburst.tables.columns.layout import read_layout
@@ -16,8 +18,6 @@ from rockburst.tables.stretches import locate
 from rockburst.tables.table import Table
 from rockburst.task.cells.grades import read_grades
 from rockburst.task.definition import Task
-from rockburst.task.mechanics.derivation import derive
-from rockburst.task.mechanics.ground import squeezing, surveyed
 from rockburst.task.remarks import joined
 from rockburst.task.validation import find_problems, stacked
 

@@ -11,7 +11,7 @@ from rockburst.task import units
 from rockburst.task.cells.columns import read_numbers
 from rockburst.task.cells.numerals import BLANKS
 from rockburst.task.remarks import row_list
-from rockburst.text import first
+from rockburst.task.text import first
 
 
 @dataclass(frozen=True, eq=False)

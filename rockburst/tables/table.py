@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from rockburst.mechanics.ground import criteria_columns
 from rockburst.tables.names import listed, seen
 from rockburst.task.cells.grades import Grades
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
 from rockburst.task.measurements import Measurements
-from rockburst.task.mechanics.ground import criteria_columns
 from rockburst.task.questions import Question
 from rockburst.task.remarks import joined
 

@@ -17,7 +17,7 @@ XLSX_TEXT = 32_767
 
 
 @contextmanager
-def workbook(file: BinaryIO) -> Iterator["Workbook"]:
+def workbook(file: BinaryIO) -> Iterator[Workbook]:
     """Each sheet must be written from the top down, as only one row is held in memory."""
     import xlsxwriter
 
@@ -33,7 +33,7 @@ def workbook(file: BinaryIO) -> Iterator["Workbook"]:
     file.write(content.getbuffer())
 
 
-def write_cell(sheet: "Worksheet", row: int, column: int, value: Any, style: Any = None) -> None:
+def write_cell(sheet: Worksheet, row: int, column: int, value: Any, style: Any = None) -> None:
     """A number or a text. NaN and "" leave the cell empty."""
     if not isinstance(value, str):
         if value == value:

@@ -10,8 +10,8 @@ from typing import BinaryIO
 import pandas as pd
 import pyarrow as pa
 
-from rockburst import files
 from rockburst.errors import UserError
+from rockburst.tables import files
 
 _EXACT = r"-?(?:0|[1-9][0-9]*)(?:\.(?:0|[0-9]*[1-9]))?"
 

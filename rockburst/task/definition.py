@@ -12,10 +12,10 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from rockburst.digest import digest
 from rockburst.task import formulas
 from rockburst.task.cells.categories import positions
 from rockburst.task.criteria import Criterion
+from rockburst.task.digest import digest
 
 UNKNOWN_CATEGORY = -1
 """The number of a category that is not among the task's."""

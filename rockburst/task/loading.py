@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from rockburst.errors import UserError
-from rockburst.shipped import shipped
 from rockburst.task.definition import Task
+from rockburst.task.shipped import shipped
 
 MAX_GRADES = 10
 MAX_INPUTS = 200

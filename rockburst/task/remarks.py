@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from rockburst.text import first, some
+from rockburst.task.text import first, some
 
 
 def no_remarks(count: int) -> np.ndarray:
@@ -22,7 +22,7 @@ def joined(*remarks: np.ndarray) -> np.ndarray:
     whole, both = remarks[0].astype(object), cache(_both)
     for more in remarks[1:]:
         rows = np.flatnonzero(more != "")
-        whole[rows] = list(map(both, whole[rows], more[rows]))
+        whole[rows] = list(map(both, whole[rows], more[rows], strict=True))
     return whole
 
 

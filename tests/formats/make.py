@@ -1,6 +1,6 @@
 """`python -m tests.formats.make`: keep a small store of today's format, for later releases to open.
 
-Run it once, in the commit that raises `rockburst.storage.FORMAT`. Never remake an earlier file.
+Run it once, in the commit that raises the storage format. Never remake an earlier file.
 """
 
 import sqlite3
@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.processes import BIN, python, run, sweep
-from rockburst.storage import FORMAT
+from rockburst.store.storage import FORMAT
 
 HERE = Path(__file__).parent
 ROOT = "/STORE"

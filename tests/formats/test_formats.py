@@ -10,8 +10,8 @@ import pytest
 from rockburst import load_model
 from rockburst.app.cli import main
 from rockburst.errors import UserError
-from rockburst.migration import softening_from_accuracy
-from rockburst.storage import FORMAT, load
+from rockburst.store.migration import calibration_from_accuracy
+from rockburst.store.storage import FORMAT, load
 from tests.formats.make import DATA, HERE, MODEL, PREDICT
 
 GRADES = ["none", "light", "moderate", "strong"]
@@ -33,7 +33,7 @@ def test_its_champion_keeps_its_probabilities_and_takes_todays_plan(stored):
     for answers in (commanded, mlflow.pyfunc.load_model(MODEL).predict(rows), loaded.answer(rows)):
         pd.testing.assert_frame_equal(answers[expected.columns].fillna(""), expected.fillna(""))
         assert answers["plan_for"].equals(commanded["plan_for"])
-    chances = expected.filter(regex="^p_").to_numpy() @ loaded.model_.caution.softening
+    chances = expected.filter(regex="^p_").to_numpy() @ loaded.model_.caution.calibration
     for risk in (0.2, 0.03):
         plans = loaded.answer(rows, risk)["plan_for"].map(GRADES.index)
         assert plans.tolist() == (chances.cumsum(axis=1) < 1 - risk).sum(axis=1).tolist()
@@ -56,10 +56,10 @@ def test_its_champions_recipe_is_refitted_for_a_new_contest(stored):
 
 def test_a_format_1_model_that_was_too_sure_is_softened_to_its_accuracy():
     certain = np.eye(4)[[0, 1, 2, 3] * 80]
-    assert np.diag(softening_from_accuracy(certain, 0.45, 320)).mean() == pytest.approx(
+    assert np.diag(calibration_from_accuracy(certain, 0.45, 320)).mean() == pytest.approx(
         0.45, abs=0.01
     )
-    assert np.array_equal(softening_from_accuracy(0.1 + 0.6 * certain, 0.68, 320), np.eye(4))
+    assert np.array_equal(calibration_from_accuracy(0.1 + 0.6 * certain, 0.68, 320), np.eye(4))
 
 
 def test_a_model_of_a_later_format_asks_for_an_upgrade(tmp_path):

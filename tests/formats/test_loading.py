@@ -68,7 +68,7 @@ def test_a_users_own_classes_are_logged_with_the_model_and_promoted(models):
     assert "mine" not in sys.modules
 
 
-@pytest.mark.parametrize("first", ["", "import rockburst.storage, mine.shapes"])
+@pytest.mark.parametrize("first", ["", "import rockburst.store.storage, mine.shapes"])
 def test_several_releases_answer_side_by_side_from_several_threads(models, first):
     folders, workspace = models
     command = [sys.executable, "-c", SCRIPT.format(first=first), *folders]

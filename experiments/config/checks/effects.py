@@ -1,7 +1,7 @@
 """Which settings have no effect on a point. One that has none on any point is refused."""
 
 from experiments.config.checks.schema import Settings
-from rockburst.recipe import Recipe
+from rockburst.learning.recipe import Recipe
 
 NO_SEARCH = "no learner is searched. A search needs tuning=random or tpe, and a learner's `space`"
 

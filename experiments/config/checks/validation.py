@@ -1,6 +1,6 @@
 """Checking a config against the schema, with errors that blame the setting that is wrong."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -10,7 +10,6 @@ from experiments.config.composing.overrides import written
 from experiments.config.options import Config, suggestion
 from rockburst.errors import UserError
 
-Schema = TypeVar("Schema", bound=BaseModel)
 SECTIONS = {
     name: field.annotation
     for name, field in Settings.model_fields.items()
@@ -46,7 +45,7 @@ def settings_of(composition: Composition, composer: Composer) -> Settings:
     return settings
 
 
-def validate(
+def validate[Schema: BaseModel](
     schema: type[Schema], values: Any, prefix: str = "", composition: Composition | None = None
 ) -> Schema:
     try:

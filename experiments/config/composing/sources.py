@@ -31,7 +31,7 @@ from yaml import YAMLError
 from experiments.config.composing.overrides import Setting
 from experiments.config.options import GROUPS, Config, choices, unknown_choice
 from rockburst.errors import UserError
-from rockburst.shipped import SHIPPED, STACK
+from rockburst.task.shipped import SHIPPED, STACK
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from experiments.execution.cache import Cache
+from experiments.compute.cache import Cache
 from experiments.report import charts
 from experiments.report.section import Section
 from experiments.report.shown import Shown

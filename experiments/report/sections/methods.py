@@ -2,7 +2,7 @@
 
 from experiments.report.shown import Shown
 from rockburst.cases.sources import SIMULATED, TABLES
-from rockburst.recipe import Component
+from rockburst.learning.recipe import Component
 
 LIBRARIES = {
     "xgboost": "Chen and Guestrin 2016",

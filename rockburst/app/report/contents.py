@@ -14,13 +14,13 @@ from rockburst.app.report.places import Places
 from rockburst.app.report.reasons import Reason, explain
 from rockburst.app.report.summary import Reach, Summary
 from rockburst.app.words import capital, counted, moved, plain
-from rockburst.loading import Opened
+from rockburst.mechanics.ground import CRITERIA_TITLES
 from rockburst.model.fitted import Model
+from rockburst.store.loading import LoadedModel
 from rockburst.tables.names import listed
 from rockburst.tables.table import Table
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
-from rockburst.task.mechanics.ground import CRITERIA_TITLES
 from rockburst.task.remarks import row_list
 
 
@@ -34,7 +34,7 @@ class Report:
         criteria: A client's own.
     """
 
-    opened: Opened
+    loaded: LoadedModel
     table: Table
     risk: float | None = None
     log: Log | None = None
@@ -42,7 +42,7 @@ class Report:
 
     @property
     def task(self) -> Task:
-        return self.opened.model.task
+        return self.loaded.model.task
 
     @property
     def title(self) -> str:
@@ -50,7 +50,7 @@ class Report:
 
     @cached_property
     def model(self) -> Model:
-        model = self.opened.model.at_risk(self.risk)
+        model = self.loaded.model.at_risk(self.risk)
         return self.log.teach(model) if self.log else model
 
     @cached_property
@@ -81,7 +81,7 @@ class Report:
     def lesson(self) -> Lesson | None:
         if not (self.log and self.log.observed.any()):
             return None
-        untaught = self.opened.model.at_risk(self.risk)
+        untaught = self.loaded.model.at_risk(self.risk)
         return Lesson.of(self.log, untaught, self.model, self.table, self.summary.ahead)
 
     @cached_property

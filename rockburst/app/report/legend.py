@@ -2,9 +2,9 @@
 
 from rockburst.app.report.contents import Report
 from rockburst.app.words import figure, heading
-from rockburst.loading import Opened
+from rockburst.mechanics.ground import CRITERIA_TITLES, STRENGTH_TO_STRESS
 from rockburst.model.fitted import Model
-from rockburst.task.mechanics.ground import CRITERIA_TITLES, STRENGTH_TO_STRESS
+from rockburst.store.loading import LoadedModel
 
 LIMITS = (
     "This is a screening tool. It does not say when a burst will happen, and it replaces neither "
@@ -16,14 +16,14 @@ LIMITS = (
 )
 
 
-def record(opened: Opened, risk: float | None) -> str:
+def record(loaded: LoadedModel, risk: float | None) -> str:
     """The model's record, and whether it is that of the plan in hand."""
-    scored = opened.model.caution.risk
-    if risk in (None, scored) or "plan_covers" not in opened.model.card["metrics"]:
-        return opened.record
+    scored = loaded.model.caution.risk
+    if risk in (None, scored) or "plan_covers" not in loaded.model.card["metrics"]:
+        return loaded.record
     effect = "more often, and be too high more often" if risk < scored else "less often"
     return (
-        f"{opened.record} This plan is at a risk of {risk:g}, and not the {scored:g} that was "
+        f"{loaded.record} This plan is at a risk of {risk:g}, and not the {scored:g} that was "
         f"scored: expect it to cover the truth {effect}."
     )
 

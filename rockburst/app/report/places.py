@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rockburst.app.words import capital
-from rockburst.model.reaches import Alignment
+from rockburst.site.reaches import Alignment
 from rockburst.tables.table import Table
 from rockburst.task.remarks import row_list
-from rockburst.text import LISTED
+from rockburst.task.text import LISTED
 
 _STATION = re.compile(r"([A-Za-z]*) ?(\d+) ?\+ ?(\d+)")
 

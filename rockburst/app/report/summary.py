@@ -8,9 +8,9 @@ import pandas as pd
 
 from rockburst.app.report.places import Places
 from rockburst.model.fitted import Model
-from rockburst.model.totals import LEVEL, interval, site_correlation
+from rockburst.site.totals import LEVEL, interval, site_correlation
 from rockburst.task.remarks import row_list
-from rockburst.text import some
+from rockburst.task.text import some
 
 DETAILED = 10_000
 """Up to this many rows have reaches and intervals."""

@@ -10,7 +10,7 @@ from rockburst.app.report.legend import record
 from rockburst.app.report.summary import INTERVAL
 from rockburst.app.words import between, figure, values
 from rockburst.task.remarks import listing
-from rockburst.text import first, printable
+from rockburst.task.text import first, printable
 
 SHOWN = 1_000
 
@@ -74,8 +74,8 @@ def findings(report: Report) -> str:
 
 def outcome(report: Report, output: Path | None) -> str:
     """The model's record, and what was and was not done."""
-    table, opened = report.table, report.opened
-    lines = [f"Model: {opened.name}. {record(opened, report.risk)}"]
+    table, loaded = report.table, report.loaded
+    lines = [f"Model: {loaded.name}. {record(loaded, report.risk)}"]
     wrote = f" Wrote {output}." * bool(output)
     lines.append(f"Graded {table.good.sum():,} of {len(table.cells):,} rows.{wrote}")
     if not table.good.all():
@@ -83,7 +83,7 @@ def outcome(report: Report, output: Path | None) -> str:
     if report.log and (problems := report.log_problems()).any():
         lines.append("These rows of the log were not learned from:")
         lines += listing(report.log.table.rows, problems).splitlines()
-    return _lines(*map(printable, lines), *opened.warnings)
+    return _lines(*map(printable, lines), *loaded.warnings)
 
 
 def aligned(lines: Sequence[Sequence[str]]) -> str:

@@ -100,8 +100,8 @@ def _rows(book: Any, report: Report, chips: dict[str, Any]) -> None:
 
 
 def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
-    summary, opened = report.summary, report.opened
-    sheet.paragraphs(report.title, [*opened.warnings, *report.reading_in_words()], 16)
+    summary, loaded = report.summary, report.loaded
+    sheet.paragraphs(report.title, [*loaded.warnings, *report.reading_in_words()], 16)
     for title, lines in report.left_out().items():
         sheet.paragraphs(title, lines)
     metres, detailed = report.places.alignment.in_metres, len(report.answers) <= DETAILED
@@ -117,7 +117,7 @@ def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
     if lesson := report.lesson:
         changes = map(report.change, lesson.changes[:DETAILED])
         sheet.paragraphs("What the site's log taught", [*lesson.lines(), *changes])
-    sheet.paragraphs(f"The model: {opened.name}", [record(opened, report.risk)])
+    sheet.paragraphs(f"The model: {loaded.name}", [record(loaded, report.risk)])
     sheet.paragraphs("Limits of use", LIMITS)
 
 

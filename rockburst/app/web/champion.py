@@ -4,9 +4,9 @@ import re
 import threading
 import time
 
-from rockburst.connection import connect, explained
 from rockburst.errors import UserError
-from rockburst.loading import Opened, open_model, resolve
+from rockburst.store.connection import connect, explained
+from rockburst.store.loading import LoadedModel, open_model, resolve
 
 
 class Champion:
@@ -14,24 +14,24 @@ class Champion:
 
     def __init__(self, uri: str) -> None:
         self.uri, self.follows = uri, bool(re.fullmatch(r"models:/[^/@]+@.+", uri))
-        self.opened = None if self.follows else open_model(uri)
+        self.loaded = None if self.follows else open_model(uri)
         self._source, self._checked, self._lock = "", 0.0, threading.Lock()
 
-    def current(self, max_age: float = 0) -> Opened:
+    def current(self, max_age: float = 0) -> LoadedModel:
         """The model, once the registry has been asked, unless that was done `max_age` seconds ago.
 
         While the registry cannot be reached, the last model goes on answering.
         """
-        if self.opened and (not self.follows or time.monotonic() - self._checked < max_age):
-            return self.opened
+        if self.loaded and (not self.follows or time.monotonic() - self._checked < max_age):
+            return self.loaded
         with self._lock:
             try:
                 with explained():
                     source = resolve(connect(), self.uri)[1]
-                if not self.opened or source != self._source:
-                    self.opened, self._source = open_model(source), source
+                if not self.loaded or source != self._source:
+                    self.loaded, self._source = open_model(source), source
             except UserError:
-                if not self.opened:
+                if not self.loaded:
                     raise
             self._checked = time.monotonic()
-            return self.opened
+            return self.loaded

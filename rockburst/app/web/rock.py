@@ -62,7 +62,9 @@ def _curve(model: Model, load: Input, rock: Measurements, answer: Answer) -> dic
     places, tops = np.linspace(0, 100, STEPS), 100 * (shares.cumsum(axis=1) - shares)
     turns = np.flatnonzero(np.diff(plans, prepend=-1))
     return {
-        "outlines": [" ".join(map("{:.1f},{:.1f}".format, places, top)) for top in tops.T],
+        "outlines": [
+            " ".join(map("{:.1f},{:.1f}".format, places, top, strict=True)) for top in tops.T
+        ],
         "plans": list(zip((places[turns] - places[1] / 2).clip(0), plans[turns], strict=True)),
         "here": round(here, 2) if 0 <= here <= 100 else None,
         "ticks": [(100 * (at - low) / (high - low), figure(at)) for at in round_numbers(low, high)],

@@ -75,21 +75,21 @@ def create_app(champion: Champion, hosts: Collection[str] = ()) -> Flask:
 
     @app.get("/health")
     def health() -> dict[str, str | None]:
-        return {"status": "ok", "model": champion.opened.name if champion.opened else None}
+        return {"status": "ok", "model": champion.loaded.name if champion.loaded else None}
 
     @app.get("/")
     def home() -> str:
         try:
-            opened = champion.current()
+            loaded = champion.current()
         except UserError as error:
-            return _render("web.html", opened=None, trouble=error)
-        return _render("web.html", opened=opened, limit=MAX_UPLOAD, **rock.form(opened.model))
+            return _render("web.html", loaded=None, trouble=error)
+        return _render("web.html", loaded=loaded, limit=MAX_UPLOAD, **rock.form(loaded.model))
 
     @app.get("/rock")
     def one_rock() -> str:
-        opened, risk = champion.current(max_age=5), _risk()
-        answer = rock.graded(opened.model.at_risk(risk), request.args)
-        return _render("rock.html", name=opened.name, record=record(opened, risk), **answer)
+        loaded, risk = champion.current(max_age=5), _risk()
+        answer = rock.graded(loaded.model.at_risk(risk), request.args)
+        return _render("rock.html", name=loaded.name, record=record(loaded, risk), **answer)
 
     @app.post("/report", defaults={"form": "html"})
     @app.post("/workbook", defaults={"form": "xlsx"})
@@ -102,8 +102,8 @@ def create_app(champion: Champion, hosts: Collection[str] = ()) -> Flask:
     @app.errorhandler(UserError)
     def refused(error: UserError) -> tuple[str, int]:
         asked = vars(error) if isinstance(error, Unsettled) else {"question": None}
-        text = plain(champion.opened.model.task, str(error)) if champion.opened else str(error)
-        return _render("question.html", message=text, **asked), 422 if champion.opened else 503
+        text = plain(champion.loaded.model.task, str(error)) if champion.loaded else str(error)
+        return _render("question.html", message=text, **asked), 422 if champion.loaded else 503
 
     @app.errorhandler(RequestEntityTooLarge)
     def too_large(_: Exception) -> tuple[str, int]:

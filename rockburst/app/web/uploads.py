@@ -11,7 +11,7 @@ from werkzeug.datastructures import FileStorage, MultiDict
 from rockburst.app.observed import LOG_LABELS, Log
 from rockburst.app.report.contents import Report
 from rockburst.errors import UserError
-from rockburst.loading import Opened
+from rockburst.store.loading import LoadedModel
 from rockburst.tables.criteria import read_criteria
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.reader import read_table
@@ -29,7 +29,7 @@ class Unsettled(UserError):
 
 
 def read_report(
-    opened: Opened,
+    loaded: LoadedModel,
     files: MultiDict[str, FileStorage],
     form: MultiDict[str, str],
     risk: float | None,
@@ -37,7 +37,7 @@ def read_report(
     """The form's `file.column`, `observed.sheet` and so on hold the answers given so far."""
     if not files.get("file"):
         raise UserError("Choose a spreadsheet.")
-    task = opened.model.reading
+    task = loaded.model.reading
     with TemporaryDirectory() as folder:
         given = [field for field in ("file", "observed", "criteria") if files.get(field)]
         paths = {field: _saved(files[field], Path(folder, field)) for field in given}
@@ -49,7 +49,7 @@ def read_report(
             place = re.escape(folder + os.sep) + r"\w+" + re.escape(os.sep)
             error.args = (re.sub(place, "", str(error)),)
             raise
-    return Report(opened, table, risk, log, criteria)
+    return Report(loaded, table, risk, log, criteria)
 
 
 def _tables(paths: dict[str, Path], task: Task, form: MultiDict) -> tuple[Table, Log | None]:

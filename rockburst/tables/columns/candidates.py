@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from rockburst.mechanics.ground import CRITERIA_TITLES
 from rockburst.tables.columns.headers import Glossary, Meaning, unit_in
 from rockburst.tables.columns.heading import Heading, is_value
 from rockburst.tables.columns.vocabulary import BARE_GRADES, is_literal
 from rockburst.tables.options import UNUSED
 from rockburst.task.definition import Task
-from rockburst.task.mechanics.ground import CRITERIA_TITLES
 from rockburst.task.spelling import key
 
 

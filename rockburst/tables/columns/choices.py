@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from rockburst.errors import UserError
+from rockburst.mechanics.survey import ALIASES
 from rockburst.tables.columns.headers import Glossary, Meaning, unit_in
 from rockburst.tables.columns.heading import Heading
 from rockburst.tables.names import listed, seen
 from rockburst.tables.options import UNUSED
 from rockburst.task import units
 from rockburst.task.definition import Quantity
-from rockburst.task.mechanics.survey import ALIASES
 from rockburst.task.spelling import key
 
 OPTION = "--column NAME=HEADER (in a sweep, data.columns)"

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
+from rockburst.mechanics.survey import with_subscripts
 from rockburst.tables.columns.vocabulary import ENDS, FILLERS, PARTS, is_literal
 from rockburst.task import units
 from rockburst.task.definition import Quantity
-from rockburst.task.mechanics.survey import with_subscripts
 from rockburst.task.spelling import key, resembles, spellings, words
 
 MAX_WORDS = 8

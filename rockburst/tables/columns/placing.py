@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from rockburst.mechanics.derivation import other_ways, routes_of, still_wanted
+from rockburst.mechanics.routes import reachable
 from rockburst.tables.columns.candidates import Candidate
 from rockburst.tables.columns.heading import is_value
 from rockburst.tables.columns.vocabulary import is_literal
@@ -14,8 +16,6 @@ from rockburst.tables.names import listed, seen
 from rockburst.tables.options import UNUSED
 from rockburst.task.cells.numerals import quoted
 from rockburst.task.definition import Quantity, Task
-from rockburst.task.mechanics.derivation import other_ways, routes_of, still_wanted
-from rockburst.task.mechanics.routes import reachable
 from rockburst.task.questions import Question
 from rockburst.task.spelling import key
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from itertools import product
 
+from rockburst.mechanics.survey import SURVEY
 from rockburst.task.definition import Input, Quantity, Task
 from rockburst.task.formulas import ratio_of
-from rockburst.task.mechanics.survey import SURVEY
 from rockburst.task.spelling import spellings
 
 

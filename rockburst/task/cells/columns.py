@@ -50,7 +50,7 @@ class Column:
         filled[list(self.faults)] = True
         return filled
 
-    def updated(self, rows: np.ndarray, other: "Column") -> Self:
+    def updated(self, rows: np.ndarray, other: Column) -> Self:
         """This column, with the other's values in the chosen rows."""
         values = np.where(rows, other.values, self.values)
         if not (self.uncertain or other.uncertain):

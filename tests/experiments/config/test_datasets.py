@@ -9,7 +9,7 @@ from experiments.config.datasets import Datasets
 from rockburst.cases.simulated import simulated_rows
 from rockburst.cases.tasks import find_task
 from rockburst.errors import UserError
-from rockburst.shipped import shipped
+from rockburst.task.shipped import shipped
 
 QUICK = ("protocol.repeats=1", "protocol.folds=3", "workers=1", "learner=knn")
 NO_CHAMPION = "promotion.at_least.plan_covers=1"  # Promoting takes longer than all the rest.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from experiments.report.attribution import BACKGROUND, Attribution
-from rockburst.loading import open_model
+from rockburst.store.loading import open_model
 
 
 class WetAlone:

@@ -10,7 +10,7 @@ import pytest
 
 from experiments.selection.aliases import Registered
 from experiments.tracking.store import Store
-from rockburst.relocation import local_folder
+from rockburst.store.relocation import local_folder
 from tests.conftest import Workspace
 
 NAME = "rockburst-demo"

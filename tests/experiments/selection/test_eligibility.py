@@ -3,7 +3,7 @@ import pytest
 
 from experiments.selection.eligibility import best_eligible, objection
 from rockburst.evaluation.scores import plan_scores
-from rockburst.shipped import shipped
+from rockburst.task.shipped import shipped
 
 DEFAULT = shipped("promotion", "default")
 SOUND = {

@@ -13,11 +13,11 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from experiments.execution.provenance import forget_sources
+from experiments.compute.provenance import forget_sources
 from experiments.selection.aliases import rolled_back
 from rockburst.cases.simulated import simulated_rows
 from rockburst.errors import UserError
-from rockburst.loading import open_model
+from rockburst.store.loading import open_model
 from rockburst.task.loading import shipped_task
 from tests.experiments.selection.conftest import User
 

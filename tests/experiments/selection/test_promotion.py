@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from experiments.execution.provenance import forget_sources
+from experiments.compute.provenance import forget_sources
 from experiments.tracking.store import task_of
 from rockburst.cases.simulated import simulated_rows
 from tests.experiments.selection.conftest import FAIR, GOOD, NAME, WEAK

@@ -6,8 +6,8 @@ import pytest
 
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import model_of
-from rockburst.loading import open_model
-from rockburst.relocation import local_folder
+from rockburst.store.loading import open_model
+from rockburst.store.relocation import local_folder
 from tests.conftest import SMALL
 
 # Quick, as nothing is promoted.

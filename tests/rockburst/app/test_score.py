@@ -7,7 +7,7 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score, confusion_matrix
 
 from rockburst.app.cli import main
 from rockburst.cases.simulated import simulated_rows
-from rockburst.loading import open_model
+from rockburst.store.loading import open_model
 
 GRADES = ["none", "light", "moderate", "strong"]
 FRESH = simulated_rows(80, seed=5).drop(columns="source")

@@ -10,8 +10,8 @@ from experiments.config.datasets import Datasets
 from rockburst.cases import downloads
 from rockburst.cases.downloads import Publication, Unavailable, fetch
 from rockburst.errors import UserError
-from rockburst.shipped import shipped
 from rockburst.task.loading import shipped_task
+from rockburst.task.shipped import shipped
 
 AUTO = shipped("data", "published") | {"kind": "auto"}
 CONTENT = b"a,b\n1,2\n"

@@ -8,8 +8,8 @@ import pytest
 from experiments.config.datasets import Datasets
 from rockburst.cases.frames import load_cases, read_cases
 from rockburst.errors import UserError
-from rockburst.shipped import shipped
 from rockburst.task.loading import shipped_task
+from rockburst.task.shipped import shipped
 
 HEADER = "σθ,σc,σt,Wet,grade\n"
 

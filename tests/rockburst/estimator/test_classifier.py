@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
+from experiments.compute.cache import Cache
 from experiments.config.grid import read_grid
-from experiments.execution.cache import Cache
 from rockburst import RockburstClassifier, SiteKFold, load_cases, load_model
 
 INPUTS = ["sigma_theta", "sigma_c", "sigma_t", "wet"]

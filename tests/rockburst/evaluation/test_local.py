@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from experiments.compute.cache import Cache
 from experiments.config.grid import read_grid
-from experiments.execution.cache import Cache
 from rockburst.evaluation.local import METRICS, answers, held_out_sites, random_splits
 from tests.conftest import SMALL
 

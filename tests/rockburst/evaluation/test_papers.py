@@ -4,7 +4,7 @@ from imblearn.over_sampling import SMOTE
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler
 
 from rockburst.evaluation.papers import resampled, split
-from rockburst.recipe import Component, Protocol
+from rockburst.learning.recipe import Component, Protocol
 
 
 @pytest.mark.parametrize("normalise", [False, True])

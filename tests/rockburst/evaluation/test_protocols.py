@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from rockburst.evaluation.protocols import assign
-from rockburst.recipe import Component, Protocol
+from rockburst.learning.recipe import Component, Protocol
 
 
 @pytest.mark.parametrize(("name", "column"), [("site", "site"), ("rock", "rock_group")])

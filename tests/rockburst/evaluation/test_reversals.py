@@ -8,7 +8,7 @@ from rockburst.task.loading import make_task, shipped_task
 PROBES = ProbeRows.of(shipped_task(), np.array([[50.0, 100, 5, 4]]))
 SIGMA_THETA, SIGMA_C, SIGMA_T, WET = PROBES.inputs.T
 RATIO = SIGMA_THETA / SIGMA_C
-CAUTION = Caution(risk=0.14, softening=np.eye(4), threshold=0.1)
+CAUTION = Caution(risk=0.14, calibration=np.eye(4), threshold=0.1)
 
 
 def answer(p_strong):

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from experiments.compute.cache import Cache
 from experiments.config.grid import read_grid
-from experiments.execution.cache import Cache
 from rockburst.evaluation.fits import Fit
 from rockburst.model.answer import GRADED
 from tests.options import choices

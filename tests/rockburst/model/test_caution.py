@@ -60,7 +60,7 @@ def test_each_plan_and_the_range_hold_as_often_as_asked(level, risk, sharpness):
 
 
 def test_a_model_that_is_not_too_sure_is_taken_at_its_word():
-    assert np.array_equal(calibrate(*forecasts(2000, 0, 0.8), **DEFAULTS).softening, np.eye(4))
+    assert np.array_equal(calibrate(*forecasts(2000, 0, 0.8), **DEFAULTS).calibration, np.eye(4))
 
 
 def test_a_level_that_the_cases_cannot_support_is_refused():

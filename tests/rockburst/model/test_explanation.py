@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rockburst.loading import open_model
 from rockburst.model import explanation
 from rockburst.model.sensitivity import advice, load_input, turning_points, with_values
+from rockburst.store.loading import open_model
 from rockburst.task.measurements import Measurements
 from rockburst.task.validation import measure
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rockburst.storage import load
+from rockburst.store.storage import load
 from rockburst.task.loading import shipped_task
 
 TASK = shipped_task()

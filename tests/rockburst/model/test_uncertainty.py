@@ -3,8 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rockburst.model.uncertainty import Population
-from rockburst.storage import load
+from rockburst.model.uncertainty import Imputer
+from rockburst.store.storage import load
 from rockburst.task.loading import make_task
 from rockburst.task.measurements import Measurements
 
@@ -42,8 +42,8 @@ def test_a_missing_input_follows_from_those_that_are_known():
         np.random.default_rng(0),
     )
     x = rng.normal(size=DRAWS)
-    population = Population.of(task, np.c_[x, 2 * x + rng.normal(0, 0.5, DRAWS)])
-    moments = population.average(
+    imputer = Imputer.of(task, np.c_[x, 2 * x + rng.normal(0, 0.5, DRAWS)])
+    moments = imputer.average(
         lambda rows: np.c_[rows[:, 1], rows[:, 1] ** 2], Measurements.exact(np.array([[1, np.nan]]))
     )
     assert moments[0] == pytest.approx([2, 4.25], abs=0.05)
@@ -51,7 +51,7 @@ def test_a_missing_input_follows_from_those_that_are_known():
 
 def test_twenty_doubtful_inputs_take_no_more_than_64_versions():
     task = make_task({"name": "t", "grades": [0, 1], "inputs": [f"x{n}" for n in range(20)]})
-    population, asked = Population.of(task, np.random.default_rng(0).normal(size=(99, 20))), []
+    imputer, asked = Imputer.of(task, np.random.default_rng(0).normal(size=(99, 20))), []
     values = np.where(np.arange(20) < 10, np.nan, 0.0)[None]
 
     def predict(rows):
@@ -59,7 +59,7 @@ def test_twenty_doubtful_inputs_take_no_more_than_64_versions():
         return rows[:, :2]
 
     for _ in range(2):
-        population.average(predict, Measurements(values, 1 + 0 * values, np.zeros_like(values)))
+        imputer.average(predict, Measurements(values, 1 + 0 * values, np.zeros_like(values)))
     assert asked[0].shape == (64, 20) and np.array_equal(*asked) and np.ptp(asked[0], axis=0).all()
 
 

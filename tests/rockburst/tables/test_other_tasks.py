@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from rockburst.shipped import shipped
 from rockburst.tables.table import graded
 from rockburst.task.definition import UNKNOWN_CATEGORY
 from rockburst.task.loading import make_task, shipped_task
 from rockburst.task.questions import Question
+from rockburst.task.shipped import shipped
 
 SHIFTS = "shift,energy,energy_max,Change (%),class\nW,0,5,-72,0\nn,1500,9,,1\nN,,9,12,0\n"
 

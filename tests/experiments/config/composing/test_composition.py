@@ -7,7 +7,7 @@ from omegaconf import OmegaConf
 from experiments.config.arguments import parse_arguments
 from experiments.config.options import choices
 from experiments.config.request import Request
-from rockburst.shipped import SHIPPED
+from rockburst.task.shipped import SHIPPED
 
 FILES = {
     "learner__deep": """

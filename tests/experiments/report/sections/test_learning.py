@@ -4,7 +4,7 @@ from sklearn.metrics import auc, roc_auc_score
 from experiments.report.sections.learning import SHARES, TEST, thinned
 from experiments.report.sections.scores import mean_roc
 from rockburst.evaluation.protocols import assign
-from rockburst.recipe import Protocol
+from rockburst.learning.recipe import Protocol
 
 
 def test_a_learning_curve_trains_on_growing_sets_of_whole_sites_and_never_on_a_tested_one(

@@ -1,0 +1,142 @@
+"""Computing points: each distinct fit once, and each point as soon as its fits are done."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby
+
+from experiments.compute.cache import Cache
+from experiments.compute.cluster import Cluster
+from experiments.compute.workers import Bundle, Outcomes, run_bundles, warm_up
+from experiments.config.options import Config
+from experiments.config.point import Point
+from rockburst.errors import Inapplicable
+from rockburst.evaluation.ensemble import Ensemble
+from rockburst.evaluation.fits import Fit, Job, Search
+from rockburst.evaluation.scoring import Evaluation, Result
+
+# Enough to hide the cost of a message to a worker, and few enough to keep the cores even.
+FITS_PER_BUNDLE = 4
+
+
+@dataclass(frozen=True)
+class Computed:
+    result: Result
+    members: list[bytes | None]
+    """The packed members that the served model needs."""
+
+
+@dataclass(frozen=True)
+class Failed:
+    reason: str
+
+
+Outcome = Computed | Inapplicable | Failed
+
+
+class Schedule:
+    def __init__(self, points: list[Point], cache: Cache) -> None:
+        self.cache = cache
+        self.bundles: list[Bundle] = []
+        self._known: list[tuple[Point, Evaluation | Inapplicable]] = []
+        self._waiting: dict[str, list[Point]] = {}
+        self._numbers: dict[str, int] = {}
+        """By a job's key, the number of the bundle that holds it."""
+        self._seen: set[str] = set()
+        # Stacks come last, so that the other points are logged while the meta-models are fitted.
+        for point in sorted(points, key=lambda point: point.recipe.meta is not None):
+            try:
+                evaluation = point.evaluation()
+            except Inapplicable as reason:
+                self._known.append((point, reason))
+                continue
+            if evaluation.key in self._waiting:
+                self._waiting[evaluation.key].append(point)
+            elif evaluation in cache:
+                self._known.append((point, evaluation))
+            else:
+                self._waiting[evaluation.key] = [point]
+                self._queue(evaluation)
+
+    @property
+    def fits(self) -> int:
+        return sum(isinstance(job, Fit) for bundle in self.bundles for job in bundle.jobs)
+
+    def run(
+        self, settings: Config, cluster: Cluster | None, tick: Callable[[], None] = lambda: None
+    ) -> Generator[tuple[Point, Outcome]]:
+        """Each point with its outcome. `tick` is called once for each bundle."""
+        failures: dict[str, str] = {}
+        with closing(self._outcomes(settings, cluster)) as outcomes:
+            for number, failure in outcomes:
+                tick()
+                jobs = self.bundles[number].jobs
+                if failure:
+                    failures |= {job.key: failure for job in jobs}
+                if isinstance(evaluation := jobs[0], Evaluation):
+                    outcome = _failure(evaluation, failures) or self._collect(evaluation)
+                    yield from ((point, outcome) for point in self._waiting[evaluation.key])
+        for point, known in self._known:
+            yield point, known if isinstance(known, Inapplicable) else self._collect(known)
+
+    def _queue(self, evaluation: Evaluation) -> None:
+        fits, parts = evaluation.fits(), evaluation.parts()
+        for _, group in groupby(sorted(filter(self._is_new, fits), key=_learner), _learner):
+            same = list(group)
+            for search in (fit.search for fit in same if fit.search):
+                if self._is_new(search):
+                    self._add([search], needs=[])
+            for start in range(0, len(same), FITS_PER_BUNDLE):
+                few = same[start : start + FITS_PER_BUNDLE]
+                self._add(few, needs=[fit.search for fit in few if fit.search])
+        for part in filter(self._is_new, parts):
+            self._add([part], needs=fits)
+        self._add([evaluation], needs=[*fits, *parts])
+
+    def _add(self, jobs: Sequence[Job], needs: Sequence[Job]) -> None:
+        after = {self._numbers[job.key] for job in needs if job.key in self._numbers}
+        self._numbers |= {job.key: len(self.bundles) for job in jobs}
+        self.bundles.append(Bundle(len(self.bundles), jobs, after))
+
+    def _is_new(self, job: Job) -> bool:
+        seen = job.key in self._seen
+        self._seen.add(job.key)
+        return not seen and job not in self.cache
+
+    def _outcomes(self, settings: Config, cluster: Cluster | None) -> Outcomes:
+        workers, jobs = settings["workers"], settings["cluster"]["jobs"]
+        if not cluster:
+            yield from run_bundles(self.bundles, self.cache, workers)
+            return
+        # A cluster starts jobs in any order, so each kind of job waits for the kind it needs.
+        for kind in (Search, Fit, Ensemble | Evaluation):
+            bundles = [bundle for bundle in self.bundles if isinstance(bundle.jobs[0], kind)]
+            yield from cluster.run_bundles(bundles, self.cache, workers, jobs)
+
+    def _collect(self, evaluation: Evaluation) -> Computed | Inapplicable:
+        compute = self.cache.computer()
+        try:
+            result = compute(evaluation)
+        except Inapplicable as reason:
+            return reason
+        finals = zip(evaluation.served.members(), result.used, strict=True)
+        return Computed(result, [compute(fit).member if used else None for fit, used in finals])
+
+
+def prepare(points: list[Point]) -> None:
+    """Start the workers early, unless the sweep seems to have been run to its end before."""
+    if Schedule(points[-1:], Cache.open()).bundles:
+        warm_up(target for point in points for target in point.recipe.targets)
+
+
+def _failure(evaluation: Evaluation, failures: dict[str, str]) -> Failed | None:
+    if not failures:
+        return None
+    # A final fit checks its parameters, and so gives the clearest reason.
+    fits = sorted(evaluation.fits(), key=lambda fit: not fit.final)
+    jobs: list[Job] = [*(fit.search for fit in fits if fit.search), *fits, evaluation]
+    return next((Failed(failures[job.key]) for job in jobs if job.key in failures), None)
+
+
+def _learner(fit: Fit) -> str:
+    return fit.recipe.learner.name

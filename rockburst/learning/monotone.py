@@ -1,0 +1,118 @@
+"""Tree ensembles, one for each threshold between grades, that no rising feature can lower."""
+
+from typing import Any
+
+import numpy as np
+
+from rockburst.learning.ordinal import Ordinal
+from rockburst.model.uncertainty import logarithms
+from rockburst.task.definition import Task
+
+
+class MonotoneTrees(Ordinal):
+    def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> None:
+        columns = self._columns(X)
+        rising = np.ones(columns.shape[1], int)
+        rising[: X.shape[1]] = self._marked("rising")
+        self.models_ = [
+            self._train(columns, 1.0 * (y > grade), weights, rising.tolist(), grade)
+            for grade in range(len(self.classes_) - 1)
+        ]
+
+    def _exceeds(self, X: np.ndarray) -> np.ndarray:
+        columns = self._columns(X)
+        return np.column_stack([self._ask(model, columns) for model in self.models_]).clip(0, 1)
+
+    def _ask(self, model: Any, columns: np.ndarray) -> np.ndarray:
+        return model.predict(columns)
+
+    def _columns(self, X: np.ndarray) -> np.ndarray:
+        """Logarithms, and each stress times each energy: one split can follow their trade-off."""
+        logs = logarithms(X, self._marked("log"))
+        stresses, energies = (logs[:, self._marked("role", role)] for role in ("stress", "energy"))
+        return np.hstack([logs, *(stresses + energy[:, None] for energy in energies.T)])
+
+    def _train(
+        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
+    ) -> Any:
+        raise NotImplementedError
+
+
+class MonotoneForest(MonotoneTrees):
+    """Extremely randomised trees. A leaf holds three rows or `leaf_share` of all, if more."""
+
+    def __init__(
+        self,
+        n_estimators: int = 40,
+        leaf_share: float = 0.01,
+        random_state: int = 0,
+        task: Task | None = None,
+        features: tuple[str, ...] | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.leaf_share = leaf_share
+        self.random_state = random_state
+        self.task = task
+        self.features = features
+
+    def _train(
+        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
+    ) -> Any:
+        """The trees of scikit-learn's `ExtraTreesRegressor`, without its checks for each."""
+        from sklearn.tree import ExtraTreeRegressor
+
+        from rockburst.learning.forest import MAX_INT, more_trees
+
+        rng = np.random.RandomState([self.random_state, grade])
+        seeds = rng.randint(MAX_INT, size=self.n_estimators)
+        first = ExtraTreeRegressor(
+            min_samples_leaf=max(3, int(self.leaf_share * len(X))),
+            max_features=0.5,
+            monotonic_cst=rising,
+            random_state=seeds[0],
+        ).fit(X, above, weights)
+        return [first, *more_trees(first, X, above, seeds[1:], weights=weights)]
+
+    def _ask(self, model: Any, columns: np.ndarray) -> np.ndarray:
+        """The trees' mean. Their own `predict` spends ten times a row's answer on its checks."""
+        inputs = np.ascontiguousarray(columns, np.float32)
+        answers = (tree.tree_.predict(inputs)[:, 0] for tree in model)
+        return sum(answers, np.zeros(len(inputs))) / len(model)
+
+
+class MonotoneBoosting(MonotoneTrees):
+    """LightGBM, with random split points so that its steps are many and small."""
+
+    def __init__(
+        self,
+        n_estimators: int = 50,
+        learning_rate: float = 0.1,
+        num_leaves: int = 4,
+        random_state: int = 0,
+        task: Task | None = None,
+        features: tuple[str, ...] | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.num_leaves = num_leaves
+        self.random_state = random_state
+        self.task = task
+        self.features = features
+
+    def _train(
+        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
+    ) -> Any:
+        import lightgbm
+
+        params = {
+            "objective": "binary",
+            "learning_rate": self.learning_rate,
+            "num_leaves": self.num_leaves,
+            "min_data_in_leaf": 8,
+            "extra_trees": True,
+            "monotone_constraints": rising,
+            "seed": self.random_state + grade,
+            "num_threads": 1,
+            "verbosity": -1,
+        }
+        return lightgbm.train(params, lightgbm.Dataset(X, above, weight=weights), self.n_estimators)

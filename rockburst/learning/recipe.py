@@ -1,0 +1,168 @@
+"""What to fit and how to test it, as plain values that hash and store as JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from pkgutil import resolve_name
+from typing import Any, Self
+
+from rockburst.task.digest import digest
+
+DEFAULT_RISK = 0.2
+TRAITS = ("scale", "site_weights", "seed_param", "min_per_grade", "max_cases")
+
+
+@dataclass(frozen=True)
+class Component:
+    """A class, by its import path, and the arguments to build it with."""
+
+    target: str
+    params: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @staticmethod
+    def from_config(config: Mapping[str, Any]) -> Component | None:
+        """From a mapping with a `_target_`, which is null for no component."""
+        params = {name: value for name, value in config.items() if name != "_target_"}
+        return Component(config["_target_"], params) if config["_target_"] else None
+
+    def build(self, **changes: Any) -> Any:
+        """An argument that is a mapping with a `_target_` is built too, as Hydra would."""
+        return _built({"_target_": self.target, **self.params, **changes})
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The import paths of its class, and of those among its arguments."""
+        return (self.target, *_nested_targets(self.params))
+
+
+@dataclass(frozen=True)
+class Learner(Component):
+    name: str = ""
+    scale: bool = False
+    """Standardise the features."""
+    site_weights: bool = False
+    """Weigh each row down by the size of its site."""
+    seed_param: str | None = None
+    min_per_grade: int = 1
+    """A grade with fewer rows than this is left out of the fit."""
+    max_cases: int | None = None
+
+    @classmethod
+    def from_file(cls, name: str, file: Mapping[str, Any], paper: str | None = None) -> Self:
+        """The learner with its own parameters, or with a paper's over the library's defaults."""
+        section = file.get(paper, {}) if paper else file
+        traits = {key: value for key, value in {**file, **section}.items() if key in TRAITS}
+        return cls(
+            file["_target_"], file.get("fixed", {}) | section.get("params", {}), name, **traits
+        )
+
+
+@dataclass(frozen=True)
+class Tuning:
+    search: str
+    space: dict[str, Any]
+    trials: int
+    folds: int | None
+    """None uses the protocol's own folds, so that searches share their fits."""
+    metric: str
+
+
+@dataclass(frozen=True)
+class MemberRecipe:
+    """One learner with its sampler, features and parameters."""
+
+    learner: Learner
+    features: tuple[str, ...]
+    sampler: Component | None = None
+    tuning: Tuning | None = None
+    seed: int = 0
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.learner, self.features, self.sampler, self.tuning, self.seed)
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.learner.targets + (self.sampler.targets if self.sampler else ())
+
+    def tuned(self, params: dict[str, Any]) -> Self:
+        """This recipe with these parameters in place of its search."""
+        learner = replace(self.learner, params=self.learner.params | params)
+        return replace(self, learner=learner, tuning=None)
+
+
+@dataclass(frozen=True)
+class Protocol:
+    name: str = "site"
+    folds: int = 5
+    repeats: int = 3
+    seed: int = 0
+    clean: bool = False
+    """Under `paper`, drop repeats and oversample after the split. Rocks still leak."""
+    local_cases: tuple[int, ...] = ()
+    """Also score each recipe after it has been shown this many of a site's own cases."""
+    normalise: bool = False
+    """Under `paper`, scale each input to its range before it is resampled."""
+
+    @property
+    def leaky(self) -> bool:
+        return self.name == "paper"
+
+    @property
+    def samples_first(self) -> bool:
+        return self.leaky and not self.clean
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A whole model: its members, their fusion and how cautious its answers are."""
+
+    members: tuple[MemberRecipe, ...]
+    fusion: Component
+    caution: dict[str, Any]
+    meta: Learner | None = None
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The import paths of all the classes that the config names."""
+        parts = filter(None, (self.fusion, self.meta, *self.members))
+        return tuple(target for part in parts for target in part.targets)
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> Self:
+        """The inverse of `dataclasses.asdict`. A recipe of format 1 takes the default risk."""
+        members = tuple(
+            MemberRecipe(
+                Learner(**member["learner"]),
+                tuple(member["features"]),
+                member["sampler"] and Component(**member["sampler"]),
+                member["tuning"] and Tuning(**member["tuning"]),
+                member["seed"],
+            )
+            for member in values["members"]
+        )
+        meta = values["meta"] and Learner(**values["meta"])
+        stored = values["caution"]
+        caution = {"risk": stored.get("risk", DEFAULT_RISK), "level": stored["level"]}
+        return cls(members, Component(**values["fusion"]), caution, meta)
+
+
+def _built(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_built(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    arguments = {name: _built(each) for name, each in value.items()}
+    if "_target_" not in arguments:
+        return arguments
+    target, positional = resolve_name(arguments.pop("_target_")), arguments.pop("_args_", ())
+    if arguments.pop("_partial_", False):
+        return partial(target, *positional, **arguments)
+    return target(*positional, **arguments)
+
+
+def _nested_targets(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        own = [value["_target_"]] if "_target_" in value else []
+        return own + _nested_targets(list(value.values()))
+    return [t for each in value for t in _nested_targets(each)] if isinstance(value, list) else []

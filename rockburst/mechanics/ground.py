@@ -1,0 +1,71 @@
+"""What engineers judge from stress and strength, beside the model's answer."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from rockburst.errors import UserError
+from rockburst.mechanics.derivation import Derivation
+from rockburst.mechanics.stresses import ROUGH
+from rockburst.task.criteria import Criterion
+from rockburst.task.definition import Task
+from rockburst.task.remarks import no_remarks, remark
+
+STRENGTH_TO_STRESS = Criterion("gb50487", "strength_stress_ratio", (7, 4, 2), "GB 50487")
+CRITERIA_TITLES = {
+    "strength_stress_ratio": "Strength-to-stress ratio σc/σmax",
+    "gb50487": "GB 50487",
+    "failure_depth": "Depth of brittle failure (m)",
+}
+WEAK_ROCK, HIGH_STRESS_RATIO = 50, 0.5
+SQUEEZING = "weak rock under high stress, which may squeeze and not burst"
+
+
+def surveyed(task: Task, derivation: Derivation) -> dict[str, np.ndarray]:
+    """The largest in-situ stress and the radius, where the table gives them."""
+    known = derivation.known if task.stresses else {}
+    ground = {name: known[name].column.values for name in ("sigma_max", "radius") if name in known}
+    if "sigma_max" in ground:
+        # An assumption is made only for a row that needs it, and then it is shown with the row.
+        shown = (known["sigma_max"].tolerance < ROUGH) | (known["sigma_theta"].tolerance >= ROUGH)
+        ground["sigma_max"] = np.where(shown, ground["sigma_max"], np.nan)
+    return {name: values for name, values in ground.items() if not np.isnan(values).all()}
+
+
+def squeezing(task: Task, inputs: np.ndarray) -> np.ndarray:
+    """A remark on each row whose rock is too weak to store the energy of a burst."""
+    if not task.stresses:
+        return no_remarks(len(inputs))
+    stress, strength = (inputs[:, task.input_names.index(n)] for n in ("sigma_theta", "sigma_c"))
+    return remark((strength < WEAK_ROCK) & (stress >= HIGH_STRESS_RATIO * strength), SQUEEZING)
+
+
+def failure_depth(stress_ratio: np.ndarray, radius: np.ndarray) -> np.ndarray:
+    """How far behind the wall brittle rock fails (Martin, Kaiser and McCreath 1999)."""
+    return np.maximum(0.49 + 1.25 * stress_ratio - 1, 0) * radius
+
+
+def criteria_columns(
+    task: Task, inputs: np.ndarray, ground: Mapping[str, np.ndarray], client: Iterable[Criterion]
+) -> dict[str, np.ndarray]:
+    """The columns of `CRITERIA_TITLES` that `ground` allows, and each client's criterion."""
+    values = dict(zip(task.feature_names, task.features(inputs).T, strict=True))
+    names = np.array([*task.grade_names, ""], object)
+    columns = {}
+    if "sigma_max" in ground:
+        ratio = values[STRENGTH_TO_STRESS.feature] = values["sigma_c"] / ground["sigma_max"]
+        columns[STRENGTH_TO_STRESS.feature] = ratio.round(2)
+        if len(task.grades) == len(STRENGTH_TO_STRESS.cuts) + 1:
+            columns[STRENGTH_TO_STRESS.name] = names[STRENGTH_TO_STRESS.grade(ratio)]
+    if "radius" in ground:
+        depth = failure_depth(values["sigma_theta"] / values["sigma_c"], ground["radius"])
+        values["failure_depth"], columns["failure_depth"] = depth, depth.round(2)
+    for criterion in client:
+        if criterion.feature not in values:
+            raise UserError(
+                f"The criterion {criterion.name} is on {criterion.feature}, which needs "
+                f"{'a radius' if criterion.feature == 'failure_depth' else 'an in-situ stress'}. "
+                "The table gives none."
+            )
+        columns[criterion.name] = names[criterion.grade(values[criterion.feature])]
+    return columns

@@ -1,0 +1,83 @@
+"""A route is one way to work a quantity out from others."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from rockburst.task.cells.columns import Column
+from rockburst.task.definition import Task
+from rockburst.task.formulas import ratio_of
+
+Formula = Callable[..., np.ndarray]
+CLOSE = 1.1
+"""Two values agree if neither is more than this many times the other."""
+
+
+@dataclass(frozen=True)
+class Route:
+    target: str
+    sources: tuple[str, ...]
+    formula: Formula
+    says: str = ""
+    """What a row that takes this route is told."""
+    tolerance: float = CLOSE
+    """The factor by which its result may differ from that of another route."""
+    checked: bool = True
+    """Whether its result is compared with a value that the row already has."""
+    unless: tuple[str, ...] = ()
+    """It is not for rows that have one of these quantities."""
+    spread: float = 0.0
+    """Half the range of its result, as a share of it."""
+    last_resort: bool = False
+    ratio: str | None = None
+    """The ratio that it turns round, if that is all that it does."""
+
+    def result(self, sources: Sequence[Column]) -> Column:
+        """The target in each row.
+
+        Its range spans the results at the ends of the sources' ranges. Its deviation adds the
+        effects of the sources' deviations as if they were independent.
+        """
+        middles = [source.values for source in sources]
+        with np.errstate(all="ignore"):
+            low = high = self.formula(*middles)
+            if not (self.spread or any(source.uncertain for source in sources)):
+                return Column.exact(low)
+            ends = [
+                (s.values - s.half_ranges, s.values + s.half_ranges)[: 1 + s.half_ranges.any()]
+                for s in sources
+            ]
+            for corner in product(*ends):
+                value = self.formula(*corner)
+                low, high = np.minimum(low, value), np.maximum(high, value)
+            low, high, variance = low * (1 - self.spread), high * (1 + self.spread), 0.0
+            for at, source in enumerate(sources):
+                above, below = (
+                    self.formula(*middles[:at], middles[at] + step, *middles[at + 1 :])
+                    for step in (source.deviations / 2, -source.deviations / 2)
+                )
+                variance += (above - below) ** 2
+        deviations = np.nan_to_num(np.sqrt(np.asarray(variance)))
+        return Column((low + high) / 2, np.nan_to_num((high - low) / 2), deviations, {})
+
+
+def ratio_routes(task: Task) -> list[Route]:
+    """For each feature that divides one input by another: either input from the other."""
+    routes = []
+    for ratio in task.derived:
+        if (pair := ratio_of(ratio.formula)) and set(pair) <= set(task.input_names):
+            for (target, other), formula in ((pair, np.multiply), (pair[::-1], np.divide)):
+                says = f"{task[target].label} derived from {ratio.label} and {task[other].label}"
+                routes.append(Route(target, (other, ratio.name), formula, says, ratio=ratio.name))
+    return routes
+
+
+def reachable(names: Collection[str], routes: Iterable[Route]) -> set[str]:
+    """These quantities, and all that the routes lead to from them."""
+    known = set(names)
+    for route in routes:
+        if known.issuperset(route.sources):
+            known.add(route.target)
+    return known

@@ -1,0 +1,1 @@
+"""Where rows lie on a site: drives, faces, logs, reaches, metres and costs."""

@@ -1,0 +1,1 @@
+"""A model as files: its formats, and loading and serving it."""
