@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import pandas as pd
 import platformdirs
@@ -29,7 +29,6 @@ from rockburst.task.loading import make_task, shipped_task
 
 IDS_PER_QUERY = 250
 REQUESTS_AT_ONCE = 4
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,9 @@ class Store:
         """A lock that holds among this machine's processes."""
         return _lock(name)
 
-    def map(self, function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
+    def map[Item, Value](
+        self, function: Callable[[Item], Value], items: Iterable[Item]
+    ) -> list[Value]:
         """Call a function that uses the store on each item, several at once over a network."""
         if database_file(self.client.tracking_uri):
             return list(map(function, items))
