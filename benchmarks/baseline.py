@@ -25,8 +25,8 @@ from sklearn.model_selection import PredefinedSplit, RandomizedSearchCV, cross_v
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from rockburst.cases.rows import Rows, group_folds
-from rockburst.evaluation.scores import rps
 from rockburst.learning.recipe import Learner, MemberRecipe, Recipe
+from rockburst.learning.scores import rps
 from rockburst.task.loading import shipped_task
 
 WORKERS = 2

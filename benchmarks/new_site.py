@@ -12,7 +12,7 @@ import pandas as pd
 
 from benchmarks.nested import mean_scores, outer_folds
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_scores
-from rockburst.evaluation.scores import plan_scores
+from rockburst.learning.scores import plan_scores
 from rockburst.task.definition import Task
 
 

@@ -12,8 +12,8 @@ from experiments.config.point import Point
 from experiments.tracking import markdown, names
 from experiments.tracking.store import json_file, table_file
 from rockburst.cases.table import Cases
-from rockburst.evaluation.scores import confusion
 from rockburst.evaluation.scoring import Result
+from rockburst.learning.scores import confusion
 from rockburst.model.caveats import caveats, plan_record
 from rockburst.tables.files import Files
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from rockburst.cases.outside import MIN_GROUPS, OutsideTable
 from rockburst.cases.overlap import overlap
-from rockburst.evaluation import scores
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_means, drawn_scores
+from rockburst.learning import scores
 from rockburst.model.answer import Answer
 from rockburst.model.fitted import Model
 from rockburst.task.criteria import Criterion

@@ -7,7 +7,7 @@ their differences are paired.
 import numpy as np
 import pandas as pd
 
-from rockburst.evaluation.scores import kappa, rps
+from rockburst.learning.scores import kappa, rps
 
 DRAWS = 2000
 INTERVAL = (0.025, 0.975)

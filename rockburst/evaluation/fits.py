@@ -10,8 +10,8 @@ import numpy as np
 
 from rockburst.errors import Inapplicable
 from rockburst.evaluation.protocols import Assignment, Folds
-from rockburst.evaluation.scores import forecast_scores
 from rockburst.learning.recipe import Component, MemberRecipe, Recipe
+from rockburst.learning.scores import forecast_scores
 from rockburst.tables.files import pack
 from rockburst.task.digest import digest
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from rockburst.cases.rows import Rows
 from rockburst.cases.table import Cases
+from rockburst.learning.imputer import Imputer
 from rockburst.learning.recipe import Component, Protocol
-from rockburst.model.uncertainty import Imputer
 
 TEST_SHARE = 0.2
 

@@ -5,8 +5,8 @@ import pandas as pd
 
 from rockburst.evaluation.ensemble import Ensemble, Trained
 from rockburst.evaluation.protocols import Folds
-from rockburst.evaluation.scores import forecast_scores, rps
 from rockburst.learning.importance import sampled
+from rockburst.learning.scores import forecast_scores, rps
 from rockburst.model.answer import GRADED, Answer
 from rockburst.task.definition import Task
 

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from rockburst.learning.imputer import Imputer
 from rockburst.model.answer import Answer
-from rockburst.model.uncertainty import Imputer
 from rockburst.task import formulas
 from rockburst.task.definition import Task
 

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 from scipy.special import boxcox, expit, log_softmax, logsumexp
 from sklearn.preprocessing import StandardScaler
 
+from rockburst.learning.imputer import TINY
 from rockburst.learning.ordinal import Ordinal
-from rockburst.model.uncertainty import TINY
 from rockburst.task.definition import Task
 
 SEVERITIES = np.linspace(-3, 3, 13)

@@ -11,8 +11,8 @@ import numpy as np
 
 from rockburst.cases.rows import Rows
 from rockburst.errors import Inapplicable
-from rockburst.evaluation.scores import grade_scores, rps
 from rockburst.learning.recipe import Learner
+from rockburst.learning.scores import grade_scores, rps
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ import numpy as np
 from rockburst.cases.rows import Rows
 from rockburst.learning.classifier import Classifier, fit_classifier
 from rockburst.learning.columns import Columns
+from rockburst.learning.imputer import Imputer
 from rockburst.learning.recipe import Component, MemberRecipe
 from rockburst.learning.samplers import resample
-from rockburst.model.uncertainty import Imputer
 from rockburst.task.definition import Task
 from rockburst.task.measurements import Measurements
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from rockburst.learning.imputer import logarithms
 from rockburst.learning.ordinal import Ordinal
-from rockburst.model.uncertainty import logarithms
 from rockburst.task.definition import Task
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from rockburst.errors import Inapplicable
-from rockburst.evaluation.scores import confusion
+from rockburst.learning.scores import confusion
 from rockburst.task.definition import Task
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import optuna
 
-from rockburst.evaluation.scores import LOWER_IS_BETTER
 from rockburst.learning.recipe import Tuning
+from rockburst.learning.scores import LOWER_IS_BETTER
 
 SEARCHES = {"random": optuna.samplers.RandomSampler, "tpe": optuna.samplers.TPESampler}
 SURVIVORS = 0.4

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from rockburst.evaluation.scores import forecast_scores, plan_scores, range_scores
+from rockburst.learning.scores import forecast_scores, plan_scores, range_scores
 from rockburst.task.definition import Task
 
 GRADED = ("grade", "plan_for", "grade_low", "grade_high")

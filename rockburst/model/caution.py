@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 
 from rockburst.errors import UserError
-from rockburst.evaluation.scores import gaps
+from rockburst.learning.scores import gaps
 from rockburst.model.answer import Answer
 
 CERTAIN = 2.0

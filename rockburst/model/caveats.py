@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rockburst.evaluation.scores import plan_scores
+from rockburst.learning.scores import plan_scores
 from rockburst.task.definition import Task
 
 

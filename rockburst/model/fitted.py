@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rockburst.cases.rows import Rows
+from rockburst.learning.imputer import Imputer
 from rockburst.learning.recipe import Recipe
 from rockburst.model.answer import GRADED, Answer
 from rockburst.model.caution import Caution, check_risk
@@ -19,7 +20,6 @@ from rockburst.model.held_out import HeldOut
 from rockburst.model.local.learning import Learning, Site, with_rows
 from rockburst.model.local.log import graded_rows, observed_in
 from rockburst.model.local.terms import Terms
-from rockburst.model.uncertainty import Imputer
 from rockburst.task.definition import Task
 from rockburst.task.measurements import Measurements
 from rockburst.task.validation import measure

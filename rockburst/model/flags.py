@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from rockburst.cases.rows import Rows, group_folds
-from rockburst.model.uncertainty import Imputer, logarithms, rows_alike
+from rockburst.learning.imputer import Imputer, logarithms, rows_alike
 from rockburst.task.definition import UNKNOWN_CATEGORY, Task
 from rockburst.task.measurements import Measurements
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rockburst.learning.imputer import logarithms
 from rockburst.model.fitted import Model
-from rockburst.model.uncertainty import logarithms
 from rockburst.task.definition import Input
 from rockburst.task.measurements import Measurements
 

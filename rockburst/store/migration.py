@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rockburst.evaluation.scores import gaps
 from rockburst.learning.recipe import DEFAULT_RISK
+from rockburst.learning.scores import gaps
 from rockburst.model.caution import with_range
 from rockburst.model.fitted import Model
 from rockburst.store.snapshot import Snapshot

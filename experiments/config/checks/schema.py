@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from experiments.config.options import Config
-from rockburst.evaluation.scores import TUNABLE
+from rockburst.learning.scores import TUNABLE
 
 
 def _not_a_bool(value: Any) -> Any:

@@ -10,7 +10,7 @@ from experiments.report.section import Section
 from experiments.report.shown import Shown
 from experiments.selection.lookup import parsed, run_file
 from experiments.selection.ranking import Entry
-from rockburst.evaluation.scores import LOWER_IS_BETTER
+from rockburst.learning.scores import LOWER_IS_BETTER
 
 RIVALS = 5
 """How many of the board's best recipes are drawn beside the shown one."""

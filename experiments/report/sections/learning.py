@@ -16,7 +16,7 @@ from rockburst.evaluation.bootstrap import INTERVAL, drawn_means
 from rockburst.evaluation.ensemble import Ensemble
 from rockburst.evaluation.fits import Compute
 from rockburst.evaluation.protocols import GROUPED_BY, Assignment, Folds
-from rockburst.evaluation.scores import rps
+from rockburst.learning.scores import rps
 
 TITLE = "Learning curve"
 SHARES = (0.25, 0.5, 0.75)

@@ -11,7 +11,7 @@ from experiments.report import charts
 from experiments.report.section import Section
 from experiments.report.shown import Shown
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_scores
-from rockburst.evaluation.scores import confusion, forecast_scores
+from rockburst.learning.scores import confusion, forecast_scores
 
 BINS = 8
 TITLES = {

@@ -8,9 +8,9 @@ import numpy as np
 
 from rockburst.app.report.summary import Reach
 from rockburst.app.words import between, or_worse, percent
+from rockburst.learning.imputer import rows_alike
 from rockburst.model.fitted import Model
 from rockburst.model.sensitivity import Advice, advice
-from rockburst.model.uncertainty import rows_alike
 from rockburst.tables.table import Table
 
 KINDS = 4

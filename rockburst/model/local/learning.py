@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from rockburst.learning.imputer import ROWS_AT_ONCE
 from rockburst.model.answer import Answer
 from rockburst.model.caution import Caution
 from rockburst.model.held_out import HeldOut
 from rockburst.model.local.terms import Stretches, Terms
 from rockburst.model.local.update import Update, fit_update
-from rockburst.model.uncertainty import ROWS_AT_ONCE
 
 STRENGTHS = (0.5, 0.7, 1.0, 1.4, 2.0)
 # The strength is chosen on the largest training sites, if there are enough to go by.

@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
+from rockburst.learning.imputer import Imputer, logarithms
 from rockburst.model.caution import chance_above
-from rockburst.model.uncertainty import Imputer, logarithms
 from rockburst.task.definition import Task
 
 FARTHEST = 3.0

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from experiments.selection.eligibility import best_eligible, objection
-from rockburst.evaluation.scores import plan_scores
+from rockburst.learning.scores import plan_scores
 from rockburst.task.shipped import shipped
 
 DEFAULT = shipped("promotion", "default")

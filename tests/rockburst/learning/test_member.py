@@ -9,9 +9,9 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from experiments.config.grid import read_grid
 from rockburst.cases.rows import Rows
-from rockburst.evaluation.scores import rps
 from rockburst.learning.kernels import CalibratedSVC, RbfGaussianProcess
 from rockburst.learning.member import fit_member
+from rockburst.learning.scores import rps
 from rockburst.learning.tuning import search
 from rockburst.tables.files import pack, unpack
 from rockburst.task.loading import make_task, shipped_task

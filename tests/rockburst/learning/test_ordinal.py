@@ -8,9 +8,9 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from experiments.config.grid import read_grid
 from rockburst.cases.rows import Rows
-from rockburst.evaluation.scores import rps
 from rockburst.learning.classifier import fit_classifier
 from rockburst.learning.member import fit_member
+from rockburst.learning.scores import rps
 from rockburst.task.loading import shipped_task
 
 TASK = shipped_task()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from rockburst.evaluation.scores import forecast_scores, plan_scores, range_scores, rps
+from rockburst.learning.scores import forecast_scores, plan_scores, range_scores, rps
 
 NAMES = ("none", "light", "moderate", "strong")
 

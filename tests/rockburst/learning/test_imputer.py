@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rockburst.model.uncertainty import Imputer
+from rockburst.learning.imputer import Imputer
 from rockburst.store.storage import load
 from rockburst.task.loading import make_task
 from rockburst.task.measurements import Measurements
