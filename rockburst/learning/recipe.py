@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from pkgutil import resolve_name
 from typing import Any, Self
 
+from rockburst.learning.renamed import with_current_names
 from rockburst.task.digest import digest
 
 DEFAULT_RISK = 0.2
@@ -18,6 +19,10 @@ class Component:
 
     target: str
     params: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "target", with_current_names(self.target))
+        object.__setattr__(self, "params", with_current_names(self.params))
 
     @staticmethod
     def from_config(config: Mapping[str, Any]) -> Component | None:
