@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
+from sklearn.tree import ExtraTreeRegressor
 
 from rockburst.learning.imputer import logarithms
 from rockburst.learning.ordinal import Ordinal
@@ -58,25 +60,23 @@ class MonotoneForest(MonotoneTrees):
     def _train(
         self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
     ) -> Any:
-        """The trees of scikit-learn's `ExtraTreesRegressor`, without its checks for each."""
-        from sklearn.tree import ExtraTreeRegressor
-
-        from rockburst.learning.forest import MAX_INT, more_trees
-
+        """Grow the trees of an `ExtraTreesRegressor`, which would clone and check each of them."""
         rng = np.random.RandomState([self.random_state, grade])
-        seeds = rng.randint(MAX_INT, size=self.n_estimators)
-        first = ExtraTreeRegressor(
-            min_samples_leaf=max(3, int(self.leaf_share * len(X))),
-            max_features=0.5,
-            monotonic_cst=rising,
-            random_state=seeds[0],
-        ).fit(X, above, weights)
-        return [first, *more_trees(first, X, above, seeds[1:], weights=weights)]
+        inputs, trees = np.asarray(X, np.float32), []
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            for _ in range(self.n_estimators):
+                tree = ExtraTreeRegressor(
+                    min_samples_leaf=max(3, int(self.leaf_share * len(X))),
+                    max_features=0.5,
+                    monotonic_cst=rising,
+                    random_state=rng,
+                )
+                trees.append(tree.fit(inputs, above, weights, check_input=False))
+        return trees
 
     def _ask(self, model: Any, columns: np.ndarray) -> np.ndarray:
-        """The trees' mean. Their own `predict` spends ten times a row's answer on its checks."""
         inputs = np.ascontiguousarray(columns, np.float32)
-        answers = (tree.tree_.predict(inputs)[:, 0] for tree in model)
+        answers = (tree.predict(inputs, check_input=False) for tree in model)
         return sum(answers, np.zeros(len(inputs))) / len(model)
 
 

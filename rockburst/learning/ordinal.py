@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from rockburst.task.definition import Task
 
@@ -33,7 +33,7 @@ class Ordinal(ClassifierMixin, BaseEstimator):
         self.classes_, labels = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("There is no order to learn from one class.")
-        weights = _check_sample_weight(sample_weight, X)
+        weights = _checked_weights(sample_weight, len(y))
         self._fit(X, labels, weights, np.arange(len(y)) if sites is None else sites)
         return self
 
@@ -65,3 +65,14 @@ class Ordinal(ClassifierMixin, BaseEstimator):
 
     def _exceeds(self, X: np.ndarray) -> np.ndarray:
         raise NotImplementedError
+
+
+def _checked_weights(sample_weight: np.ndarray | None, rows: int) -> np.ndarray:
+    if sample_weight is None:
+        return np.ones(rows)
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, ensure_non_negative=True)
+    if weights.shape != (rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, and not ({rows},).")
+    if not weights.any():
+        raise ValueError("Every sample weight is zero.")
+    return weights
