@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from rockburst.app.languages import LANGUAGES
+
 CHAMPION = "models:/rockburst@champion"
 BAD_ROWS, REFUSED = 1, 2
 MODEL_HELP = f"an MLflow model URI or folder (default: {CHAMPION})"
@@ -44,6 +46,7 @@ def _predict(command: argparse.ArgumentParser) -> None:
     add("--observed-sheet", metavar="SHEET", help="the log's sheet, if several hold a table")
     add("--observed-encoding", metavar="ENCODING", help="the log's, if it is not that of FILE")
     add("--criteria", type=Path, metavar="FILE", help="a client's criteria: YAML, CSV or Excel")
+    add("--language", choices=LANGUAGES, default="en", help="of the answer (default: %(default)s)")
     add("--format", choices=["table", "csv", "json"], help="what to print (default: table)")
     add("--output", type=Path, metavar="FILE", help="write a .csv, .json, .xlsx or .html file")
 
@@ -51,6 +54,7 @@ def _predict(command: argparse.ArgumentParser) -> None:
 def _web(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--model", default=CHAMPION, metavar="URI", help=MODEL_HELP)
+    add("--language", choices=LANGUAGES, help="of the page (default: the browser's)")
     add("--port", type=int, default=8050, metavar="N", help="default: %(default)s; 0 picks one")
     add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     add(

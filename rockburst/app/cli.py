@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from rockburst.app.arguments import BAD_ROWS, CHAMPION, REFUSED, parser
+from rockburst.app.languages import in_language
 from rockburst.errors import UserError
 
 
@@ -44,7 +45,7 @@ def _run(args: argparse.Namespace) -> bool:
     if args.command == "web":
         from rockburst.app.web.server import serve
 
-        serve(args.model, args.host, args.port, args.allowed_host)
+        serve(args.model, args.host, args.port, args.allowed_host, args.language)
         return True
 
     from rockburst.tables.options import ReadOptions
@@ -65,7 +66,8 @@ def _run(args: argparse.Namespace) -> bool:
 
     from rockburst.app.predict import predict
 
-    return predict(args, options)
+    with in_language(args.language):
+        return predict(args, options)
 
 
 def _abandon_output() -> None:

@@ -9,24 +9,25 @@ import pandas as pd
 from rockburst.app.report.chart import round_numbers
 from rockburst.app.words import figure, heading, plain, values
 from rockburst.errors import UserError
-from rockburst.model.answer import Answer
 from rockburst.model.explanation import typical
 from rockburst.model.fitted import Model
 from rockburst.model.sensitivity import load_input
 from rockburst.task.definition import Input
 from rockburst.task.measurements import Measurements
-from rockburst.task.validation import measure
+from rockburst.task.validation import find_problems, read_column, stacked
 
 STEPS = 21
+"""At how many loads the curve is worked out, besides the rock's own."""
 
 
 def form(model: Model) -> dict[str, Any]:
-    """The fields, which start at a typical training case."""
+    """Give the template the form's fields, which start at a typical training case."""
     task, load = model.reading, load_input(model)
     start = values(task, Measurements.exact(typical(model)[None]), 0, model.used)
     return {
         "task": task,
         "inputs": [task[name] for name in model.used],
+        "headings": [heading(task, name) for name in model.used],
         "start": dict(zip(model.used, start, strict=True)),
         "scored": model.caution.risk,
         "load": load,
@@ -35,45 +36,69 @@ def form(model: Model) -> dict[str, Any]:
 
 
 def graded(model: Model, fields: Mapping[str, str]) -> dict[str, Any]:
-    """The rock is the first row of `answer`. The others make the curve, in the same one call."""
-    task, load = model.task, load_input(model)
-    cells = pd.DataFrame({name: [fields.get(f"input.{name}", "")] for name in model.used})
-    try:
-        rock = measure(model.reading, cells)
-    except UserError as error:
-        raise UserError(plain(task, str(error).rpartition("row 1, ")[2])) from None
-    rows = rock[[0] * (1 + STEPS * bool(load))]
-    if load:
-        column = task.input_names.index(load.name)
-        rows.values[1:, column] = np.linspace(*_span(model, load), STEPS)
-        rows.half_ranges[1:, column] = rows.deviations[1:, column] = 0
-    answer = model.answer(rows)
+    """Give the template the answer for the rock in the form, and its curve against the load."""
+    rock, load = _read(model, fields), load_input(model)
+    answer = model.answer(rock)
     return {
-        "task": task,
+        "task": model.task,
         "answer": answer,
-        "flags": plain(task, model.flags(rock, answer.grade[:1], [])[0]),
-        "curve": load and _curve(model, load, rock, answer),
+        "flags": plain(model.task, model.flags(rock, answer.grade, [])[0]),
+        "curve": load and _curve(model, load, rock),
     }
 
 
-def _curve(model: Model, load: Input, rock: Measurements, answer: Answer) -> dict[str, Any]:
-    (low, high), shares, plans = _span(model, load), answer.probabilities[1:], answer.plan_for[1:]
-    here = 100 * (rock.values[0, model.task.input_names.index(load.name)] - low) / (high - low)
-    places, tops = np.linspace(0, 100, STEPS), 100 * (shares.cumsum(axis=1) - shares)
-    turns = np.flatnonzero(np.diff(plans, prepend=-1))
+def _read(model: Model, fields: Mapping[str, str]) -> Measurements:
+    task = model.reading
+    columns = {
+        each.name: read_column(each, pd.Series([fields.get(f"input.{each.name}", "")]))
+        for each in task.inputs
+    }
+    problem = find_problems(task, columns)[0]
+    if problem:
+        raise UserError(problem)
+    return stacked(task, columns)
+
+
+def _curve(model: Model, load: Input, rock: Measurements) -> dict[str, Any]:
+    """Answer for the same rock under other loads, as percentages of the chart's size.
+
+    The rock's own load is among them, and each keeps its share of uncertainty. So the band of
+    plans agrees with the verdict, even beside a turning point.
+    """
+    low, high = _span(model, load)
+    column = model.task.input_names.index(load.name)
+    own = rock.values[0, column]
+    loads = np.linspace(low, high, STEPS)
+    if low <= own <= high:
+        loads = np.union1d(loads, own)
+    rows = rock[[0] * len(loads)]
+    rows.values[:, column] = loads
+    if load.log and own > 0:
+        rows.half_ranges[:, column] *= loads / own
+        rows.deviations[:, column] *= loads / own
+    answer = model.answer(rows)
+
+    def place(value: Any) -> Any:
+        return 100 * (value - low) / (high - low)
+
+    places, shares = place(loads), answer.probabilities
+    tops = 100 * (shares.cumsum(axis=1) - shares)
+    starts = np.r_[0, (places[:-1] + places[1:]) / 2]
+    turns = np.flatnonzero(np.diff(answer.plan_for, prepend=-1))
     return {
         "outlines": [
-            " ".join(map("{:.1f},{:.1f}".format, places, top, strict=True)) for top in tops.T
+            " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(places, top, strict=True)) for top in tops.T
         ],
-        "plans": list(zip((places[turns] - places[1] / 2).clip(0), plans[turns], strict=True)),
-        "here": round(here, 2) if 0 <= here <= 100 else None,
-        "ticks": [(100 * (at - low) / (high - low), figure(at)) for at in round_numbers(low, high)],
+        "plans": list(zip(starts[turns], answer.plan_for[turns], strict=True)),
+        "own": None if np.isnan(own) else own,
+        "here": round(place(own), 3) if low <= own <= high else None,
+        "ticks": [(place(at), figure(at)) for at in round_numbers(low, high)],
         "caption": heading(model.task, load.name),
     }
 
 
 def _span(model: Model, load: Input) -> tuple[float, float]:
-    """From the training cases' least load to near their greatest, which is often an outlier."""
+    """Give the training cases' least load, and one near their greatest, which may be an outlier."""
     known = model.training.inputs[:, model.task.input_names.index(load.name)]
     low, high = np.nanquantile(known, [0, 0.95])
     return float(low), float(high if high > low else low + 1)

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from werkzeug.datastructures import FileStorage, MultiDict
 
 from rockburst.app.observed import LOG_LABELS, Log
+from rockburst.app.predict import check_size
 from rockburst.app.report.contents import Report
 from rockburst.errors import UserError
 from rockburst.store.loading import LoadedModel
@@ -17,6 +18,7 @@ from rockburst.tables.options import ReadOptions
 from rockburst.tables.reader import read_table
 from rockburst.tables.table import Table
 from rockburst.task.definition import Task
+from rockburst.task.language import _
 from rockburst.task.questions import Question
 
 
@@ -36,7 +38,11 @@ def read_report(
 ) -> Report:
     """The form's `file.column`, `observed.sheet` and so on hold the answers given so far."""
     if not files.get("file"):
-        raise UserError("Choose a spreadsheet.")
+        raise UserError(_("Choose a spreadsheet."))
+    if any(len(files.getlist(field)) > 1 for field in files):
+        raise UserError(
+            _("Two files are listed as the same thing. Say what each is, or remove one.")
+        )
     task = loaded.model.reading
     with TemporaryDirectory() as folder:
         given = [field for field in ("file", "observed", "criteria") if files.get(field)]
@@ -49,6 +55,7 @@ def read_report(
             place = re.escape(folder + os.sep) + r"\w+" + re.escape(os.sep)
             error.args = (re.sub(place, "", str(error)),)
             raise
+    check_size(table, "html")
     return Report(loaded, table, risk, log, criteria)
 
 

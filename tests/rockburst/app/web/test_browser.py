@@ -1,7 +1,9 @@
+import io
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import openpyxl
 import pytest
@@ -14,15 +16,21 @@ K0+400,K1+600,granite,0.9,150,8,9
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture(scope="module")
-def address(champion):
+@contextmanager
+def running(model):
     program = "import sys; from rockburst.app.cli import main; sys.exit(main())"
-    command = [sys.executable, "-c", program, "web", "--model", champion, "--port", "0"]
+    command = [sys.executable, "-c", program, "web", "--model", model, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
         finally:
             server.terminate()
+
+
+@pytest.fixture(scope="module")
+def address(champion):
+    with running(champion) as address:
+        yield address
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +56,6 @@ def page(browser, address):
 
 def test_a_colleague_uploads_settles_a_column_reads_the_metres_and_downloads(page, write, tmp_path):
     page.set_input_files("[name=file]", write(AMBIGUOUS))
-    page.get_by_role("button", name="Grade", exact=True).click()
     expect(page.locator("#question")).to_contain_text("Stress ratio")
     page.check("[value='stress_ratio=Stress ratio']")
     page.get_by_role("button", name="Continue").click()
@@ -64,8 +71,9 @@ def test_a_colleague_uploads_settles_a_column_reads_the_metres_and_downloads(pag
     assert ("strong", 1200) in [row[:2] for row in summary.values]
     assert "1,200 m" in (tmp_path / "table-graded.html").read_text("utf-8")
 
-    page.set_input_files("[name=file]", write("σθ,σc\n5,100", "other.csv"))
-    assert not page.locator(".report").count() and page.is_hidden("#workbook")
+    page.get_by_role("button", name="Remove").click()
+    expect(page.locator(".report")).to_have_count(0)
+    assert page.is_hidden("#workbook")
 
 
 def test_a_dropped_file_is_graded_and_a_log_changes_the_report(page, examples):
@@ -76,7 +84,6 @@ def test_a_dropped_file_is_graded_and_a_log_changes_the_report(page, examples):
     page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
     expect(page.locator("#summary")).to_contain_text("1,720 m in all")
     page.set_input_files("[name=observed]", examples / "log.csv")
-    page.get_by_role("button", name="Grade", exact=True).click()
     expect(page.locator("#learned")).to_contain_text("Learned from 12 logged stretches")
 
 
@@ -86,18 +93,79 @@ def test_one_rocks_answer_moves_with_the_stress_and_the_risk(page):
     expect(page.locator("#plan")).to_have_text("strong")
     page.fill("[name='input.wet']", "1")
     page.fill("[name='input.sigma_theta']", "12")
-    page.fill("#rock [name=risk]", "0.5")
+    page.fill("#risk", "0.5")
     expect(page.locator("#answer")).to_contain_text("at a risk of 0.5")
     expect(page.locator("#plan")).to_have_text("none")
-    page.fill("#rock [name=risk]", "0.01")
+    page.fill("#risk", "0.01")
     expect(page.locator("#plan")).not_to_have_text("none")
 
 
-def test_a_wrong_answer_can_be_put_right(page, tmp_path):
+def test_the_slider_follows_a_typed_range_and_every_slider_has_a_name(page):
+    page.fill("[name='input.sigma_theta']", "40-60")
+    expect(page.get_by_role("slider", name="σθ")).to_have_value("50")
+    expect(page.get_by_role("slider", name="Risk")).to_have_attribute("aria-valuetext", "20%")
+
+
+def test_an_answer_is_listed_and_can_be_changed(page, tmp_path):
     (tmp_path / "cn.csv").write_bytes("岩性,σθ,σc\n花岗岩,60,120\n".encode("gbk"))
     page.set_input_files("[name=file]", tmp_path / "cn.csv")
-    page.get_by_role("button", name="Grade", exact=True).click()
-    for encoding in ("utf-16", "gbk"):
-        page.check(f"[name='file.encoding'][value={encoding}]")
-        page.get_by_role("button", name="Continue").click()
+    page.check("[name='file.encoding'][value=cp1252]")
+    page.get_by_role("button", name="Continue").click()
+    expect(page.locator("#answers li")).to_have_count(1)
+    page.get_by_role("button", name="Change").click()
+    page.check("[name='file.encoding'][value=gbk]")
+    page.get_by_role("button", name="Continue").click()
     expect(page.locator("#rows")).to_contain_text("花岗岩")
+    expect(page.locator("#answers li")).to_have_count(1)
+
+
+def test_a_new_table_is_not_graded_with_the_log_of_the_old_one(page, examples, write):
+    page.set_input_files("[name=file]", [examples / "tunnel.csv", examples / "log.csv"])
+    page.locator("#files select").last.select_option("observed")
+    expect(page.locator("#learned")).to_be_visible()
+    page.set_input_files("[name=file]", write("chainage,σθ,σc\n0-100,5,100", "other.csv"))
+    expect(page.locator(".report h1")).to_contain_text("other")
+    assert not page.locator("#learned").count()
+    expect(page.locator("#files li")).to_have_count(1)
+    expect(page.locator("#files-message")).to_contain_text("The log went with the table")
+
+
+def test_a_risk_that_moves_while_the_page_works_is_the_one_shown_and_saved(page, examples):
+    held = []
+    page.route("**/report?*", lambda route: route.continue_() if held else held.append(route))
+    with page.expect_request("**/report?*"):
+        page.set_input_files("[name=file]", examples / "tunnel.csv")
+    page.fill("#risk", "0.19")
+    page.fill("#risk", "0.1")
+    held[0].continue_()
+    expect(page.locator("#downloads")).to_be_visible()
+    at_a_tenth = re.compile(r"risk of (0\.1|10%)(?!\d)")
+    expect(page.locator("#record")).to_contain_text(at_a_tenth)
+    expect(page.locator("#risk")).to_be_in_viewport()
+    with page.expect_download() as download:
+        page.click("#workbook")
+    workbook = openpyxl.load_workbook(io.BytesIO(download.value.path().read_bytes()))
+    assert at_a_tenth.search(str([list(sheet.values) for sheet in workbook]))
+
+
+def test_a_download_that_fails_says_so_beside_its_button(page, examples):
+    page.set_input_files("[name=file]", examples / "tunnel.csv")
+    page.route("**/workbook?*", lambda route: route.abort())
+    page.locator("#model").scroll_into_view_if_needed()
+    page.click("#workbook")
+    expect(page.locator("#progress .notice")).to_be_in_viewport()
+
+
+def test_the_screen_follows_a_promotion_and_a_withdrawal(browser, registry, examples):
+    registry.promote()
+    with running(registry.uri) as address, browser.new_page() as page:
+        page.goto(address)
+        page.set_input_files("[name=file]", examples / "tunnel.csv")
+        expect(page.locator("#model")).to_contain_text("version 1")
+        registry.promote()
+        expect(page.locator("#model")).to_contain_text("version 2")
+        expect(page.locator("#serving")).to_contain_text("version 2")
+        expect(page.locator("#progress")).to_contain_text("graded again")
+        registry.withdraw()
+        expect(page.locator("#no-model")).to_be_visible()
+        expect(page.locator(".report, #plan")).to_have_count(0)

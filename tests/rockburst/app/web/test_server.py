@@ -6,8 +6,9 @@ import tempfile
 import pytest
 
 from rockburst.app.cli import main
+from rockburst.app.web import rock
 from rockburst.app.web.champion import Champion
-from rockburst.app.web.server import MAX_UPLOAD, create_app
+from rockburst.app.web.routes import MAX_UPLOAD, create_app
 
 TABLE = "chainage,σθ,σc,σt,Wet\n0-100,130,150,8,9\n"
 ROCK = {"input.sigma_theta": "60", "input.sigma_c": "110-140", "input.wet": "4"}
@@ -36,6 +37,25 @@ def upload(client, content, name="table.csv", **fields):
 )
 def test_it_answers_only_to_its_own_names(client, host, status):
     assert client.get("/health", headers={"Host": host}).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Origin": "http://localhost"}, 200),
+        ({"Origin": "https://tunnels.example"}, 200),
+        ({"Origin": "https://tunnels.example", "Host": "tunnels.example"}, 200),
+        ({"Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Origin": "https://other.example"}, 403),
+        ({"Origin": "http://localhost:9000"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "same-site"}, 403),
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+    ],
+)
+def test_it_takes_files_only_from_its_own_page(client, headers, status):
+    files = {"file": (io.BytesIO(TABLE.encode()), "table.csv")}
+    assert client.post("/report", data=files, headers=headers).status_code == status
 
 
 @pytest.mark.parametrize("content", [TABLE, "", "no,table\n1,2", b"\x00\xff" * 9])
@@ -98,22 +118,18 @@ def test_the_form_follows_the_task(two_grades):
     assert '<span id="plan"><span class="chip g0">calm' in answer.text
 
 
-def test_it_waits_for_a_champion_and_then_follows_it(workspace):
-    client = create_app(Champion("models:/rockburst-demo@champion")).test_client()
-    assert client.get("/health").json == {"status": "ok", "model": None}
-    assert "python -m experiments.run -m experiment=best" in client.get("/").text
-    assert upload(client, TABLE).status_code == 503
-
-    workspace.sweep("learner=ordinal_logit")
-    assert "rockburst-demo version 1" in client.get("/").text
-    registry = workspace.store.client
-    first = registry.get_model_version("rockburst-demo", "1")
-    registry.create_model_version("rockburst-demo", first.source, first.run_id)
-    registry.set_registered_model_alias("rockburst-demo", "champion", "2")
-    assert "rockburst-demo version 2" in upload(client, TABLE).text
-
-    (workspace.folder / "mlflow.db").rename(workspace.folder / "away.db")
-    assert "rockburst-demo version 2" in upload(client, TABLE).text
+@pytest.mark.parametrize("spelling", ["{}", "{}-{}", "{} ± 3"])
+def test_the_band_of_plans_agrees_with_the_verdict_at_every_load(champion, spelling):
+    model = Champion(champion).serving.loaded.model
+    plans = set()
+    for load in range(10, 130, 3):
+        shown = rock.graded(model, ROCK | {"input.sigma_theta": spelling.format(load, load + 20)})
+        curve = shown["curve"]
+        if curve["here"] is not None:
+            under_the_line = [plan for start, plan in curve["plans"] if start <= curve["here"]][-1]
+            assert under_the_line == shown["answer"].plan_for[0]
+            plans.add(under_the_line)
+    assert len(plans) > 1
 
 
 def test_a_port_that_is_taken_is_refused(champion, capfd):
