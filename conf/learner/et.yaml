@@ -1,5 +1,5 @@
 et:
-  _target_: rockburst.learning.forest.ExtraTrees
+  _target_: sklearn.ensemble.ExtraTreesClassifier
   seed_param: random_state
   params: {n_estimators: 100, min_samples_leaf: 3}
   space:

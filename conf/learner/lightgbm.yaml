@@ -1,5 +1,5 @@
 lightgbm:
-  _target_: rockburst.learning.lgbm.LightGBM
+  _target_: lightgbm.LGBMClassifier
   seed_param: random_state
   fixed: {n_jobs: 1, verbose: -1, force_col_wise: true, deterministic: true}
   params: {n_estimators: 60, learning_rate: 0.05, num_leaves: 6, min_child_samples: 10}

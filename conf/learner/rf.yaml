@@ -1,5 +1,5 @@
 rf:
-  _target_: rockburst.learning.forest.RandomForest
+  _target_: sklearn.ensemble.RandomForestClassifier
   seed_param: random_state
   params: {n_estimators: 100, min_samples_leaf: 2}
   space:

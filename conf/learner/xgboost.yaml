@@ -1,5 +1,5 @@
 xgboost:
-  _target_: rockburst.learning.xgb.XGBoost
+  _target_: xgboost.XGBClassifier
   seed_param: random_state
   fixed: {n_jobs: 1, verbosity: 0}
   params: {n_estimators: 60, learning_rate: 0.08, max_depth: 3, subsample: 0.8}

@@ -4,15 +4,15 @@ from typing import Any
 
 RENAMED = {
     "rockburst.members.cumulative.CumulativeLink": "rockburst.learning.cumulative.CumulativeLink",
-    "rockburst.members.forest.ExtraTrees": "rockburst.learning.forest.ExtraTrees",
-    "rockburst.members.forest.RandomForest": "rockburst.learning.forest.RandomForest",
+    "rockburst.members.forest.ExtraTrees": "sklearn.ensemble.ExtraTreesClassifier",
+    "rockburst.members.forest.RandomForest": "sklearn.ensemble.RandomForestClassifier",
     "rockburst.members.kernels.CalibratedSVC": "rockburst.learning.kernels.CalibratedSVC",
     "rockburst.members.kernels.RbfGaussianProcess": "rockburst.learning.kernels.RbfGaussianProcess",
-    "rockburst.members.lgbm.LightGBM": "rockburst.learning.lgbm.LightGBM",
+    "rockburst.members.lgbm.LightGBM": "lightgbm.LGBMClassifier",
     "rockburst.members.monotone.MonotoneBoosting": "rockburst.learning.monotone.MonotoneBoosting",
     "rockburst.members.monotone.MonotoneForest": "rockburst.learning.monotone.MonotoneForest",
     "rockburst.members.rule.Rule": "rockburst.learning.rule.Rule",
-    "rockburst.members.xgb.XGBoost": "rockburst.learning.xgb.XGBoost",
+    "rockburst.members.xgb.XGBoost": "xgboost.XGBClassifier",
 }
 """When a class that a shipped YAML file names is moved, add its old path here."""
 
