@@ -62,8 +62,8 @@ def read_table(
 
     ground = surveyed(task, derivation)
     used = frozenset[str]().union(*(derivation.known[n].origins for n in (*inputs, *ground)))
-    stretches = locate(layout, read.decimal, good, totals)
-    used |= {"grade", "site", *stretches.used}
+    locations, location_notes = locate(cells, layout.labels, read.decimal, good, totals)
+    used |= layout.labels.keys()
     texts = {
         n: written_out(cells[layout.labels[n].header])
         for n in ("grade", "site")
@@ -88,11 +88,11 @@ def read_table(
         ground=ground,
         assumptions=np.where(good, joined(derived, *flags), ""),
         problems=problems,
-        spans=stretches.spans,
+        locations=locations,
         grades=grades,
         sites=read_sites(texts["site"]) if "site" in texts else None,
         remarks=[
-            *stretches.notes,
+            *location_notes,
             *notes.on_reading(path, layout, read, derivation, used),
             *(grades.notes if grades else []),
         ],

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rockburst.mechanics.ground import criteria_columns
 from rockburst.tables.names import listed, seen
+from rockburst.tables.stretches import Locations
 from rockburst.task.cells.grades import Grades
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
@@ -42,8 +43,7 @@ class Table:
     """For each row, what was derived or assumed and what to beware of, or ""."""
     problems: np.ndarray
     """For each row, why it cannot be graded, or ""."""
-    spans: np.ndarray
-    """Where each row starts and ends in metres, as (rows, 2). NaN is unknown."""
+    locations: Locations
     grades: Grades | None
     sites: pd.Series | None
     remarks: list[str]
@@ -52,6 +52,16 @@ class Table:
     @property
     def rows(self) -> np.ndarray:
         return self.cells.index.to_numpy()
+
+    @property
+    def spans(self) -> np.ndarray:
+        """Where each row starts and ends in metres, as (rows, 2). NaN is unknown."""
+        return self.locations.spans
+
+    @property
+    def drives(self) -> np.ndarray:
+        """The name of each row's drive, or "" where the table names none."""
+        return self.locations.drives
 
     @property
     def good(self) -> np.ndarray:

@@ -10,7 +10,7 @@ import pandas as pd
 from rockburst.tables.columns.candidates import Candidate
 from rockburst.tables.columns.headers import Meaning
 from rockburst.tables.columns.placing import Place, which_of
-from rockburst.tables.columns.vocabulary import BARE_GRADES, LABELS
+from rockburst.tables.columns.vocabulary import BARE_GRADES, LABELS, LOCATING, MINE_LEVELS, TUNNELS
 from rockburst.tables.formats.cells import HEAD
 from rockburst.task.cells.grades import could_be_grades
 from rockburst.task.cells.numerals import BLANKS
@@ -31,7 +31,7 @@ def place_labels(
     """Only `labels` are looked for, so that a column that a command ignores cannot stop it."""
     own = {
         name: [each for each in candidates if each.meaning.name == name]
-        for name in (*LABELS, "length")
+        for name in (*LABELS, *(each.name for each in LOCATING))
     }
     rivals = {}
     if "grade" in labels:
@@ -43,8 +43,7 @@ def place_labels(
         rivals["chainage"], rivals["chainage_to"] = _ends(
             own["chainage"] or _stations(cells), cells
         )
-        if rivals["chainage"] and len(lengths := _sure(own["length"])) == 1:
-            rivals["length"] = lengths
+        rivals |= _locating(task, own, rivals, cells)
     for name, columns in rivals.items():
         if len(columns) > 1:
             raise which_of(path, name, [each.header for each in columns])
@@ -94,6 +93,35 @@ def _grades(
     if len(rivals) > 1:
         return [each for each in rivals if could_be_grades(task, cells[each.header])] or sure
     return rivals
+
+
+def _locating(
+    task: Task,
+    own: dict[str, list[Candidate]],
+    placed: dict[str, list[Candidate]],
+    cells: pd.DataFrame,
+) -> dict[str, list[Candidate]]:
+    """Find the columns that say, beside the chainage, where a row lies and when it was driven."""
+    lengths = _sure(own["length"])
+    found = {
+        "length": lengths if len(lengths) == 1 else [],
+        "drive": _sure(own["drive"]),
+        # Of two such columns, the later is the finer place, or the day on which a round ended.
+        **{name: _sure(own[name])[-1:] for name in ("face", "place", "date")},
+    }
+    taken = {
+        each.header for columns in (placed.get("grade", []), *found.values()) for each in columns
+    }
+    free = [header for header in cells if header not in taken and header not in task.quantities]
+    for header in free:
+        column, candidate = cells[header], [Candidate(header, Meaning("drive"))]
+        if key(header) in map(key, MINE_LEVELS):
+            # Grades taken for levels would cut a tunnel into four drives.
+            if not could_be_grades(task, column, numerals=bool(placed["chainage"])):
+                found["level"] = candidate
+        elif key(header) in map(key, TUNNELS) and not found["drive"] and column.nunique() > 1:
+            found["drive"] = candidate
+    return found
 
 
 def _stations(cells: pd.DataFrame) -> list[Candidate]:

@@ -18,7 +18,7 @@ from rockburst.tables.columns.labels import place_labels
 from rockburst.tables.columns.margins import unit_columns, units_around
 from rockburst.tables.columns.placing import Place, place_measurements
 from rockburst.tables.columns.stated_units import stated_unit
-from rockburst.tables.columns.vocabulary import LABELS, quantities_of
+from rockburst.tables.columns.vocabulary import LABELS, LOCATING, quantities_of
 from rockburst.tables.formats.cells import HEAD
 from rockburst.tables.formats.files import read_grid
 from rockburst.tables.names import seen
@@ -64,7 +64,7 @@ def read_layout(path: Path, task: Task, options: ReadOptions, labels: Collection
     candidates = [
         each for each in candidates_in(task, heading, glossary, named) if each.header in cells
     ]
-    label_names = {*LABELS, "length"} - task.quantities.keys()
+    label_names = {*LABELS, *(each.name for each in LOCATING)} - task.quantities.keys()
     measured = [each for each in candidates if each.meaning.name not in label_names]
     measurements = place_measurements(path, task, known, measured, cells.head(HEAD))
     columns = [each for place in measurements.values() for each in place.values()]

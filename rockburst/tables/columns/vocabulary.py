@@ -50,6 +50,29 @@ CHAINAGE = Input(
     ),
 )
 LENGTH = Input("length", unit="m", headers=_listed("stretch length, 长度, 段长, 段落长度, Länge"))
+DRIVE = Input(
+    "drive",
+    headers=(
+        *_joined("drive, tube, bore, adit", ", name, no"),
+        *_listed("线别, 洞别, 洞号, 左右线, 左右洞, 幅别, 线路, Röhre, Tunnelröhre"),
+    ),
+)
+FACE = Input("face", headers=_listed("working face, portal, 掌子面, 工作面, 工区, Vortrieb"))
+PLACE = Input("place", headers=_listed("stope, heading, panel, drift, crosscut, 采场, 巷道, 盘区"))
+DATE = Input(
+    "date",
+    headers=(
+        *_joined("excavation, excavated, logged, log, start, end", "date"),
+        *_joined(", 开挖, 施工, 记录, 发生", "日期"),
+        *_listed("date excavated, date logged, date and time, datetime, 开挖时间, 发生时间, Datum"),
+    ),
+)
+MINE_LEVELS = _listed("level, mine level, sublevel, levelm, 中段, 水平, 中段标高, Sohle")
+"""Headers of a mine's level, which is a drive. A bare "Level" may also hold grades."""
+TUNNELS = _joined("tunnel, 隧道, 隧洞", ", name, 名称")
+"""Headers of a site, whose rows are separate drives if it names several."""
+LOCATING = (LENGTH, DRIVE, FACE, PLACE, DATE)
+"""The columns that are looked for together with the chainage."""
 LABELS = ("grade", "site", "chainage")
 """The columns that are not measurements."""
 
@@ -96,7 +119,7 @@ def quantities_of(task: Task) -> dict[str, Quantity]:
             headers = (*feature.headers, *map("/".join, fractions))
             own[feature.name] = replace(feature, headers=headers)
     grade = Input("grade", title=task.target) if task.target else GRADE
-    for other in (*(SURVEY if task.stresses else ()), grade, SITE, CHAINAGE, LENGTH):
+    for other in (*(SURVEY if task.stresses else ()), grade, SITE, CHAINAGE, *LOCATING):
         if other.name not in own:
             own[other.name] = other
         elif other in SURVEY and is_literal(extra := own[other.name]):

@@ -39,7 +39,8 @@ def test_two_columns_that_could_be_the_grade_are_refused(read, other):
 
 def test_a_mines_level_is_no_rival_of_the_grade(read):
     table = read(rows("Level,Grade", "850,strong", "910,none"))
-    assert (table.headers["grade"], table.unused) == ("Grade", ["Level"])
+    assert (table.headers["grade"], table.unused) == ("Grade", [])
+    assert table.drives.tolist() == ["Level 850", "Level 910"]
 
 
 def test_spellings_of_one_site_are_one_site(read):
@@ -63,6 +64,9 @@ def test_spellings_of_one_site_are_one_site(read):
         ("1000至1020", [1000, 1020]),
         ("Ch. 1000 m - 1020 m", [1000, 1020]),
         ("km 1.2 – km 1.5", [1200, 1500]),
+        ("RD 4500", [4500, 4500]),
+        ("1000 - 1100¹", [1000, 1100]),
+        ("D1K10+200", [10200, 10200]),
         ("12+34", [1234, 1234]),
         ("150 - 100", [100, 150]),
         ("K1+900~+100", [np.nan, np.nan]),
@@ -95,12 +99,11 @@ def test_a_stretch_lies_between_its_ends(read, headers, cells):
     assert read(rows(headers, cells)).spans.tolist() == [[1000, 5000]]
 
 
-def test_overlaps_unread_chainages_and_wrong_lengths_are_named(read):
+def test_unread_chainages_and_wrong_lengths_are_named(read):
     cells = ["0,500,500", "100,200,100", "400,600,200", "600,700,10", "portal,,"]
-    assert read(rows("From,To,Length", *cells)).notes()[1:4] == [
-        "These spans overlap: rows 2 and 3 (from 100 to 200 m); rows 2 and 4 (from 400 to 500 m).",
-        "'Length' is not the length between the chainages in row 5. The chainages were used.",
+    assert read(rows("From,To,Length", *cells)).notes()[:2] == [
         "The chainage cannot be read in row 6.",
+        "'Length' is not the length between the chainages in row 5. The chainages were used.",
     ]
 
 
