@@ -11,7 +11,7 @@ from experiments.config.grid import Grid, read_grid
 from experiments.selection.eligibility import best_eligible
 from rockburst.cases.table import Cases
 from rockburst.evaluation.predictions import score_predictions
-from rockburst.evaluation.protocols import assign
+from rockburst.evaluation.protocols import make_splits
 from rockburst.model.fitted import Model
 from rockburst.model.forecaster import Forecaster
 from rockburst.tables.files import unpack
@@ -40,16 +40,16 @@ def outer_folds(arguments: list[str]) -> list[Fold]:
     """Those of `experiment=best` on the published cases, unless the arguments say otherwise."""
     grid = read_grid([*BEST, *arguments])
     cases, folds = grid.points[0].dataset.cases, []
-    for repeat, assignment in enumerate(assign(cases, grid.points[0].protocol)):
+    for repeat, split in enumerate(make_splits(cases, grid.points[0].protocol)):
         table = cases.distinct.rename(columns={"grade": "truth"}).reset_index(names="case")
-        for _, held in table.assign(repeat=repeat, fold=assignment.folds).groupby("fold"):
+        for _, held in table.assign(repeat=repeat, fold=split.folds).groupby("fold"):
             rest = replace(cases, rows=cases.rows[~cases.rows["site"].isin(held["site"])])
             folds.append(Fold(held, *_champion(grid, rest)))
     return folds
 
 
 def mean_scores(answers: pd.DataFrame, task: Task) -> pd.Series:
-    """Folds pooled, then the mean over the fold assignments."""
+    """Folds pooled, then the mean over the splits."""
     scores = pd.DataFrame(score_predictions(table, task) for _, table in answers.groupby("repeat"))
     shown = f"^(accuracy|qwk|rps|{task.grade_names[-1]}_recall|plan_.*|range_.*)$"
     return scores.mean().filter(regex=shown)

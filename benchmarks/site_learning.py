@@ -19,9 +19,16 @@ from experiments.config.point import Point
 from rockburst.cases.rows import Rows, group_folds
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_scores
 from rockburst.evaluation.ensemble import Ensemble
-from rockburst.evaluation.local import METRICS, Division, answers, held_out_sites, random_splits
+from rockburst.evaluation.local import (
+    METRICS,
+    LoggedAndScored,
+    answers,
+    held_out_sites,
+    random_splits,
+)
 from rockburst.evaluation.predictions import score_predictions
-from rockburst.evaluation.protocols import Folds, assign
+from rockburst.evaluation.protocols import make_splits
+from rockburst.evaluation.splits import Folds
 from rockburst.model.local.learning import Learning
 from rockburst.model.local.summary import mean_shift
 from rockburst.task.definition import Task
@@ -33,7 +40,7 @@ LeftOut = tuple[Learning, Rows, np.ndarray]
 
 
 def left_out(point: Point) -> Iterator[LeftOut]:
-    compute, every = Cache.open().computer(), assign(point.dataset.cases, point.protocol)[0]
+    compute, every = Cache.open().computer(), make_splits(point.dataset.cases, point.protocol)[0]
     sites = every.rows.groups
     for site in np.flatnonzero(np.bincount(sites) >= MIN_CASES):
         folds = np.zeros(len(sites), int)
@@ -42,7 +49,7 @@ def left_out(point: Point) -> Iterator[LeftOut]:
         yield from held_out_sites([(ensemble, ensemble(compute))])
 
 
-def ways_to_show(task: Task, rows: Rows) -> dict[str, list[Division]]:
+def ways_to_show(task: Task, rows: Rows) -> dict[str, list[LoggedAndScored]]:
     size, seed = len(rows), [0, int(rows.groups[0])]
     rocks = task.decode(rows.inputs).groupby(list(task.rock), dropna=False).ngroup().to_numpy()
     rng = np.random.default_rng(seed)
@@ -54,7 +61,7 @@ def ways_to_show(task: Task, rows: Rows) -> dict[str, list[Division]]:
     }
 
 
-def _by_rock(rocks: np.ndarray, rng: np.random.Generator) -> Division:
+def _by_rock(rocks: np.ndarray, rng: np.random.Generator) -> LoggedAndScored:
     """Whole rocks in a random order, as near to half of the cases as they come."""
     order = rng.permutation(rocks.max() + 1)
     last = np.abs(np.cumsum(np.bincount(rocks)[order])[:-1] - len(rocks) / 2).argmin()

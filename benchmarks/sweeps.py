@@ -87,8 +87,8 @@ def search(folder: Path) -> Iterator[Timing]:
     (trials,) = (folder / "mlruns").rglob("trials.json")
     best = pd.read_json(trials, orient="split")["accuracy"].max()
     (point,) = read_grid(arguments).points
-    (assignment,) = point.evaluation().assignments
-    rows = assignment.rows[assignment.folds != 0]
+    (split,) = point.evaluation().splits
+    rows = split.rows[split.folds != 0]
     (folder / "rows.pkl").write_bytes(pickle.dumps((rows, group_folds(rows.groups, 4, seed=0))))
     plain = python(folder, "-m", "benchmarks.plain_search", "rows.pkl")
     scores = f"Best accuracy: {best:.3f}, against {float(plain.output.split()[-1]):.3f}."
@@ -106,7 +106,7 @@ def _compare(folder: Path, work: str, arguments: list[str], every: int = 1) -> T
     jobs = [
         (point.params, point.recipe, each.rows, each.folds, requirements(point.recipe.targets))
         for point in sample
-        for each in point.evaluation().assignments
+        for each in point.evaluation().splits
     ]
     theirs.mkdir()
     (theirs / "points.pkl").write_bytes(pickle.dumps(jobs))

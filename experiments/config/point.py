@@ -77,8 +77,8 @@ class Point:
     def evaluation(self) -> Evaluation:
         cases, member = self.dataset.cases, self.recipe.members[0]
         sampling = (member.sampler, member.seed) if self.protocol.samples_first else ()
-        assignments = _assign(cases, self.protocol, *sampling)
-        evaluation = Evaluation(self.recipe, assignments, self.protocol.local_cases)
+        splits = _make_splits(cases, self.protocol, *sampling)
+        evaluation = Evaluation(self.recipe, splits, self.protocol.local_cases)
         evaluation.check()
         return evaluation
 
@@ -98,8 +98,8 @@ def _unseeded(values: Any, seed: int) -> Any:
 @lru_cache
 def _folds(cases: Cases, protocol: Protocol) -> str:
     protocols.check(cases, protocol)
-    folds = [] if protocol.samples_first else [each.folds for each in _assign(cases, protocol)]
+    folds = [] if protocol.samples_first else [each.folds for each in _make_splits(cases, protocol)]
     return digest(protocol, folds)
 
 
-_assign = lru_cache(protocols.assign)
+_make_splits = lru_cache(protocols.make_splits)

@@ -17,11 +17,15 @@ SEARCHED_INPUTS = 5
 def find_copies(
     task: Task, rows: np.ndarray, others: np.ndarray, chance: float = CHANCE
 ) -> np.ndarray:
-    """The pairs of one of `rows` and one of `others` that it may be a copy of, as (2, pairs).
+    """Find the pairs of one of `rows` and one of `others` that it may be a copy of.
 
     The two agree in every input that both have, and more closely than luck explains: at most
     `chance` of the others would be as near if the inputs were unrelated. Otherwise a large
-    table, or one with few inputs, would be full of false copies. A row's nearest pair is first.
+    table, or one with few inputs, would be full of false copies.
+
+    Returns:
+        Positions in `rows` and in `others`, with the shape (2, pairs). A row's nearest pair
+        comes first.
     """
     if not len(rows) or not len(others):
         return np.empty((2, 0), int)

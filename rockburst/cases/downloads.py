@@ -26,6 +26,8 @@ class Unavailable(UserError):
 
 @dataclass(frozen=True)
 class Publication:
+    """A published file: its local name, its path on the host, and its checksum."""
+
     file: str
     path: str
     sha256: str
@@ -65,7 +67,7 @@ MICROSEISMIC = Publication(
 
 
 def fetch(publication: Publication) -> Path:
-    """The file's path, checked against its checksum.
+    """Give the path of a published file, after downloading it if need be and checking it.
 
     A folder named by `ROCKBURST_DATA` is the user's: it is only read, and nothing is downloaded.
     """

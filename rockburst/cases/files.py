@@ -17,6 +17,8 @@ from rockburst.task.remarks import joined, listing, remark, row_list
 
 @dataclass(frozen=True, eq=False)
 class CaseFile:
+    """The cases that were read from one of the user's files."""
+
     task: Task
     """With the kinds and the categories that the file has shown."""
     rows: pd.DataFrame
@@ -36,7 +38,8 @@ def read_case_file(path: Path, task: Task, options: ReadOptions) -> CaseFile:
     table.require("grade")
     rows, problems = case_rows(table)
     ungraded = ~graded_rows(table)
-    if (problems := np.where(ungraded, "", problems)).any():
+    problems = np.where(ungraded, "", problems)
+    if problems.any():
         raise UserError(
             f"{path} has rows that cannot be learned from. Correct or remove them:\n"
             + listing(table.rows, problems)
@@ -44,7 +47,8 @@ def read_case_file(path: Path, task: Task, options: ReadOptions) -> CaseFile:
     if ungraded.all():
         raise UserError(f"{path} has no case: its column {table.headers['grade']!r} is blank.")
     rows = rows[~ungraded].astype({"grade": int}).assign(source=path.name)
-    if fault := site_fault(rows["site"]):
+    fault = site_fault(rows["site"])
+    if fault:
         raise UserError(f"The column {table.headers['site']!r} of {path} {fault}")
     inputs = tuple(
         replace(found, optional=given.optional or bool(rows[given.name].isna().any()))
@@ -55,7 +59,7 @@ def read_case_file(path: Path, task: Task, options: ReadOptions) -> CaseFile:
 
 
 def read_cases_table(path: Path, task: Task, options: ReadOptions) -> Table:
-    """The table that `read_case_file` starts from, with its wrong rows still in it."""
+    """Read the table that `read_case_file` starts from, with its wrong rows still in it."""
     described = [each.name for each in task.inputs if each.kind]
     table = read_table(path, task.requiring(described), options, labels=("grade", "site"))
     for name in task.input_names:
@@ -65,7 +69,7 @@ def read_cases_table(path: Path, task: Task, options: ReadOptions) -> Table:
 
 
 def case_rows(table: Table) -> tuple[pd.DataFrame, np.ndarray]:
-    """Each row's inputs, `grade` and `site` by row number, and why it is no case, or ""."""
+    """Give each row's inputs, `grade` and `site` by row number, and why it is no case, or ""."""
     task, values = table.task, table.measured.values
     labels, problems = graded(table)
     unknown = [
@@ -79,13 +83,13 @@ def case_rows(table: Table) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def graded_rows(table: Table) -> np.ndarray:
-    """Which rows have something in the column of grades, even if it cannot be read."""
+    """Mark the rows that have something in the column of grades, even if it cannot be read."""
     assert table.grades
     return ~np.isnan(table.grades.values) | (table.grades.problems != "")
 
 
 def site_fault(sites: pd.Series) -> str:
-    """Why these sites cannot be trusted to keep neighbours together, or "" if they can."""
+    """Say why these sites cannot be trusted to keep neighbours together, or "" if they can."""
     blank, named = int(sites.isna().sum()), sites.dropna()
     if not blank or named.empty or (blank < len(named) and not named.is_unique):
         return ""
@@ -101,20 +105,23 @@ def site_fault(sites: pd.Series) -> str:
 
 
 def about(path: Path, notes: list[str]) -> list[str]:
-    """The notes, each naming the file that it is about."""
+    """Begin each note with the name of the file that it is about, unless it names it already."""
     return [note if path.name in note else f"{path.name}: {note}" for note in notes]
 
 
 def _notes(table: Table, kept: np.ndarray) -> Iterator[str]:
     rows, measured = table.rows[kept], table.measured[kept]
-    if (header := table.headers["grade"]).casefold() != "grade" and not table.task.target:
+    header = table.headers["grade"]
+    if header.casefold() != "grade" and not table.task.target:
         yield f"Grades were read from the column {header!r}."
     if not kept.all():
         yield f"No grade, so left out: {row_list(table.rows[~kept])}."
     for name, gaps in zip(table.task.input_names, np.isnan(measured.values).T, strict=True):
         if gaps.any() and not gaps.all():
             yield f"No {name}, so it is filled in from the training cases: {row_list(rows[gaps])}."
-    if (uncertain := measured.uncertain.any(axis=1)).any():
+    uncertain = measured.uncertain.any(axis=1)
+    if uncertain.any():
         yield f"A range is taken at its middle, and a mean as it is: {row_list(rows[uncertain])}."
-    if (assumed := table.assumptions[kept] != "").any():
+    assumed = table.assumptions[kept] != ""
+    if assumed.any():
         yield f"rockburst audit shows what was derived or assumed in {row_list(rows[assumed])}."

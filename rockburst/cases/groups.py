@@ -45,10 +45,10 @@ def rocks(task: Task, inputs: np.ndarray, tolerance: float = SAME_ROCK) -> np.nd
 
 
 def certain_rocks(task: Task, inputs: np.ndarray) -> np.ndarray:
-    """As `rocks`, but -1 where too little is known to say that two sites have the same rock.
+    """Number the rocks as `rocks` does, with -1 where a row has too few values to be sure.
 
-    In a crowded table the tolerance narrows, so that lucky agreements stay as few as in a small
-    one. They would otherwise chain all its sites into one.
+    These rocks join sites. In a crowded table the tolerance narrows, so that lucky agreements
+    stay as few as in a small one. They would otherwise chain all its sites into one.
     """
     if not task.rock:
         return np.full(len(inputs), -1)
@@ -65,7 +65,10 @@ def equal_rows(values: np.ndarray) -> np.ndarray:
 
 
 def chain(labels: np.ndarray) -> np.ndarray:
-    """Edges that join the rows of each label, as (2, edges). A negative label joins nothing."""
+    """List edges that connect all rows with the same label, with the shape (2, edges).
+
+    A row with a negative label is connected to nothing.
+    """
     order = np.argsort(labels, kind="stable")
     pairs = np.stack([order[:-1], order[1:]])
     left, right = labels[pairs]

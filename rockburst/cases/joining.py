@@ -12,10 +12,16 @@ UNNAMED = "(no site)"
 
 
 def originals(task: Task, inputs: np.ndarray, rows: pd.DataFrame, kinds: np.ndarray) -> np.ndarray:
-    """For each row, the position of the row that it repeats, or its own.
+    """Find the position of the row that each row repeats, or its own if it repeats none.
 
-    Rows of one of the `kinds` have the same inputs and grade. A user's row is also a repeat if it
-    retells a published case with rounded values, and adds no input that the case lacks.
+    A user's row is also a repeat if it retells a published case with rounded values, and adds no
+    input that the case lacks.
+
+    Args:
+        task: What the inputs mean.
+        inputs: The rows' inputs as an array.
+        rows: Their `grade` and `source`.
+        kinds: A number for each row, which rows with the same inputs and grade share.
     """
     grades = rows["grade"].to_numpy()
     first = np.unique(kinds, return_index=True)[1]
@@ -32,10 +38,11 @@ def originals(task: Task, inputs: np.ndarray, rows: pd.DataFrame, kinds: np.ndar
 def rocks_and_sites(
     task: Task, inputs: np.ndarray, named: pd.Series, sources: pd.Series
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each distinct case's rock and site.
+    """Give each distinct case the number of its rock and the name of its site.
 
     Sites are joined where they share a rock or hold copies of one case, and take the first of
-    their names. Simulated sites are known exactly, and are never joined.
+    their names. Simulated sites are known exactly, and are never joined. `named` holds the sites
+    as they were written, and may have gaps.
     """
     size, own = len(inputs), is_own(sources)
     copies = np.empty((2, 0), int)

@@ -23,6 +23,8 @@ MIN_GROUPS = 5
 
 @dataclass(frozen=True, eq=False)
 class OutsideTable:
+    """The graded rows of a file on which a finished model is tested."""
+
     name: str
     measured: Measurements
     grades: np.ndarray
@@ -36,11 +38,12 @@ class OutsideTable:
 
     @cached_property
     def hash(self) -> str:
+        """A hash of the inputs and the grades."""
         return digest(self.measured, self.grades)
 
 
 def read_outside(path: Path, task: Task, options: ReadOptions) -> OutsideTable:
-    """Every sound, graded row counts, also one that repeats another."""
+    """Read a file to test a model on. Every sound, graded row counts, even a repeated one."""
     table = read_table(path, task, options, labels=("grade", "site"))
     table.require("grade")
     labels, problems = graded(table)

@@ -11,6 +11,8 @@ from rockburst.task.definition import Task
 
 @dataclass(frozen=True, eq=False)
 class Overlap:
+    """Which rows of a table repeat known cases, or share their rock."""
+
     copies: np.ndarray
     """Pairs of a row and a known case that has its inputs, perhaps rounded, as (2, pairs)."""
     copied: np.ndarray
@@ -20,11 +22,15 @@ class Overlap:
 
     @property
     def seen(self) -> np.ndarray:
+        """Whether each row is a copy or has a known rock, and so is no fair test."""
         return self.copied | self.same_rock
 
 
 def overlap(task: Task, rows: np.ndarray, known: np.ndarray) -> Overlap:
-    """Compare two arrays of the task's inputs."""
+    """Find the `rows` that are copies of `known` cases, or that have the rock of one.
+
+    Both are arrays of the task's inputs.
+    """
     both, count = np.vstack([known, rows]), len(known)
     kinds = equal_rows(both)
     first = np.unique(kinds, return_index=True)[1][kinds[count:]]

@@ -25,7 +25,7 @@ DONG_BLOCKS = (
 
 
 def published_rows(task: Task | None = None, added: Collection[str] = ()) -> pd.DataFrame:
-    """The published rows for a task, by default `design`. They may lack the `added` inputs."""
+    """Read the published rows for a task, by default `design`. They may lack the `added` inputs."""
     task = task or shipped_task()
     kind = published_kind(task)
     check_fits(task, kind, "The published cases", added)
@@ -33,7 +33,7 @@ def published_rows(task: Task | None = None, added: Collection[str] = ()) -> pd.
 
 
 def published_kind(task: Task) -> str:
-    """The shipped task whose published cases come nearest to serving this one."""
+    """Name the shipped task whose published cases come nearest to serving this one."""
     monitored = set(shipped_task("microseismic").input_names) <= set(task.input_names)
     return "microseismic" if monitored else "design"
 
@@ -54,7 +54,8 @@ def check_fits(task: Task, kind: str, what: str, added: Collection[str] = ()) ->
             f"{', '.join(theirs.input_names)}, and the grades {', '.join(theirs.grade_names)}. "
             f"{own}."
         )
-    if lacking := [name for name in task.input_names if name not in (*theirs.input_names, *added)]:
+    lacking = [name for name in task.input_names if name not in (*theirs.input_names, *added)]
+    if lacking:
         raise UserError(
             f"{what} cannot serve this task: no case there has {' or '.join(lacking)}. "
             f"{own}, or add them to the published ones with data.extra=FILE."
@@ -62,7 +63,7 @@ def check_fits(task: Task, kind: str, what: str, added: Collection[str] = ()) ->
 
 
 def design_rows() -> pd.DataFrame:
-    """All 387 rows of the four tables, repeats included."""
+    """Read all 387 rows of the four tables of design cases, repeats included."""
     zhou_blocks = np.searchsorted(ZHOU_BLOCKS, np.arange(ZHOU_BLOCKS[-1]) + 1) + 1
     zhou = _csv(ZHOU, [f"zhou-{block:02}" for block in zhou_blocks])
     # The first 21 rows retell the projects of Zhou's first block with rescaled strengths.
@@ -72,7 +73,7 @@ def design_rows() -> pd.DataFrame:
 
 
 def shallow_rows() -> pd.DataFrame:
-    """The 69 rows of the shallow-rockburst paper."""
+    """Read the 69 rows of the shallow-rockburst paper."""
     import docx
 
     task = shipped_task()
@@ -88,7 +89,7 @@ def shallow_rows() -> pd.DataFrame:
 
 
 def microseismic_rows() -> pd.DataFrame:
-    """The 91 monitored cases of Jinping II. They are from one project, so they name no site."""
+    """Read the 91 monitored cases of Jinping II. They are from one project, and name no site."""
     task = shipped_task("microseismic")
     # Each record is one cell: its number, the inputs and the grade, with spaces between.
     with CalamineWorkbook.from_path(fetch(MICROSEISMIC)) as book:

@@ -8,6 +8,8 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Rows:
+    """Cases as arrays: `inputs` of the shape (rows, inputs), and each row's grade and group."""
+
     inputs: np.ndarray
     grades: np.ndarray
     groups: np.ndarray
@@ -21,10 +23,11 @@ class Rows:
 
 
 def group_folds(groups: np.ndarray, folds: int, seed: int | list[int]) -> np.ndarray:
-    """Each row's fold: whole groups, folds of similar size, and no look at the grades.
+    """Give each row a fold, so that groups stay whole and folds are of similar size.
 
-    Large groups tend to be placed first, which keeps the folds even. The order is noisy, because
-    a strict one gives nearly the same folds for every seed when sites are few and uneven.
+    The grades play no part. Large groups tend to be placed first, which keeps the folds even. The
+    order is noisy, because a strict one gives nearly the same folds for every seed when sites are
+    few and uneven.
     """
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     rng = np.random.default_rng(seed)

@@ -10,7 +10,7 @@ GRADE_CUTS = (-1.55, -0.2, 1.45)
 
 
 def simulated_rows(count: int, seed: int) -> pd.DataFrame:
-    """Cases whose sites differ in their rock, their stress and how severely they grade."""
+    """Simulate cases whose sites differ in their rock, their stress and how severely they grade."""
     rng = np.random.default_rng(seed)
     sites = max(count // CASES_PER_SITE, 1)
     size = rng.lognormal(sigma=0.7, size=sites)

@@ -54,11 +54,11 @@ def authors(source: str) -> str:
 
 
 def is_published(sources: pd.Series) -> np.ndarray:
-    """Which of these sources are published tables."""
+    """Mark the sources that are published tables."""
     published = [each for each in sources.unique() if each.partition(": ")[0] in TABLES]
     return sources.isin(published).to_numpy()
 
 
 def is_own(sources: pd.Series) -> np.ndarray:
-    """Which of these sources are a user's own files."""
+    """Mark the sources that are a user's own files."""
     return ~is_published(sources) & (sources != SIMULATED).to_numpy()

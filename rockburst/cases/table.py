@@ -19,6 +19,8 @@ MAX_CASES = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Cases:
+    """A dataset of graded rows, which knows its repeats, its rocks and its sites."""
+
     name: str
     task: Task
     rows: pd.DataFrame
@@ -30,6 +32,7 @@ class Cases:
 
     @cached_property
     def distinct(self) -> pd.DataFrame:
+        """The rows that repeat no earlier row. Models are trained and tested on these."""
         return self.rows[~self.rows["repeat"]].reset_index(drop=True)
 
     @property
@@ -39,6 +42,7 @@ class Cases:
 
     @cached_property
     def has_sites(self) -> bool:
+        """Whether any row names its site."""
         return bool(self.named_sites.notna().any())
 
     @cached_property
@@ -48,14 +52,14 @@ class Cases:
         return {"name": self.name, "hash": self.hash, **sizes}
 
     def unit(self, wanted: str = "site") -> Literal["site", "rock", "case"]:
-        """What folds can keep apart: the wanted unit if it is known, or else the next smaller."""
+        """Say what folds can keep apart: the wanted unit if it is known, or the next smaller."""
         if wanted == "site" and self.has_sites:
             return "site"
         return "rock" if wanted != "case" and self.task.rock else "case"
 
     @cached_property
     def hash(self) -> str:
-        """Names the rows, their groups and what their values mean.
+        """A hash of the rows, their groups and what their values mean.
 
         Derived features and criteria are left out, so that runs which differ only in those are
         still compared on the same folds.
@@ -80,7 +84,8 @@ def assemble(name: str, task: Task, table: pd.DataFrame) -> Cases:
     rows = rows[["grade", "source"]].astype({"grade": int, "source": object})
     rows = rows.fillna({"source": name})
     kinds = equal_rows(np.column_stack([inputs, rows["grade"]]))
-    if (count := len(np.unique(kinds))) > MAX_CASES:
+    count = len(np.unique(kinds))
+    if count > MAX_CASES:
         raise UserError(f"{name} has {count:,} distinct cases. The limit is {MAX_CASES:,}.")
     original = originals(task, inputs, rows, kinds)
     kept = original == np.arange(len(rows))
@@ -92,7 +97,7 @@ def assemble(name: str, task: Task, table: pd.DataFrame) -> Cases:
 
 
 def conflicts(task: Task, table: pd.DataFrame) -> list[pd.Index]:
-    """The sets of rows that have the same inputs but not the same grade."""
+    """List the sets of rows that have the same inputs but not the same grade."""
     kinds = equal_rows(task.encode(table))
     mixed = (table["grade"].groupby(kinds).transform("nunique") > 1).to_numpy()
     return [rows.index for _, rows in table[mixed].groupby(kinds[mixed])]

@@ -10,7 +10,7 @@ import pandas as pd
 from rockburst.cases.rows import Rows, group_folds
 from rockburst.evaluation.ensemble import Ensemble
 from rockburst.evaluation.fits import Job
-from rockburst.evaluation.protocols import Assignment, Folds
+from rockburst.evaluation.splits import Folds, Split
 from rockburst.learning.member import fit_member
 from rockburst.learning.recipe import Recipe
 from rockburst.model.fitted import Model
@@ -34,8 +34,8 @@ class Training:
         folds = group_folds(self.rows.groups, self.folds, [0, 0])
         if folds.max() < 2:  # With so few sites, calibration can only hold out single cases.
             folds = np.arange(len(folds)) % self.folds
-        assignment = Assignment(self.task, self.rows, folds, self.sites, np.ones(len(folds), bool))
-        self._ensemble = Ensemble(self.recipe, assignment, Folds(), first=False)
+        split = Split(self.task, self.rows, folds, self.sites, np.ones(len(folds), bool))
+        self._ensemble = Ensemble(self.recipe, split, Folds(), first=False)
         recipes = [fit.untuned(self._compute).recipe for fit in self._ensemble.members()]
         members: list = [fit_member(self.task, recipe, self.rows)[0] for recipe in recipes]
         self.forecaster: Forecasts = Forecaster(members, self._ensemble.fusion(self._compute))

@@ -15,9 +15,14 @@ DRAWS_AT_ONCE = 100
 
 
 def resample(sums: np.ndarray) -> np.ndarray:
-    """From totals by site, (quantities, sites), to totals by draw, (2, quantities, draws).
+    """Add up quantities over each bootstrap draw of the sites.
 
-    The first total is over the sites drawn, and the second over those that the draw left out.
+    Args:
+        sums: Each quantity's total at each site, with the shape (quantities, sites).
+
+    Returns:
+        Totals with the shape (2, quantities, draws): first over the sites drawn, and then over
+        the sites that the draw left out.
     """
     sites, rng, blocks = sums.shape[1], np.random.default_rng(0), []
     for _ in range(DRAWS // DRAWS_AT_ONCE):
@@ -27,7 +32,10 @@ def resample(sums: np.ndarray) -> np.ndarray:
 
 
 def drawn_means(values: pd.DataFrame, sites: np.ndarray) -> pd.DataFrame:
-    """The mean of each column in each draw. `values` and `sites` have one row for each case."""
+    """Average each column over each bootstrap draw of the sites, giving one row for each draw.
+
+    `values` and `sites` have one row for each case.
+    """
     sums = values.astype(float).groupby(sites).sum()
     sizes = values.groupby(sites).size()
     *totals, cases = resample(np.vstack([sums.to_numpy().T, sizes]))[0]
@@ -35,7 +43,7 @@ def drawn_means(values: pd.DataFrame, sites: np.ndarray) -> pd.DataFrame:
 
 
 def drawn_scores(truth: np.ndarray, probabilities: np.ndarray, sites: np.ndarray) -> pd.DataFrame:
-    """`accuracy`, `qwk` and `rps` in each draw."""
+    """Score each bootstrap draw of the sites, as the columns `accuracy`, `qwk` and `rps`."""
     levels = probabilities.shape[1]
     cells = pd.DataFrame(np.eye(levels**2)[truth * levels + probabilities.argmax(axis=1)])
     means = drawn_means(cells.assign(rps=rps(truth, probabilities)), sites)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rockburst.evaluation.fits import Compute, Fit, Search
-from rockburst.evaluation.protocols import Assignment, Folds
+from rockburst.evaluation.splits import Folds, Split
 from rockburst.learning.fusion import Fusion, OutOfFold
 from rockburst.learning.recipe import MemberRecipe, Recipe
 from rockburst.model.caution import cases_needed
@@ -18,6 +18,8 @@ CALIBRATION_ROWS = 100
 
 @dataclass(frozen=True, eq=False)
 class Trained:
+    """The result of fitting one `Ensemble`."""
+
     fusion: Fusion | None
     """Kept only if it is to be served."""
     probabilities: np.ndarray
@@ -25,59 +27,68 @@ class Trained:
     permuted: np.ndarray | None
     """The fused `Fitted.permuted`, if the members have it."""
     held_out: HeldOut | None
-    """What caution is calibrated on. None if the ensemble is not `cautious`, or lacks no fold:
-    then it is the tested ensembles' answers, which this job need not wait for."""
+    """The answers on which its plan and range are calibrated.
+
+    None if it is not calibrated, or if it holds out no fold. In that case it is calibrated on the
+    tested ensembles' answers, which this job need not wait for.
+    """
 
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """Calling it fits the fusion and predicts the held-out folds, and gives a `Trained`.
+    """A job that fits a recipe's fusion, predicts the held-out folds, and gives a `Trained`.
 
-    Its inner folds are all the other folds, so the fit that lacks two folds serves both.
+    Its inner folds are the split's own, so that ensembles share their members' fits.
     """
 
     recipe: Recipe
-    assignment: Assignment
+    split: Split
     without: Folds
+    """The folds that it holds out and predicts."""
     first: bool
-    """Whether this is the first assignment, from which the served model comes."""
+    """Whether this is the first split, from which the served model comes."""
 
     @cached_property
     def key(self) -> str:
-        fitted = replace(self.recipe, caution={})
-        return digest(
-            "ensemble", fitted, self.assignment, sorted(self.without), self.first, self._enough
-        )
+        fitted, folds = replace(self.recipe, caution={}), sorted(self.without)
+        return digest("ensemble", fitted, self.split, folds, self.first, self._calibration_rows)
 
     @property
-    def cautious(self) -> bool:
-        """The papers' further splits only show the spread of their scores, and skip caution."""
-        return self.first or not self.assignment.leaky
+    def calibrates(self) -> bool:
+        """Whether it gives a plan and a range.
+
+        Under the papers' protocol, the repeats after the first only show the spread of the scores.
+        """
+        return self.first or not self.split.leaky
 
     @property
-    def costly(self) -> bool:
-        """Whether it is worth a job of its own and a place in the cache, as a meta-model is."""
+    def has_meta_model(self) -> bool:
+        """Whether it fits a meta-model, which is slow enough to be a job of its own."""
         return self.recipe.meta is not None
 
     @property
     def served(self) -> bool:
-        return self.first and self.without == self.assignment.unused
+        """Whether this is the ensemble that becomes the run's model."""
+        return self.first and self.without == self.split.unused
 
     def members(self, *inner: int) -> list[Fit]:
-        """The fits of its members, which may lack an inner fold too."""
-        without = self.without | set(inner)
-        permutes = self.first and len(without) == 1 and without <= set(self.assignment.tests)
+        """List one fit for each member. Given an inner fold, list the fits that predict it."""
+        without = self.split.nested(self.without, Folds(inner)) if inner else self.without
+        permutes = self.first and len(without) == 1 and without <= set(self.split.tests)
         final = self.served and not inner
         return [
-            Fit(
-                recipe, self.assignment, without, search, permutes and not (search and inner), final
-            )
+            Fit(recipe, self.split, without, search, permutes and not (search and inner), final)
             for recipe, search in self._members
         ]
 
     def fits(self) -> list[Fit]:
-        """Those of its own. The served ensemble also needs those of the tested ones."""
-        inner = self._inner_folds if self._learns or (self.cautious and self.without) else []
+        """List the member fits that this ensemble needs.
+
+        The served ensemble is calibrated on the answers of the tested ones, whose fits are not
+        listed here.
+        """
+        needs_inner_fits = self._learns or (self.calibrates and self.without)
+        inner = self.split.inner_folds(self.without) if needs_inner_fits else []
         return [*self.members(), *(fit for fold in inner for fit in self.members(fold))]
 
     def __call__(self, compute: Compute) -> Trained:
@@ -91,63 +102,74 @@ class Ensemble:
             fusion if self.served else None,
             self._tested(fusion, compute) if self.without else np.empty(0),
             permuted,
-            self.held_out(compute) if self.cautious and self.without else None,
+            self.held_out(compute) if self.calibrates and self.without else None,
         )
 
     def fusion(self, compute: Compute) -> Fusion:
+        """Fit the fusion on the members' out-of-fold probabilities for the training rows."""
         return self._new_fusion().fit(self._out_of_fold(compute, needed=self._learns))
 
     def held_out(self, compute: Compute) -> HeldOut:
-        """Real training rows, with probabilities from a recipe that was fitted without them."""
-        assignment, training = self.assignment, ~self.assignment.mask(self.without)
-        probabilities = np.full((len(training), len(assignment.task.grades)), np.nan)
-        if not self.without:  # These are the answers by which the recipe is scored.
-            for fold in self._inner_folds:
+        """Predict the real training rows, each by the recipe as it was fitted without that row."""
+        split = self.split
+        probabilities = np.full((len(split.rows), len(split.task.grades)), np.nan)
+        if self.without:
+            probabilities[self._inner_rows] = self._cross_fitted(self._out_of_fold(compute))
+        else:  # These are the answers by which the recipe is scored.
+            for fold in split.tests:
                 test = replace(self, without=Folds([fold]))
-                probabilities[assignment.folds == fold] = (
+                probabilities[split.folds == fold] = (
                     compute(test).probabilities
                     if self._learns
                     else test._tested(test.fusion(compute), compute)
                 )
-        else:
-            probabilities[training] = self._cross_fitted(self._out_of_fold(compute), training)
-        known = assignment.real & ~np.isnan(probabilities[:, 0])
-        return HeldOut(assignment.rows[known], probabilities[known])
+        known = split.real & ~np.isnan(probabilities[:, 0])
+        return HeldOut(split.rows[known], probabilities[known])
 
-    def _cross_fitted(self, members: OutOfFold, training: np.ndarray) -> np.ndarray:
-        """Fused probabilities for the training rows, from a fusion that has not seen them.
+    def _cross_fitted(self, members: OutOfFold) -> np.ndarray:
+        """Fuse the out-of-fold probabilities, each row's by a fusion that has not seen that row.
 
-        A fusion that learns could recall its rows. So one is fitted on half of the inner folds and
-        predicts the rest, and a second does the reverse. A meta-model is costly, so its second is
-        left out, and those rows are NaN, if the first gives enough rows to calibrate on.
+        A fusion that learns could recall its rows, so it is fitted on some inner folds to predict
+        others. A meta-model is slow to fit, so that stops once there are enough rows to calibrate
+        on. The rows that were not predicted are NaN.
         """
         if not self._learns:
             return self._new_fusion().fit(members).predict_proba(members.probabilities)
         probabilities = np.full(members.probabilities.shape[1:], np.nan)
-        half = np.isin(members.folds, self._inner_folds[::2])
-        for asked in (half, ~half):
-            fusion = self._new_fusion().fit(members[~asked])
+        inner, real_rows = self._inner_rows, 0
+        for training, predicted in self.split.cross_fitting(self.without):
+            fusion = self._new_fusion().fit(members[training[inner]])
+            asked = predicted[inner]
             probabilities[asked] = fusion.predict_proba(members[asked].probabilities)
-            if self.costly and np.sum(asked & self.assignment.real[training]) >= self._enough:
+            real_rows += np.sum(predicted & self.split.real)
+            if self.has_meta_model and real_rows >= self._calibration_rows:
                 break
         return probabilities
 
     def _tested(self, fusion: Fusion, compute: Compute) -> np.ndarray:
+        """Fuse the members' probabilities for the held-out folds."""
         return fusion.predict_proba(np.stack([compute(fit).held_out for fit in self.members()]))
 
     @property
-    def _enough(self) -> int:
+    def _calibration_rows(self) -> int:
+        """How many held-out answers are enough to calibrate on."""
         return max(CALIBRATION_ROWS, cases_needed(self.recipe.caution["level"]))
 
+    @cached_property
+    def _inner_rows(self) -> np.ndarray:
+        """Marks the training rows that an inner fit predicts."""
+        inner_folds = Folds(self.split.inner_folds(self.without))
+        return self.split.training(self.without) & self.split.mask(inner_folds)
+
     def _out_of_fold(self, compute: Compute, needed: bool = True) -> OutOfFold:
-        """Each training row, predicted by members that lack its fold. Zeros if not `needed`."""
-        training = ~self.assignment.mask(self.without)
-        rows, folds = self.assignment.rows[training], self.assignment.folds[training]
-        probabilities = np.zeros((len(self._members), len(rows), len(self.assignment.task.grades)))
-        for fold in self._inner_folds if needed else []:
-            own = Folds([fold])
+        """Predict the `_inner_rows` by members that held out their fold. Zeros if not `needed`."""
+        split, inner = self.split, self._inner_rows
+        rows, folds = split.rows[inner], split.folds[inner]
+        probabilities = np.zeros((len(self._members), len(rows), len(split.task.grades)))
+        for fold in split.inner_folds(self.without) if needed else []:
+            wanted = inner[split.folds == fold]
             probabilities[:, folds == fold] = [
-                fit.probabilities(own, compute) for fit in self.members(fold)
+                fit.probabilities(Folds([fold]), compute)[wanted] for fit in self.members(fold)
             ]
         return OutOfFold(probabilities, rows.grades, rows.groups, folds)
 
@@ -165,13 +187,10 @@ class Ensemble:
     def _members(self) -> list[tuple[MemberRecipe, Search | None]]:
         """Each member's recipe, and the one search that serves all its fits in this ensemble."""
         recipes = [
-            replace(member, sampler=None) if self.assignment.leaky else member  # sampled already
+            replace(member, sampler=None) if self.split.leaky else member  # sampled already
             for member in self.recipe.members
         ]
         return [
-            (r, Search(r, self.assignment, self.without) if r.tuning else None) for r in recipes
+            (recipe, Search(recipe, self.split, self.without) if recipe.tuning else None)
+            for recipe in recipes
         ]
-
-    @property
-    def _inner_folds(self) -> list[int]:
-        return [fold for fold in self.assignment.fold_ids if fold not in self.without]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rockburst.errors import Inapplicable
-from rockburst.evaluation.protocols import Assignment, Folds
+from rockburst.evaluation.splits import Folds, Split
 from rockburst.learning.recipe import Component, MemberRecipe, Recipe
 from rockburst.learning.scores import forecast_scores
 from rockburst.tables.files import pack
@@ -23,22 +23,27 @@ Compute = Callable[["Job"], Any]
 
 
 class Job(typing.Protocol):
+    """A unit of work whose result can be cached. It asks `compute` for the jobs that it needs."""
+
     @property
     def key(self) -> str:
-        """A hash of all that the result depends on, code apart."""
+        """A hash of everything that the result depends on, apart from the code."""
 
     @property
     def recipe(self) -> Component | MemberRecipe | Recipe:
-        """Names the classes whose code the result depends on."""
+        """What is fitted. It names the classes whose code the result depends on."""
 
     def __call__(self, compute: Compute) -> Any: ...
 
 
 @dataclass(frozen=True)
 class Fitted:
+    """The result of one `Fit`. Probabilities have the shape (rows, grades)."""
+
     held_out: np.ndarray
     """Probabilities for the rows of the held-out folds, in row order."""
     notes: list[str]
+    """What had to be adapted to these rows, such as a sampler's neighbours."""
     permuted: np.ndarray = field(default_factory=lambda: np.empty(0))
     """From `importance.permuted`, if the fit was asked for it."""
     # The rest is kept for a final fit only.
@@ -47,92 +52,100 @@ class Fitted:
     probes: np.ndarray = field(default_factory=lambda: np.empty(0))
     """Probabilities for the rows on which reversals are sought."""
     importances: dict[str, float] = field(default_factory=dict)
+    """The estimator's own measure of each feature, if it has one."""
     member: bytes = b""
+    """The fitted member, packed for storage."""
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Calling it resamples the rows outside some folds, for every fit with this sampler."""
+    """A job that imputes and resamples the training rows, once for all fits with this sampler."""
 
     recipe: Component
     seed: int
-    assignment: Assignment
+    split: Split
     without: Folds
 
     @cached_property
     def key(self) -> str:
-        return digest("sample", self.recipe, self.seed, self.assignment.content(self.without)[0])
+        return digest("sample", self.recipe, self.seed, self.split.hashes(self.without)[0])
 
     def __call__(self, compute: Compute) -> Any:
         from rockburst.learning.member import prepare
 
-        rows = self.assignment.rows[~self.assignment.mask(self.without)]
-        return prepare(self.assignment.task, rows, self.recipe, self.seed)
+        rows = self.split.rows[self.split.training(self.without)]
+        return prepare(self.split.task, rows, self.recipe, self.seed)
 
 
 @dataclass(frozen=True, eq=False)
 class MemberJob:
+    """Work on one member of a model, with some folds of a split held out."""
+
     recipe: MemberRecipe
-    assignment: Assignment
+    split: Split
     without: Folds
-    """The folds whose rows it never sees."""
+    """The folds that it holds out: it never learns from their rows."""
 
 
 class Search(MemberJob):
-    """Calling it gives the best parameters, and the trials."""
+    """A job that tunes a member on its training rows. It gives the best values and all trials."""
 
     @cached_property
     def key(self) -> str:
-        inner = self.assignment.folds[~self.assignment.mask(self.without)]
-        return digest("search", self.recipe, self.assignment.content(self.without)[0], inner)
+        folds = self.split.folds[self.split.training(self.without)]
+        return digest("search", self.recipe, self.split.hashes(self.without)[0], folds)
 
     def __call__(self, compute: Compute) -> tuple[dict, list[dict]]:
         from rockburst.learning.tuning import search
 
-        tuning, assignment, without = self.recipe.tuning, self.assignment, self.without
+        tuning, split, without = self.recipe.tuning, self.split, self.without
         assert tuning
         if tuning.folds:
-            assignment = assignment.split_anew(without, tuning.folds, self.recipe.seed)
-            without, splits = Folds(), [Folds([fold]) for fold in assignment.fold_ids]
+            split = split.split_training_rows(without, tuning.folds, self.recipe.seed)
+            without, inner_folds = Folds(), [Folds([fold]) for fold in split.tests]
         else:
-            splits = assignment.shared_splits(without)
-        if len(splits) < 2:
+            inner_folds = split.search_folds(without)
+        if len(inner_folds) < 2:
             return {}, []
 
-        def score(params: dict[str, Any], reach: int) -> float:
+        def score(params: dict[str, Any], fold_count: int) -> float:
             truth, probabilities = [], []
-            for split in splits[:reach]:
-                fit = Fit(self.recipe.tuned(params), assignment, without | split)
-                truth.append(assignment.rows.grades[assignment.mask(split)])
-                probabilities.append(fit.probabilities(split, compute))
-            names = assignment.task.grade_names
+            for inner in inner_folds[:fold_count]:
+                fit = Fit(self.recipe.tuned(params), split, split.nested(without, inner))
+                truth.append(split.rows.grades[split.mask(inner)])
+                probabilities.append(fit.probabilities(inner, compute))
+            names = split.task.grade_names
             return forecast_scores(np.hstack(truth), np.vstack(probabilities), names)[tuning.metric]
 
-        return search(tuning, self.recipe.seed, len(splits), score)
+        return search(tuning, self.recipe.seed, len(inner_folds), score)
 
 
 @dataclass(frozen=True, eq=False)
 class Fit(MemberJob):
-    """Calling it fits a member without some folds, predicts those, and gives a `Fitted`."""
+    """A job that fits one member, predicts the folds that it holds out, and gives a `Fitted`."""
 
     search: Search | None = None
     """Where its parameters come from, if they are tuned."""
     permutes: bool = False
+    """Whether it also predicts the held-out rows with each feature permuted."""
     final: bool = False
     """Whether the member itself is kept, to be served."""
 
     @cached_property
     def key(self) -> str:
-        content = self.assignment.content(self.without)
+        content = self.split.hashes(self.without)
         return digest("fit", self.recipe, content, self.search, self.permutes, self.final)
 
     def probabilities(self, folds: Folds, compute: Compute) -> np.ndarray:
-        """Those for some of the folds that it was fitted without."""
-        mask = self.assignment.mask
+        """Give its probabilities for the rows of some of the folds that it holds out."""
+        mask = self.split.mask
         return compute(self).held_out[mask(folds)[mask(self.without)]]
 
     def untuned(self, compute: Compute) -> Fit:
-        """The same fit with its search's result written in, which a trial may have made already."""
+        """Give the same fit with the parameters that its search chose, and no search.
+
+        One of the search's trials may have made that fit already, so it may be in the cache.
+        """
         if not self.search:
             return self
         return replace(self, recipe=self.recipe.tuned(compute(self.search)[0]), search=None)
@@ -142,21 +155,19 @@ class Fit(MemberJob):
 
         if self.search:
             return compute(self.untuned(compute))
-        assignment, held = self.assignment, self.assignment.mask(self.without)
-        rows = assignment.rows
+        split, held = self.split, self.split.mask(self.without)
+        rows, training = split.rows, split.training(self.without)
         member, notes = self._member(compute)
-        asked = (
-            np.vstack([rows.inputs, assignment.probes.inputs]) if self.final else rows.inputs[held]
-        )
+        asked = np.vstack([rows.inputs, split.probes.inputs]) if self.final else rows.inputs[held]
         answers = member.predict_proba(asked)
         if not np.isfinite(answers).all():
             raise Inapplicable(f"{self.recipe.learner.name} gives no probabilities on these rows")
         kept: dict[str, Any] = {}
         if self.permutes:
-            kept["permuted"] = importance.permuted(member, rows[~held], rows.inputs[held])
+            kept["permuted"] = importance.permuted(member, rows[training], rows.inputs[held])
         if self.final:
             every, kept["probes"] = np.split(answers, [len(rows)])
-            answers, kept["trained"] = every[held], every[~held]
+            answers, kept["trained"] = every[held], every[training]
             kept |= {"importances": importance.own_importances(member), "member": pack(member)}
         return Fitted(answers, notes, **kept)
 
@@ -165,12 +176,12 @@ class Fit(MemberJob):
 
         from rockburst.learning.member import learn, prepare
 
-        recipe, assignment = self.recipe, self.assignment
+        recipe, split = self.recipe, self.split
         if recipe.sampler:
-            prepared = compute(Sample(recipe.sampler, recipe.seed, assignment, self.without))
+            prepared = compute(Sample(recipe.sampler, recipe.seed, split, self.without))
         else:
-            rows = assignment.rows[~assignment.mask(self.without)]
-            prepared = prepare(assignment.task, rows, None, recipe.seed)
+            rows = split.rows[split.training(self.without)]
+            prepared = prepare(split.task, rows, None, recipe.seed)
         # Checking parameters is a fifth of some fits, and the final fit does it for them all.
         with config_context(skip_parameter_validation=not self.final):
-            return learn(assignment.task, recipe, prepared)
+            return learn(split.task, recipe, prepared)

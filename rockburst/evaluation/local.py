@@ -1,4 +1,4 @@
-"""Scores at a held-out site after a model has been shown some of that site's own cases."""
+"""Scores at a held-out site after a model has learned from some of that site's own cases."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,24 +16,31 @@ METRICS = (
     *("plan_covers", "plan_over_by_two", "range_coverage", "range_width"),
 )
 MIN_SCORED = 3
-"""A site counts only if it has this many cases beyond those that are shown."""
+"""A site counts only if it has this many cases beyond those that are logged."""
 DRAWS = 4
-Division = tuple[np.ndarray, np.ndarray]
-"""The positions of the rows that are shown, and of those that are scored."""
+LoggedAndScored = tuple[np.ndarray, np.ndarray]
+"""The positions of the rows that are logged, and of those that are scored."""
 
 
 def local_scores(tested: Tested, counts: Sequence[int], seed: int) -> dict[str, float]:
-    """The metrics of one fold assignment, as `local_5_rps` and `local_5_rps_unshown`.
+    """Score each held-out site after the model has learned from some of that site's cases.
 
-    The cases shown are drawn at random, and alike for every recipe. The second of each pair is
-    for the same scored rows with none shown.
+    Args:
+        tested: The ensembles of one split, and their results.
+        counts: How many of a site's cases are logged. They are drawn at random, and are the
+            same for every recipe.
+        seed: That of the draws.
+
+    Returns:
+        Pairs of metrics such as `local_5_rps` and `local_5_rps_unshown`. The second is for the
+        same scored rows, without learning.
     """
     tables: dict[int, list[pd.DataFrame]] = defaultdict(list)
     for learning, rows, probabilities in held_out_sites(tested):
         for count in {count for count in counts if len(rows) >= count + MIN_SCORED}:
-            splits = random_splits(len(rows), count, DRAWS, [seed, int(rows.groups[0])])
-            tables[count].append(answers(learning, rows, probabilities, splits))
-    task = tested[0][0].assignment.task
+            draws = random_splits(len(rows), count, DRAWS, [seed, int(rows.groups[0])])
+            tables[count].append(answers(learning, rows, probabilities, draws))
+    task = tested[0][0].split.task
     metrics: dict[str, float] = {}
     for count, by_site in sorted(tables.items()):
         table, prefix = pd.concat(by_site), f"local_{count}"
@@ -45,6 +52,7 @@ def local_scores(tested: Tested, counts: Sequence[int], seed: int) -> dict[str, 
 
 
 def local_notes(counts: Sequence[int], metrics: dict[str, float]) -> list[str]:
+    """Say which of these counts of logged cases no site was large enough to score."""
     return [
         f"No site has {count + MIN_SCORED} cases, so there is no score after {count} local cases."
         for count in counts
@@ -52,21 +60,27 @@ def local_notes(counts: Sequence[int], metrics: dict[str, float]) -> list[str]:
     ]
 
 
-def random_splits(size: int, shown: int, draws: int, seed: list[int]) -> list[Division]:
-    """With one seed, the rows shown for a larger count include those for a smaller one."""
+def random_splits(size: int, logged: int, draws: int, seed: list[int]) -> list[LoggedAndScored]:
+    """Divide `size` rows at random into `logged` rows and the rest, `draws` times over.
+
+    With one seed, a longer log includes the rows of a shorter one.
+    """
     rng = np.random.default_rng(seed)
     orders = [rng.permutation(size) for _ in range(draws)]
-    return [(order[:shown], order[shown:]) for order in orders]
+    return [(order[:logged], order[logged:]) for order in orders]
 
 
 def answers(
-    learning: Learning, rows: Rows, probabilities: np.ndarray, splits: Iterable[Division]
+    learning: Learning, rows: Rows, probabilities: np.ndarray, draws: Iterable[LoggedAndScored]
 ) -> pd.DataFrame:
-    """For one site, each split's scored rows twice: as `learned` from those shown, and not."""
+    """Answer for the scored rows of one site, with and without learning from the logged rows.
+
+    Each draw's scored rows appear twice in the table. The column `learned` tells them apart.
+    """
     task, stretches = learning.terms.task, learning.stretches(rows.inputs, probabilities)
     parts = []
-    for shown, scored in splits:
-        update = learning.update(stretches[shown], rows.grades[shown])
+    for logged, scored in draws:
+        update = learning.update(stretches[logged], rows.grades[logged])
         both = {
             True: learning.informed.answer(update(stretches[scored])),
             False: learning.caution.answer(probabilities[scored]),
@@ -80,13 +94,13 @@ def answers(
 
 
 def held_out_sites(tested: Tested) -> Iterator[tuple[Learning, Rows, np.ndarray]]:
-    """Each held-out site and its probabilities, with a `Learning` from the other folds alone."""
+    """Give each held-out site's rows and probabilities, with a `Learning` that never saw it."""
     for ensemble, trained in tested:
-        assignment, recipe, seen = ensemble.assignment, ensemble.recipe, trained.held_out
-        assert seen
-        task, rows = assignment.task, assignment.rows[assignment.mask(ensemble.without)]
-        terms = Terms(task, seen.rows.inputs, task.sources(recipe.members[0].features))
-        caution = seen.calibrated(**recipe.caution)
-        learning = Learning(terms, caution, seen)
+        split, recipe, held_out = ensemble.split, ensemble.recipe, trained.held_out
+        assert held_out
+        task, rows = split.task, split.rows[split.mask(ensemble.without)]
+        terms = Terms(task, held_out.rows.inputs, task.sources(recipe.members[0].features))
+        caution = held_out.calibrated(**recipe.caution)
+        learning = Learning(terms, caution, held_out)
         for own in pd.Series(rows.groups).groupby(rows.groups).indices.values():
             yield learning, rows[own], trained.probabilities[own]

@@ -15,10 +15,14 @@ TEST_SHARE = 0.2
 def resampled(
     cases: Cases, protocol: Protocol, sampler: Component | None, seed: int
 ) -> tuple[Rows, np.ndarray, list[str]]:
-    """What `resample` makes of all rows, repeats included. A row's group is its origin's number.
+    """Resample all rows, repeats included, before any of them is held out.
 
     The sampler sees the inputs in their own units, as in the ensembles paper, unless the protocol
     normalises them, as the shallow paper does.
+
+    Returns:
+        The rows, whose groups are the numbers of the rows that they came from; which of them are
+        real; and notes on how the sampler was adapted.
     """
     from rockburst.learning.samplers import resample
 
@@ -32,11 +36,12 @@ def resampled(
 
 
 def _own_units(values: np.ndarray, axis: int) -> np.ndarray:
+    """Give every input a scale of 1, so that the sampler sees it unscaled."""
     return np.ones_like(values.sum(axis=axis))
 
 
 def split(rows: int, protocol: Protocol, repeat: int) -> np.ndarray:
-    """Each row's fold: 0 for the test rows, and from 1 for the inner folds of the others.
+    """Give each row its fold: 0 for the test rows, and from 1 for the inner folds of the others.
 
     Neither paper stratifies, so the grades play no part.
     """

@@ -13,7 +13,7 @@ from rockburst.evaluation.ensemble import Ensemble, Trained
 from rockburst.evaluation.fits import Compute, Fit, Fitted
 from rockburst.evaluation.local import local_notes, local_scores
 from rockburst.evaluation.predictions import permutation_importances, predictions, score_predictions
-from rockburst.evaluation.protocols import Assignment, Folds
+from rockburst.evaluation.splits import Folds, Split
 from rockburst.learning.recipe import Recipe
 from rockburst.model.caution import check_level
 from rockburst.model.held_out import HeldOut
@@ -25,18 +25,25 @@ CHECKED_ROWS = 12
 
 @dataclass(frozen=True)
 class Result:
+    """Everything that a run records of one recipe's test, and of its final model."""
+
     metrics: dict[str, float]
     repeats: list[dict[str, float]]
-    """The metrics of each fold assignment."""
+    """The metrics of each split."""
     predictions: pd.DataFrame
+    """From `predictions.predictions`, for all splits, with the number of each as `repeat`."""
     weights: dict[str, float]
+    """Each member's weight in the served model."""
     coefficients: dict[str, float]
+    """Those of the served model's meta-model, if it has any."""
     importances: dict[str, float]
     """By feature, the rise in RPS on held-out folds when it is permuted."""
     tuned: dict[str, dict[str, Any]]
+    """By member, the parameters that the served model's search chose."""
     trials: list[dict]
     notes: list[str]
     fusion: bytes
+    """The served model's fusion, packed for storage."""
     held_out: HeldOut
     used: list[bool]
     """Which members the served model needs."""
@@ -46,44 +53,55 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """A job that tests a recipe on each split, fits its final model, and gives a `Result`."""
+
     recipe: Recipe
-    assignments: list[Assignment]
+    splits: list[Split]
     local_cases: tuple[int, ...] = ()
-    """Also score each held-out site after this many of its own cases have been shown."""
+    """Also score each held-out site after this many of its own cases have been logged."""
 
     @cached_property
     def key(self) -> str:
-        sites = self.assignments[0].sites.tolist()
-        return digest("evaluation", self.recipe, self.assignments, sites, self.local_cases)
+        sites = self.splits[0].sites.tolist()
+        return digest("evaluation", self.recipe, self.splits, sites, self.local_cases)
 
     @cached_property
     def served(self) -> Ensemble:
-        return Ensemble(self.recipe, self.assignments[0], self.assignments[0].unused, first=True)
+        """The ensemble that becomes the run's model."""
+        return Ensemble(self.recipe, self.splits[0], self.splits[0].unused, first=True)
 
     @cached_property
     def tests(self) -> list[list[Ensemble]]:
-        """For each assignment, the ensembles that each lack one of its test folds."""
+        """For each split, the ensembles that each hold out one of its test folds."""
         return [
             [Ensemble(self.recipe, each, Folds([test]), first=not repeat) for test in each.tests]
-            for repeat, each in enumerate(self.assignments)
+            for repeat, each in enumerate(self.splits)
         ]
 
     def ensembles(self) -> Iterator[Ensemble]:
-        """Each once. Under the papers' protocol, the one that is tested first is served."""
+        """Give every tested ensemble and then the served one, each once.
+
+        Under the papers' protocol, the first that is tested is also the one that is served.
+        """
         yield from (each for tests in self.tests for each in tests if not each.served)
         yield self.served
 
     def fits(self) -> list[Fit]:
-        """Every fit that the evaluation will ask for."""
+        """List every member fit that the evaluation will ask for, each once."""
         return list({fit.key: fit for each in self.ensembles() for fit in each.fits()}.values())
 
     def parts(self) -> list[Ensemble]:
-        """The ensembles that are worth a job of their own, because they fit meta-models."""
-        return [each for each in self.ensembles() if each.costly]
+        """List the ensembles that are worth a job of their own, because they fit meta-models."""
+        return [each for each in self.ensembles() if each.has_meta_model]
 
     def check(self) -> None:
-        """Say at once if the recipe cannot take these rows."""
-        first = self.assignments[0]
+        """Refuse, before anything is fitted, a recipe that cannot take these rows.
+
+        Raises:
+            Inapplicable: There are too many rows for a learner, or no row has a needed input.
+            UserError: There are too few rows to calibrate the range.
+        """
+        first = self.splits[0]
         for learner in [member.learner for member in self.recipe.members] + [self.recipe.meta]:
             if learner and learner.max_cases and len(first.rows) > learner.max_cases:
                 raise Inapplicable(
@@ -95,16 +113,16 @@ class Evaluation:
         if lacking:
             raise Inapplicable(f"no case has {' or '.join(lacking)}: choose features without it")
         trained = [
-            np.sum(each.assignment.real & ~each.assignment.mask(each.without))
+            np.sum(each.split.real & each.split.training(each.without))
             for each in self.ensembles()
-            if each.cautious
+            if each.calibrates
         ]
         check_level(self.recipe.caution["level"], int(min(trained)))
 
     def __call__(self, compute: Compute) -> Result:
         trained: dict[str, Trained] = {each.key: compute(each) for each in self.ensembles()}
         tested = [[(each, trained[each.key]) for each in tests] for tests in self.tests]
-        first, served = self.assignments[0], trained[self.served.key]
+        first, served = self.splits[0], trained[self.served.key]
         tables = [predictions(pairs).assign(repeat=n) for n, pairs in enumerate(tested)]
         repeats = [
             score_predictions(table, first.task) | {"frequency_rps": table["frequency_rps"].mean()}
@@ -120,9 +138,9 @@ class Evaluation:
         caution = held_out.calibrated(**self.recipe.caution)
         probed = fusion.predict_proba(np.stack([fitted.probes for fitted in final]))
         recalled = fusion.predict_proba(np.stack([fitted.trained for fitted in final]))
-        truth = first.rows.grades[~first.mask(first.unused)]
+        truth = first.rows.grades[first.training(first.unused)]
         checked = np.unique(np.linspace(0, len(probed) - 1, CHECKED_ROWS).astype(int))
-        notes = {note for assignment in self.assignments for note in assignment.notes}
+        notes = {note for split in self.splits for note in split.notes}
         notes |= {note for fit in self.fits() for note in compute(fit).notes}
         notes |= set(local_notes(self.local_cases, repeats[0]))
         return Result(
@@ -144,18 +162,20 @@ class Evaluation:
             held_out=held_out,
             used=fusion.used.tolist(),
             check={
-                "inputs": _plain(first.task.decode(first.probes.inputs[checked])),
+                "inputs": _json_rows(first.task.decode(first.probes.inputs[checked])),
                 "probabilities": probed[checked].tolist(),
             },
         )
 
 
 def _papers_importances(members: list[Fitted], weights: np.ndarray) -> dict[str, float]:
+    """Average the estimators' own importances by the members' weights, as the papers do."""
     if not all(fitted.importances for fitted in members):
         return {}
     shares = pd.DataFrame([fitted.importances for fitted in members])
     return (weights @ shares).add_prefix("paper_importance.").to_dict()
 
 
-def _plain(table: pd.DataFrame) -> list[list]:
+def _json_rows(table: pd.DataFrame) -> list[list]:
+    """Turn a table into lists of plain values, with None for a missing one."""
     return table.astype(object).where(table.notna(), None).to_numpy().tolist()

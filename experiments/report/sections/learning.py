@@ -15,7 +15,8 @@ from rockburst.errors import Inapplicable
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_means
 from rockburst.evaluation.ensemble import Ensemble
 from rockburst.evaluation.fits import Compute
-from rockburst.evaluation.protocols import GROUPED_BY, Assignment, Folds
+from rockburst.evaluation.protocols import GROUPED_BY
+from rockburst.evaluation.splits import Folds, Split
 from rockburst.learning.scores import rps
 
 TITLE = "Learning curve"
@@ -32,7 +33,7 @@ class Refit(Ensemble):
     """An ensemble that only gives probabilities, and so needs no fits for its plan."""
 
     @property
-    def cautious(self) -> bool:
+    def calibrates(self) -> bool:
         return False
 
 
@@ -43,7 +44,7 @@ def sections(shown: Shown, full: bool) -> Iterator[Section]:
     truth, stored = shown.forecasts(test)
     groups = pd.factorize(shown.cases[GROUPED_BY[shown.split]])[0]
     rows = Rows(shown.task.encode(test), truth, groups)
-    whole = Assignment(shown.task, rows, *(test[c].to_numpy() for c in ("fold", "site", "real")))
+    whole = Split(shown.task, rows, *(test[c].to_numpy() for c in ("fold", "site", "real")))
     steps = [
         [Refit(shown.recipe, thinned(whole, f, share), Folds([TEST]), False) for f in whole.tests]
         for share in SHARES
@@ -54,7 +55,7 @@ def sections(shown: Shown, full: bool) -> Iterator[Section]:
     compute, points, left_out = Cache.open().computer(), {}, ""
     for step in steps:
         try:
-            counts = [_groups(refit.assignment, TEST) for refit in step]
+            counts = [_groups(refit.split, TEST) for refit in step]
             points[np.mean(counts)] = _probabilities(whole, step, compute)
         except Inapplicable as reason:
             left_out = f" A smaller size is left out: {reason}."
@@ -69,13 +70,13 @@ def sections(shown: Shown, full: bool) -> Iterator[Section]:
         panel.set(xlabel=f"training {unit}", ylabel=score, xlim=0)
     text = (
         f"The recipe is refitted on a random quarter, half and three quarters of the training "
-        f"{unit} of each fold of the first assignment. The band is a 95% interval for the tested "
+        f"{unit} of each fold of the first split. The band is a 95% interval for the tested "
         f"{unit}. The training {unit} are drawn once, so the line has noise of its own.{left_out}"
     )
     yield Section(TITLE, text, figure, table)
 
 
-def thinned(whole: Assignment, fold: int, share: float) -> Assignment:
+def thinned(whole: Split, fold: int, share: float) -> Split:
     """The rows of one fold as fold `TEST`, and a share of the other groups in new inner folds.
 
     A larger share holds all the groups of a smaller one.
@@ -86,29 +87,27 @@ def thinned(whole: Assignment, fold: int, share: float) -> Assignment:
     folds = np.full(len(groups), TEST)
     folds[trained] = 1 + group_folds(groups[trained], max(len(whole.fold_ids) - 1, 2), fold)
     kept = tested | trained
-    return Assignment(
-        whole.task, whole.rows[kept], folds[kept], whole.sites[kept], whole.real[kept]
-    )
+    return Split(whole.task, whole.rows[kept], folds[kept], whole.sites[kept], whole.real[kept])
 
 
 def _is_quick(refits: list[Refit]) -> bool:
     fits = [fit for refit in refits for fit in refit.fits()]
-    rows = sum(len(fit.assignment.rows) for fit in fits)
+    rows = sum(len(fit.split.rows) for fit in fits)
     return len(fits) <= QUICK_FITS and rows <= QUICK_ROWS and not any(fit.search for fit in fits)
 
 
-def _groups(assignment: Assignment, without: int) -> int:
-    return len(np.unique(assignment.rows.groups[assignment.folds != without]))
+def _groups(split: Split, without: int) -> int:
+    return len(np.unique(split.rows.groups[split.folds != without]))
 
 
-def _probabilities(whole: Assignment, refits: list[Refit], compute: Compute) -> np.ndarray:
+def _probabilities(whole: Split, refits: list[Refit], compute: Compute) -> np.ndarray:
     probabilities = np.empty((len(whole.rows), len(whole.task.grades)))
     for fold, refit in zip(whole.tests, refits, strict=True):
         probabilities[whole.folds == fold] = compute(refit).probabilities
     return probabilities
 
 
-def _scores(whole: Assignment, probabilities: np.ndarray) -> dict[str, float]:
+def _scores(whole: Split, probabilities: np.ndarray) -> dict[str, float]:
     truth = whole.rows.grades
     right = probabilities.argmax(axis=1) == truth
     cases = pd.DataFrame({"RPS": rps(truth, probabilities), "accuracy": right})

@@ -104,6 +104,6 @@ def test_kmsorf_redoes_the_search():
 
 def test_the_clean_split_tests_each_real_case_once_and_is_still_leaky():
     (point,) = [point for point in points("shallow", "learner=rf") if point.protocol.clean]
-    (assignment,) = point.evaluation().assignments
-    assert assignment.real.all() and assignment.tests == (0, 1, 2, 3, 4)
+    (split,) = point.evaluation().splits
+    assert split.real.all() and split.tests == (0, 1, 2, 3, 4)
     assert point.protocol.leaky and point.params["protocol"] == "paper"

@@ -45,18 +45,18 @@ def test_local_cases_change_no_other_score_and_too_many_are_noted(evaluation, co
 
 
 def test_only_the_grades_that_are_shown_reach_a_forecast(evaluation, compute):
-    (assignment,), (_, site, _) = evaluation.assignments, largest_site(evaluation, compute)
+    (split,), (_, site, _) = evaluation.splits, largest_site(evaluation, compute)
     splits = random_splits(len(site), 5, draws=1, seed=[0])
-    shown = np.flatnonzero(assignment.rows.groups == site.groups[0])[splits[0][0]]
-    is_shown = np.isin(np.arange(len(assignment.rows)), shown)
+    shown = np.flatnonzero(split.rows.groups == site.groups[0])[splits[0][0]]
+    is_shown = np.isin(np.arange(len(split.rows)), shown)
 
     def forecasts(regraded):
-        grades = np.where(regraded, 3 - assignment.rows.grades, assignment.rows.grades)
-        changed = replace(assignment, rows=replace(assignment.rows, grades=grades))
-        site = largest_site(replace(evaluation, assignments=[changed]), compute)
+        grades = np.where(regraded, 3 - split.rows.grades, split.rows.grades)
+        changed = replace(split, rows=replace(split.rows, grades=grades))
+        site = largest_site(replace(evaluation, splits=[changed]), compute)
         return answers(*site, splits).drop(columns="truth")
 
     honest = forecasts(False)
-    pd.testing.assert_frame_equal(forecasts((assignment.folds == 0) & ~is_shown), honest)
+    pd.testing.assert_frame_equal(forecasts((split.folds == 0) & ~is_shown), honest)
     assert not forecasts(is_shown).equals(honest)
     assert not set(honest["row"]) & set(splits[0][0])

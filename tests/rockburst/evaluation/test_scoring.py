@@ -47,8 +47,8 @@ def compute():
 )
 def test_no_answer_depends_on_the_grades_or_other_inputs_of_its_own_fold(compute, arguments):
     honest = evaluation("learner=[lda,dt,svm]", *arguments)
-    (assignment,) = honest.assignments
-    rows, held = assignment.rows, assignment.folds == 0
+    (split,) = honest.splits
+    rows, held = split.rows, split.folds == 0
     watched = held & (np.arange(len(held)) % 2 == 0)
     inputs = rows.inputs.copy()
     inputs[::7, 2] = np.nan  # so that imputing is tested too
@@ -58,10 +58,10 @@ def test_no_answer_depends_on_the_grades_or_other_inputs_of_its_own_fold(compute
         replace(rows, inputs=changed, grades=np.where(held, 3 - rows.grades, rows.grades)),
     )
     before, after = (
-        compute(replace(honest, assignments=[replace(assignment, rows=each)])).predictions
+        compute(replace(honest, splits=[replace(split, rows=each)])).predictions
         for each in versions
     )
-    answers = [*assignment.task.probability_names, *GRADED]
+    answers = [*split.task.probability_names, *GRADED]
     pd.testing.assert_frame_equal(before[watched][answers], after[watched][answers], atol=1e-12)
     assert not before[~held][answers].equals(after[~held][answers])
 

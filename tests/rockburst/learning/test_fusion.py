@@ -18,8 +18,8 @@ def uncached(job):
 def test_it_gives_the_probabilities_of_scikit_learn(fusion):
     (point,) = read_grid([*SMALL, "learner=[lr,dt,knn]", f"fusion={fusion}"]).points
     evaluation = point.evaluation()
-    result, (assignment,) = uncached(evaluation), evaluation.assignments
-    rows, folds = assignment.rows, assignment.folds
+    result, (split,) = uncached(evaluation), evaluation.splits
+    rows, folds = split.rows, split.folds
 
     theirs = baseline.fit(point.recipe, rows[folds != 0], folds[folds != 0])
     ours = result.predictions.filter(regex="^p_")[folds == 0]

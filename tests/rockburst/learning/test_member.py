@@ -34,7 +34,7 @@ def points(*arguments):
 
 def recipe_and_rows(learner, *arguments):
     point = points(*arguments)[learner]
-    return point.recipe.members[0], point.evaluation().assignments[0].rows
+    return point.recipe.members[0], point.evaluation().splits[0].rows
 
 
 def shortened(recipe):

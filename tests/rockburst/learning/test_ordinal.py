@@ -15,7 +15,7 @@ from rockburst.task.loading import shipped_task
 
 TASK = shipped_task()
 POINTS = read_grid(["data=simulated", "learner=ordinal", "features=m1,m2,m3,m4,m5,m6,raw"]).points
-ROWS = POINTS[0].evaluation().assignments[0].rows
+ROWS = POINTS[0].evaluation().splits[0].rows
 TRAIN, TEST = ROWS[ROWS.groups % 3 > 0], ROWS[ROWS.groups % 3 == 0]
 
 

@@ -3,14 +3,14 @@ from sklearn.metrics import auc, roc_auc_score
 
 from experiments.report.sections.learning import SHARES, TEST, thinned
 from experiments.report.sections.scores import mean_roc
-from rockburst.evaluation.protocols import assign
+from rockburst.evaluation.protocols import make_splits
 from rockburst.learning.recipe import Protocol
 
 
 def test_a_learning_curve_trains_on_growing_sets_of_whole_sites_and_never_on_a_tested_one(
     simulated,
 ):
-    (whole,) = assign(simulated, Protocol(repeats=1))
+    (whole,) = make_splits(simulated, Protocol(repeats=1))
     for fold in whole.tests:
         tested, before = whole.folds == fold, set()
         for share in SHARES:
