@@ -13,23 +13,23 @@ TUNABLE = (*LOWER_IS_BETTER, "accuracy", "f1", "macro_f1", "kappa", "qwk")
 
 
 def gaps(levels: int) -> np.ndarray:
-    """The predicted grade (column) minus the true one (row)."""
+    """Tabulate the predicted grade (column) minus the true one (row), for `levels` grades."""
     return np.arange(levels) - np.arange(levels)[:, None]
 
 
 def confusion(truth: np.ndarray, grade: np.ndarray, levels: int) -> np.ndarray:
-    """How many cases of each true grade (row) were given each grade (column)."""
+    """Count how many cases of each true grade (row) were given each grade (column)."""
     return np.bincount(truth * levels + grade, minlength=levels**2).reshape(levels, levels)
 
 
 def rps(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Each case's ranked probability score. Probabilities may have extra leading axes."""
+    """Give each case's ranked probability score. Probabilities may have extra leading axes."""
     at_most = truth[:, None] <= np.arange(probabilities.shape[-1] - 1)
     return np.mean((np.cumsum(probabilities, axis=-1)[..., :-1] - at_most) ** 2, axis=-1)
 
 
 def kappa(counts: np.ndarray, quadratic: bool = False) -> np.ndarray:
-    """Cohen's kappa of confusion matrices, which may have extra leading axes."""
+    """Give Cohen's kappa of confusion matrices, which may have extra leading axes."""
     gap = gaps(counts.shape[-1])
     cost = gap**2 if quadratic else gap != 0
     chance = counts.sum(axis=-1, keepdims=True) * counts.sum(axis=-2, keepdims=True)
@@ -39,7 +39,7 @@ def kappa(counts: np.ndarray, quadratic: bool = False) -> np.ndarray:
 
 
 def grade_scores(truth: np.ndarray, grade: np.ndarray, names: Sequence[str]) -> dict[str, float]:
-    """The scores of one grade for each case. `names` are those of all the grades."""
+    """Score one predicted grade for each case. `names` are those of all the grades."""
     counts, gap = confusion(truth, grade, len(names)), gaps(len(names))
     shares = counts / counts.sum()
     actual, predicted, right = shares.sum(axis=1), shares.sum(axis=0), shares.diagonal()
@@ -68,40 +68,80 @@ def grade_scores(truth: np.ndarray, grade: np.ndarray, names: Sequence[str]) -> 
 def forecast_scores(
     truth: np.ndarray, probabilities: np.ndarray, names: Sequence[str]
 ) -> dict[str, float]:
-    """The scores of probabilities, and of the grades that they make most likely."""
+    """Score probabilities of the shape (cases, grades), and the most likely grades."""
     of_truth = probabilities[np.arange(len(truth)), truth]
     areas = {
         f"{name}_auc": _auc(truth == level, probabilities[:, level])
         for level, name in enumerate(names)
         if 0 < np.sum(truth == level) < len(truth)
     }
-    return {
+    scores = {
         **grade_scores(truth, probabilities.argmax(axis=1), names),
         "rps": float(rps(truth, probabilities).mean()),
         "log_loss": float(-np.log(np.maximum(of_truth, np.finfo(float).eps)).mean()),
         **areas,
         **({"auc": float(np.mean(list(areas.values())))} if areas else {}),
     }
+    if len(names) == 2 and truth.any():
+        scores["average_precision"] = _average_precision(truth == 1, probabilities[:, 1])
+    return scores
 
 
 def plan_scores(truth: np.ndarray, plan_for: np.ndarray, names: Sequence[str]) -> dict[str, float]:
-    """How often a plan is enough, and what that costs."""
+    """Score how often a plan is enough, and what that costs.
+
+    With two grades, a plan for the worse one is a warning, and `warning_scores` are added.
+    """
     scores, worst = grade_scores(truth, plan_for, names), names[-1]
-    most_excess = np.sum(len(names) - 1 - truth)  # that of always planning for the worst
+    # Always planning for the worst grade has an excess of 1, and never doing so a shortfall of 1.
+    excess = np.maximum(plan_for - truth, 0).sum() / max(np.sum(len(names) - 1 - truth), 1)
+    shortfall = np.maximum(truth - plan_for, 0).sum() / max(truth.sum(), 1)
     wanted = (f"{worst}_recall", "under_by_two", "over_by_two")
     return {
         "plan_covers": float(np.mean(truth <= plan_for)),
         **{f"plan_{name}": scores[name] for name in wanted if name in scores},
-        "plan_excess": float(np.maximum(plan_for - truth, 0).sum() / max(most_excess, 1)),
+        "plan_excess": float(excess),
+        "plan_skill": float(1 - excess - shortfall),
         f"plan_{worst}_share": float(np.mean(plan_for == len(names) - 1)),
+        **(warning_scores(truth == 1, plan_for == 1) if len(names) == 2 else {}),
+    }
+
+
+def warning_scores(happened: np.ndarray, warned: np.ndarray) -> dict[str, float]:
+    """Count the hits, misses and false alarms of some warnings, and give their rates.
+
+    A rate of nothing, such as the precision of a model that never warns, is 0.
+
+    >>> scores = warning_scores(np.array([1, 1, 0, 0]) == 1, np.array([1, 0, 1, 0]) == 1)
+    >>> scores["hits"], scores["misses"], scores["false_alarms"], scores["hit_rate"]
+    (1.0, 1.0, 1.0, 0.5)
+    """
+    (quiet, false_alarms), (misses, hits) = confusion(happened, warned, 2).astype(float).tolist()
+    return {
+        "hits": hits,
+        "misses": misses,
+        "false_alarms": false_alarms,
+        "hit_rate": hits / max(hits + misses, 1),
+        "false_alarm_rate": false_alarms / max(false_alarms + quiet, 1),
+        "alarm_precision": hits / max(hits + false_alarms, 1),
+        "base_rate": (hits + misses) / len(happened),
     }
 
 
 def range_scores(truth: np.ndarray, low: np.ndarray, high: np.ndarray) -> dict[str, float]:
+    """Score how often the range from `low` to `high` holds the truth, and how wide it is."""
     return {
         "range_coverage": float(np.mean((low <= truth) & (truth <= high))),
         "range_width": float(np.mean(high - low + 1)),
     }
+
+
+def _average_precision(positive: np.ndarray, score: np.ndarray) -> float:
+    """The mean, over the positive cases, of the precision of warning from their score upwards."""
+    thresholds = score[positive]
+    hits = len(thresholds) - np.searchsorted(np.sort(thresholds), thresholds)
+    warnings = len(score) - np.searchsorted(np.sort(score), thresholds)
+    return float(np.mean(hits / warnings))
 
 
 def _auc(positive: np.ndarray, score: np.ndarray) -> float:

@@ -45,6 +45,7 @@ def test_caution_is_scored_on_the_plan_and_the_range():
     assert plan_scores(truth, plan, NAMES) | range_scores(truth, low, high) == {
         "plan_covers": 0.75,
         "plan_excess": 0.4,
+        "plan_skill": pytest.approx(1 - 2 / 5 - 2 / 7),
         "plan_strong_share": 0.25,
         "plan_strong_recall": 0.5,
         "plan_under_by_two": 0.25,
@@ -52,3 +53,31 @@ def test_caution_is_scored_on_the_plan_and_the_range():
         "range_coverage": 0.75,
         "range_width": 2.25,
     }
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_scores_of_warnings_equal_scikit_learns(seed):
+    rng = np.random.default_rng(seed)
+    truth, chance = (rng.random(80) < 0.2).astype(int), rng.random(80).round(1)  # with ties
+    plan = (chance > 0.6).astype(int)
+    scores = forecast_scores(truth, np.column_stack([1 - chance, chance]), "01")
+    scores |= plan_scores(truth, plan, "01")
+    quiet, false_alarms, misses, hits = metrics.confusion_matrix(truth, plan).ravel()
+    expected = {
+        "hits": hits,
+        "misses": misses,
+        "false_alarms": false_alarms,
+        "hit_rate": metrics.recall_score(truth, plan),
+        "false_alarm_rate": false_alarms / (false_alarms + quiet),
+        "alarm_precision": metrics.precision_score(truth, plan),
+        "average_precision": metrics.average_precision_score(truth, chance),
+        "plan_skill": metrics.balanced_accuracy_score(truth, plan, adjusted=True),
+    }
+    assert {name: scores[name] for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("plan", [0, 1])
+@pytest.mark.parametrize("bursts", [3, 50, 97])
+def test_neither_silence_nor_a_standing_alarm_has_skill_at_any_base_rate(plan, bursts):
+    truth = (np.arange(100) < bursts).astype(int)
+    assert plan_scores(truth, np.full(100, plan), "01")["plan_skill"] == 0
