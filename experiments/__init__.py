@@ -46,14 +46,12 @@ def sweep(*overrides: str) -> pd.DataFrame:
     >>> len(board)
     2
     """
-    from experiments.compute.provenance import forget_sources
     from experiments.config.grid import read_grid
     from experiments.leaderboard import table
     from experiments.run import run_grid
     from experiments.tracking.store import Store
     from rockburst.store.connection import explained
 
-    forget_sources()
     with explained():
         record = run_grid(read_grid(overrides))
         store = Store.open()

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -23,7 +24,7 @@ console = Console(
 
 
 def command(main: Callable[[], None]) -> Callable[[], None]:
-    """Make `main` a command: it has the process to itself, and a user's slip is one line."""
+    """Wrap the `main` of a command: set the process up, and print a user's error as one line."""
 
     @wraps(main)
     def run() -> None:
@@ -32,6 +33,9 @@ def command(main: Callable[[], None]) -> Callable[[], None]:
         atexit.register(gc.freeze)  # or the last search for cycles takes half a second
         # The workers take the cores. A library that is not yet imported reads these.
         os.environ.update(ONE_THREAD)
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):  # Its encoding may lack a user's characters.
+                stream.reconfigure(errors="backslashreplace")
         try:
             with explained():
                 main()

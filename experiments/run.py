@@ -33,10 +33,12 @@ def main() -> None:
 
 
 def run_grid(grid: Grid) -> Record:
-    """Start the workers, and only then import what logs and promotes."""
+    """Check the classes, start the workers, and only then import what logs and promotes."""
     from experiments.compute.schedule import prepare
+    from experiments.config.classes import check_classes
 
-    prepare(grid.points)
+    check_classes(grid.points)
+    prepare(grid.points, grid.settings["workers"])
     from experiments.sweeping import sweep
 
     return sweep(grid)

@@ -11,7 +11,6 @@ from experiments import display
 from experiments.compute.cache import Cache
 from experiments.compute.helpers import TRIAL
 from experiments.compute.schedule import Failed, Outcome, Schedule
-from experiments.config.classes import check_classes
 from experiments.config.grid import Grid
 from experiments.config.point import Point
 from experiments.selection import ranking
@@ -37,7 +36,6 @@ def sweep(grid: Grid) -> Record:
     cache = Cache.open()
     if missing_database():  # Its template is made while the workers' parent is still importing.
         empty_database()
-    check_classes(grid.points)
     display.opening(grid)
     store = Store.open(create=True)
     with parent_run(store, grid) as (parent, record):

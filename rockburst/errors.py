@@ -1,4 +1,4 @@
-"""The two kinds of trouble that are not bugs."""
+"""The kinds of trouble that are not bugs."""
 
 
 class UserError(Exception):
@@ -7,3 +7,7 @@ class UserError(Exception):
 
 class Inapplicable(Exception):
     """A recipe cannot apply to these cases. A sweep skips the point and gives the reason."""
+
+
+class MissingLibrary(Inapplicable):
+    """A recipe needs a library that this machine lacks. That says nothing against the recipe."""

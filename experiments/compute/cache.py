@@ -13,7 +13,7 @@ from typing import Any, Self
 import platformdirs
 from filelock import FileLock
 
-from experiments.compute.provenance import code_hash
+from experiments.config.provenance import code_hash
 from rockburst.errors import Inapplicable, UserError
 from rockburst.evaluation.fits import Compute, Job
 from rockburst.tables.files import DRAFT, write_whole

@@ -20,7 +20,8 @@ from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.plugins.launcher import Launcher
 
 from experiments.compute.cache import Cache
-from experiments.compute.workers import Bundle, Outcomes, describe, run_bundles
+from experiments.compute.pool import Outcomes, run_bundles
+from experiments.compute.workers import Bundle, describe
 from rockburst.errors import UserError
 
 

@@ -16,7 +16,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import rockburst
 from experiments.compute import ONE_THREAD
 
 DIED = "the process that was to do it died"
@@ -74,16 +73,10 @@ def _stop(process: subprocess.Popen) -> None:
         process.kill()
 
 
-def _start_pool() -> subprocess.Popen:
-    env = os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    return _piped([sys.executable, "-P", "-m", "experiments.compute.pool"], env=env)
-
-
 def _start_trial() -> subprocess.Popen:
     # Without PYTHONPATH or the user's folder, so that a model cannot lean on either.
     command = [sys.executable, "-E", "-P", str(Path(__file__).with_name("trial_run.py"))]
     return _piped(command, stderr=subprocess.DEVNULL, cwd=sys.prefix, env=os.environ | ONE_THREAD)
 
 
-POOL = Helper(_start_pool, Path(rockburst.__file__).parent)
 TRIAL = Helper(_start_trial)

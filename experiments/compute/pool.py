@@ -1,113 +1,146 @@
-"""The workers' parent: it reads bundles from standard input, and reports each on standard output.
+"""The pool of worker processes, and the order in which it is given its work.
 
-It imports the modules that a request names, so that workers forked from it start at once.
+The pool is Pebble's, because it replaces a worker that dies and fails only that worker's task. Its
+processes start as joblib's do: they are not forked and never import the caller's script, so a
+notebook and a script with no `if __name__ == "__main__"` are safe.
 """
 
-import gc
-import json
-import multiprocessing
 import os
-import pickle
-import queue
-import signal
-import sys
-import threading
-from collections import deque
+from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import suppress
-from importlib import import_module
-from itertools import islice
-from typing import BinaryIO
+from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
+from heapq import heappop, heappush
+from queue import SimpleQueue
+from threading import Event, Thread
 
 from joblib import cpu_count
-from pebble import CONSTS, ProcessExpired, ProcessPool
+from joblib.externals.loky.backend import get_context
+from pebble import ProcessExpired, ProcessPool
 
 from experiments.compute.cache import Cache
-from experiments.compute.provenance import code_hash, forget_sources
-from experiments.compute.workers import Bundle, Outcomes, describe
-from rockburst.errors import Inapplicable
+from experiments.compute.workers import (
+    EVERY_JOB_IMPORTS,
+    Bundle,
+    Caller,
+    describe,
+    run_jobs,
+    start_worker,
+)
+from experiments.config.provenance import follow
 
-SHARED = ("rockburst.evaluation.scoring", "rockburst.learning.member")
-
-
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The sweep decides what Ctrl-C ends.
-    reports = os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(2, 1)  # What a learner prints must not be taken for a report.
-    requests: queue.Queue = queue.Queue()
-    threading.Thread(
-        target=_listen, args=(os.fdopen(os.dup(0), "rb"), requests), daemon=True
-    ).start()
-    CONSTS.sleep_unit = 0.01  # Pebble would take a tenth of a second to notice that it is done.
-    while True:
-        folder, sys.path[:], modules, work = requests.get()
-        os.chdir(folder)
-        forget_sources()
-        _preload([*SHARED, *modules])
-        for outcome in _outcomes(*pickle.loads(work)) if work else ():
-            print(json.dumps(outcome), file=reports)
+Outcomes = Generator[tuple[int, str | None]]
+"""As each bundle ends: its number, and why it failed or None."""
 
 
-def _preload(modules: list[str]) -> None:
-    gc.disable()  # Searching for cycles is a quarter of the imports' time.
-    for module in modules:
-        with suppress(Exception):  # The points that need it will fail, and say why.
-            import_module(module)
-    code_hash(SHARED)  # or every worker would parse their source again
-    gc.freeze()
-    gc.enable()
+@dataclass
+class Workers:
+    """A running pool. It serves the next sweep too, since a new worker takes seconds to import."""
+
+    pool: ProcessPool
+    size: int
+    code: dict[str, str] = field(default_factory=dict)
+    """The hash of each source file that the workers may have imported, by its path."""
 
 
-def _listen(sweep: BinaryIO, requests: queue.Queue) -> None:
-    """Pass on each request, and end this process as soon as the sweep's has ended."""
+_running: list[Workers] = []
+"""The pool of this process, if it has one."""
+
+
+def start_workers(bundles: list[Bundle], limit: int | None) -> Workers:
+    """Start enough workers for these bundles, or keep the running ones if they will do.
+
+    Args:
+        bundles: The work that is to come.
+        limit: The most workers that may run. None means one for each core.
+    """
+    limit = limit or cpu_count()
+    size = min(limit, len(bundles))
+    targets = {target for each in bundles for job in each.jobs for target in job.recipe.targets}
+    sources, libraries = follow((*EVERY_JOB_IMPORTS, *sorted(targets)))
+    code = {source.path: source.key for source in sources}
+    for workers in list(_running):
+        edited = any(workers.code.get(path, key) != key for path, key in code.items())
+        if edited or not size <= workers.size <= limit or not workers.pool.active:
+            stop_workers()
+    if not _running:
+        arguments = (os.getpid(), _library_modules(targets, libraries))
+        context = get_context("loky")
+        pool = ProcessPool(size, initializer=start_worker, initargs=arguments, context=context)
+        pool.schedule(os.getpid)  # Pebble starts its workers with the first task.
+        _running.append(Workers(pool, size))
+    _running[0].code |= code
+    return _running[0]
+
+
+def stop_workers() -> None:
+    """End the workers, even those that are in the middle of a fit."""
+    while _running:
+        pool = _running.pop().pool
+        pool.stop()
+        pool.join()
+
+
+def run_bundles(bundles: list[Bundle], cache: Cache, limit: int | None) -> Outcomes:
+    """Compute the bundles into the cache, on at most `limit` workers, and report each as it ends.
+
+    The work goes on while the caller is busy with an outcome, and stops if the caller stops early.
+    """
+    if not bundles:
+        return
+    workers, abandoned = start_workers(bundles, limit), Event()
+    ended: SimpleQueue[tuple[int, str | None] | Exception] = SimpleQueue()
+
+    def keep_workers_busy() -> None:
+        try:
+            for outcome in _dispatch(bundles, cache, workers, abandoned):
+                ended.put(outcome)
+        except Exception as error:
+            ended.put(error)
+
+    Thread(target=keep_workers_busy, daemon=True).start()
+    unreported = len(bundles)
     try:
-        while True:
-            requests.put(pickle.load(sweep))
+        while unreported:
+            outcome = ended.get()
+            if isinstance(outcome, Exception):
+                raise outcome
+            unreported -= 1
+            yield outcome
     finally:
-        os._exit(0)
+        if unreported:
+            abandoned.set()
+            stop_workers()
 
 
-def _outcomes(bundles: list[Bundle], cache: Cache, workers: int | None) -> Outcomes:
-    """Whenever a worker is free, it gets the first bundle that waits for no other."""
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    size = min(workers or cpu_count(), len(bundles))
-    waiting, unfinished = deque(bundles), {bundle.number for bundle in bundles}
+def _dispatch(bundles: list[Bundle], cache: Cache, workers: Workers, abandoned: Event) -> Outcomes:
+    """Whenever a worker is free, give it the first bundle that waits for no other."""
+    caller, jobs = Caller(), {bundle.number: bundle.jobs for bundle in bundles}
+    order = TopologicalSorter({each.number: jobs.keys() & each.after for each in bundles})
+    order.prepare()
+    ready: list[int] = []
     running: dict[Future, int] = {}
-    with ProcessPool(size, initializer=_die_with_parent, context=context) as pool:  # type: ignore[arg-type]
-        while unfinished:
-            ready = (bundle for bundle in waiting if unfinished.isdisjoint(bundle.after))
-            # One more than the workers, so that none of them waits for this loop.
-            for bundle in list(islice(ready, size + 1 - len(running))):
-                waiting.remove(bundle)
-                running[pool.schedule(_work, (bundle, cache))] = bundle.number
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                unfinished.remove(number := running.pop(future))
-                try:
-                    yield number, future.result()
-                except ProcessExpired as death:
-                    yield number, f"a worker died (exit code {death.exitcode})"
+    while order.is_active() and not abandoned.is_set():
+        for number in order.get_ready():
+            heappush(ready, number)
+        # Each worker has a second bundle queued, so that it never waits for this loop.
+        while ready and len(running) < 2 * workers.size:
+            number = heappop(ready)
+            running[workers.pool.schedule(run_jobs, (jobs[number], cache, caller))] = number
+        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+            number = running.pop(future)
+            order.done(number)
+            yield number, _failure(future)
 
 
-def _work(bundle: Bundle, cache: Cache) -> str | None:
-    compute = cache.computer()
-    try:
-        for job in bundle.jobs:
-            with suppress(Inapplicable):
-                compute(job)
-    except Exception as error:
-        return describe(error)
-    return None
+def _failure(future: Future) -> str | None:
+    error = future.exception()
+    if isinstance(error, ProcessExpired):
+        return f"a worker died (exit code {error.exitcode})"
+    return describe(error) if error else future.result()
 
 
-def _die_with_parent() -> None:
-    def watch() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-if __name__ == "__main__":
-    main()
+def _library_modules(targets: Iterable[str], libraries: set[str]) -> list[str]:
+    """The modules of those classes that are a library's, and not the project's or the user's."""
+    modules = {target.rpartition(".")[0] for target in targets}
+    return sorted(module for module in modules if module.partition(".")[0] in libraries)

@@ -5,9 +5,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
 
+from joblib import cpu_count
+
 from experiments.compute.cache import Cache
 from experiments.compute.cluster import Cluster
-from experiments.compute.workers import Bundle, Outcomes, run_bundles, warm_up
+from experiments.compute.pool import Outcomes, run_bundles, start_workers
+from experiments.compute.workers import Bundle
 from experiments.config.options import Config
 from experiments.config.point import Point
 from rockburst.errors import Inapplicable
@@ -46,6 +49,7 @@ class Schedule:
         # Stacks come last, so that the other points are logged while the meta-models are fitted.
         for point in sorted(points, key=lambda point: point.recipe.meta is not None):
             try:
+                point.recipe.check_installed()
                 evaluation = point.evaluation()
             except Inapplicable as reason:
                 self._known.append((point, reason))
@@ -123,10 +127,14 @@ class Schedule:
         return Computed(result, [compute(fit).member if used else None for fit, used in finals])
 
 
-def prepare(points: list[Point]) -> None:
-    """Start the workers early, unless the sweep seems to have been run to its end before."""
-    if Schedule(points[-1:], Cache.open()).bundles:
-        warm_up(target for point in points for target in point.recipe.targets)
+def prepare(points: list[Point], workers: int | None = None) -> None:
+    """Start the workers early, so that their imports overlap with those of this process.
+
+    The last few points tell whether there is work for them, and planning all would take long.
+    """
+    bundles = Schedule(points[-(workers or cpu_count()) :], Cache.open()).bundles
+    if bundles:
+        start_workers(bundles, workers)
 
 
 def _failure(evaluation: Evaluation, failures: dict[str, str]) -> Failed | None:

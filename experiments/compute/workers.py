@@ -1,65 +1,92 @@
-"""Running jobs in worker processes. Results travel through the cache; only failures come back.
+"""What a worker process does. Results travel through the cache, so only failures come back."""
 
-The workers belong to a process of their own, `pool.py`. So they never import the caller's script,
-and their limit of one thread does not touch the caller.
-"""
-
-import pickle
+import gc
+import os
 import sys
-from collections.abc import Generator, Iterable, Sequence, Set
-from contextlib import closing
-from dataclasses import dataclass
+import threading
+import time
+from collections.abc import Sequence, Set
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
+from uuid import uuid4
 
+from threadpoolctl import threadpool_limits
+
+from experiments.compute import ONE_THREAD
 from experiments.compute.cache import Cache
-from experiments.compute.helpers import DIED, POOL
-from rockburst.errors import UserError
+from experiments.config.provenance import code_hash, forget_sources
+from rockburst.errors import Inapplicable, UserError
 from rockburst.evaluation.fits import Job
 
-# Not a user's own module, which may be edited between sweeps and whose errors fail its own points.
-PRELOADED = ("rockburst", "sklearn", "imblearn", "lightgbm", "xgboost", "catboost")
-
-Outcomes = Generator[tuple[int, str | None]]
-"""As each bundle ends: its number, and why it failed or None."""
+EVERY_JOB_IMPORTS = ("rockburst.evaluation.scoring", "rockburst.learning.member")
 
 
 @dataclass(frozen=True, eq=False)
 class Bundle:
-    """Jobs that go to a worker together."""
+    """A few jobs that go to a worker together."""
 
     number: int
     jobs: Sequence[Job]
     after: Set[int] = frozenset()
-    """The bundles whose results it needs. A worker that began it sooner would only wait."""
+    """The numbers of the bundles whose results it needs."""
 
 
-def run_bundles(bundles: list[Bundle], cache: Cache, workers: int | None) -> Outcomes:
-    """A worker that dies is replaced, and only its own bundle fails."""
-    if not bundles:
-        return
-    recipes = (job.recipe for bundle in bundles for job in bundle.jobs)
-    targets = {target for recipe in recipes for target in recipe.targets}
-    request = _request(targets, pickle.dumps((bundles, cache, workers)))
-    unreported = {bundle.number for bundle in bundles}
-    with closing(POOL.ask(request, len(bundles))) as replies:
-        for reply in replies:
-            number, failure = (unreported.pop(), DIED) if reply is DIED else reply
-            unreported.discard(number)
-            yield number, failure
+@dataclass(frozen=True)
+class Caller:
+    """The working folder and import path of one sweep. A worker may serve many sweeps in turn."""
+
+    folder: Path = field(default_factory=Path.cwd)
+    import_path: tuple[str, ...] = field(default_factory=lambda: tuple(sys.path))
+    sweep: str = field(default_factory=lambda: uuid4().hex)
 
 
-def warm_up(targets: Iterable[str]) -> None:
-    """Have the libraries of these classes imported, while this process is busy with its own."""
-    list(POOL.ask(_request(targets, None), replies=0))
+def start_worker(parent: int, libraries: Sequence[str]) -> None:
+    """Set a new worker up: one thread, its libraries imported, and an end when `parent` ends."""
+    threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
+    os.dup2(2, 1)  # What a learner prints must not mix with the sweep's output.
+    os.environ.update(ONE_THREAD)  # for the libraries that are loaded from now on
+    threadpool_limits(1)  # and for those that are loaded already
+    gc.disable()  # Searching for cycles is a quarter of the imports' time.
+    for module in (*EVERY_JOB_IMPORTS, *libraries):
+        with suppress(Exception):  # The points that need it will fail, and say why.
+            import_module(module)
+    code_hash(EVERY_JOB_IMPORTS)  # This parses the source now, while no job is waiting.
+    gc.freeze()
+    gc.enable()
 
 
-def describe(error: Exception) -> str:
+def run_jobs(jobs: Sequence[Job], cache: Cache, caller: Caller) -> str | None:
+    """Compute the jobs into the cache. Return why one of them failed, or None."""
+    try:
+        _adopt(caller)
+        compute = cache.computer()
+        for job in jobs:
+            with suppress(Inapplicable):  # The cache keeps the reason in place of a result.
+                compute(job)
+    except Exception as error:
+        return describe(error)
+    return None
+
+
+def describe(error: BaseException) -> str:
+    """Put an error into one line."""
     if isinstance(error, UserError):
         return str(error)
     return f"{type(error).__name__}: {' '.join(str(error).split())[:500]}"
 
 
-def _request(targets: Iterable[str], work: bytes | None) -> tuple:
-    modules = {target.rpartition(".")[0] for target in targets}
-    preloaded = sorted(module for module in modules if module.partition(".")[0] in PRELOADED)
-    return Path.cwd(), sys.path, preloaded, work
+@lru_cache(maxsize=1)
+def _adopt(caller: Caller) -> None:
+    os.chdir(caller.folder)
+    sys.path[:] = caller.import_path
+    forget_sources()
+
+
+def _exit_after(parent: int) -> None:
+    """End this worker even in the middle of a fit, if the sweep is killed."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)

@@ -4,67 +4,59 @@ Each class is built with its parameters, and asked what it makes of them.
 """
 
 import inspect
+import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
 from functools import partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from experiments.compute.cache import Cache
-from experiments.compute.workers import Bundle, run_bundles
 from experiments.config.checks.ignored import ignored_parameter, native_parameters
 from experiments.config.checks.schema import FusionParams
 from experiments.config.checks.validation import validate
 from experiments.config.options import Config, suggestion
-from rockburst.errors import UserError
-from rockburst.evaluation.fits import Compute
+from experiments.config.point import Point
+from experiments.config.provenance import OURS, follow
+from rockburst.errors import MissingLibrary, UserError
 from rockburst.learning.fusion import Fusion
-from rockburst.learning.recipe import Component, Learner, MemberRecipe, Recipe, Tuning
-from rockburst.task.digest import digest
-
-if TYPE_CHECKING:
-    from experiments.config.point import Point
+from rockburst.learning.libraries import explaining_missing_libraries
+from rockburst.learning.recipe import Component, Learner, Tuning
 
 GIVEN_BY_THE_SWEEP = ("features", "task")
 
 
-def check_classes(points: Iterable[Point]) -> None:
-    """Check each distinct learner, sampler and fusion of these points."""
-    checks = {repr(check.call): check for point in points for check in _checks(point)}
-    cache = Cache.open()
-    new = [check for check in checks.values() if check not in cache]
-    # A worker has the libraries imported already, and this process need never import them.
-    outcomes = dict(run_bundles([Bundle(0, new)] if new else [], cache, workers=1))
-    if refusal := outcomes.get(0):
-        raise UserError(refusal)
+def check_classes(points: list[Point]) -> None:
+    """Raise a `UserError` if a learner, sampler or fusion of these points has a wrong parameter."""
+    checks = {repr(check): check for point in points for check in _checks(point)}
+    with _imported_afresh({target for point in points for target in point.recipe.targets}):
+        for check in checks.values():
+            with suppress(MissingLibrary):  # Its points will be skipped, with that reason.
+                check()
 
 
-@dataclass(frozen=True)
-class Check:
-    """A job for the cache, which remembers a pass. So a later sweep need not import the class."""
-
-    call: partial[None]
-    recipe: MemberRecipe | Recipe
-    """Names the classes, so that an edit to one has it checked again."""
-
-    @property
-    def key(self) -> str:
-        return digest(self.call.func.__name__, self.call.args)
-
-    def __call__(self, compute: Compute) -> bool:
-        self.call()
-        return True
+@contextmanager
+def _imported_afresh(targets: Iterable[str]) -> Iterator[None]:
+    """Hide the user's own modules for a while, since a notebook may hold older versions of them."""
+    sources, _ = follow(tuple(sorted(targets)))
+    names = [each.module for each in sources if each.module.partition(".")[0] not in OURS]
+    hidden = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+    try:
+        yield
+    finally:
+        for name in names:
+            sys.modules.pop(name, None)
+        sys.modules.update(hidden)
 
 
-def _checks(point: Point) -> Iterator[Check]:
-    fused, grades = replace(point.recipe, members=()), len(point.dataset.cases.task.grades)
-    yield Check(partial(_check_fusion, fused.fusion, fused.meta), fused)
-    if fused.meta:
-        yield Check(partial(_check_learner, fused.meta, None, grades), fused)
-    for member in point.recipe.members:
-        yield Check(partial(_check_learner, member.learner, member.tuning, grades), member)
+def _checks(point: Point) -> Iterator[partial[None]]:
+    recipe, grades = point.recipe, len(point.dataset.cases.task.grades)
+    yield partial(_check_fusion, recipe.fusion, recipe.meta)
+    if recipe.meta:
+        yield partial(_check_learner, recipe.meta, None, grades)
+    for member in recipe.members:
+        yield partial(_check_learner, member.learner, member.tuning, grades)
         if member.sampler:
-            yield Check(partial(_check_sampler, member.sampler), member)
+            yield partial(_check_sampler, member.sampler)
 
 
 def _check_learner(learner: Learner, tuning: Tuning | None, grades: int) -> None:
@@ -92,7 +84,8 @@ def _check_sampler(sampler: Component) -> None:
     built = _build("The sampler", sampler, sampler.params)
     if not hasattr(built, "fit_resample"):
         raise UserError(f"The sampler {sampler.target} has no `fit_resample`.")
-    if reason := ignored_parameter(built, sampler.params):
+    reason = ignored_parameter(built, sampler.params)
+    if reason:
         raise UserError(f"The sampler: {reason}.")
 
 
@@ -107,11 +100,17 @@ def _check_fusion(fusion: Component, meta: Learner | None) -> None:
 
 
 def _build(who: str, component: Component, params: Config) -> Any:
+    if component.target.startswith("__main__."):
+        raise UserError(f"{who}: put {component.target} in a module, where workers can import it.")
     try:
-        kind = resolve_name(component.target)
+        with explaining_missing_libraries():
+            kind = resolve_name(component.target)
+    except MissingLibrary:
+        raise
     except Exception as error:  # a user's module may raise anything
         raise UserError(f"{who}: cannot import {component.target} ({error}).") from None
-    if (known := _parameters(kind)) is not None:
+    known = _parameters(kind)
+    if known is not None:
         for name in sorted(params.keys() - known - {"_args_"}):
             raise UserError(
                 f"{who}: {kind.__name__} has no parameter {name}.{suggestion(name, known)}"
@@ -121,6 +120,8 @@ def _build(who: str, component: Component, params: Config) -> Any:
         # What scikit-learn and imbalanced-learn check first when they fit.
         if hasattr(built, "_parameter_constraints") and hasattr(built, "_validate_params"):
             built._validate_params()
+    except MissingLibrary:
+        raise
     except Exception as error:
         raise UserError(f"{who}: {' '.join(str(error).split())}") from None
     return built

@@ -16,6 +16,7 @@ from experiments.config.launcher import make_cluster
 from experiments.config.options import Config
 from experiments.config.origin import Origin, origin_of
 from experiments.config.point import Point
+from experiments.config.provenance import forget_sources
 from experiments.config.request import Request
 from rockburst.errors import UserError
 from rockburst.task.definition import Task
@@ -40,6 +41,7 @@ def read_grid(arguments: Sequence[str]) -> Grid:
     line = parse_arguments(arguments)
     if line.cfg or line.info:
         raise UserError("--cfg and --info run nothing, so they belong to the command line.")
+    forget_sources()
     request = Request(line)
     cluster = make_cluster(request)
     drafts = checked_drafts(request)

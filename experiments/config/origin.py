@@ -6,10 +6,11 @@ import subprocess
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
+from itertools import chain
 from pathlib import Path
 
-from experiments.compute.provenance import DISTRIBUTIONS
 from experiments.config.arguments import PROGRAM
+from experiments.config.provenance import DISTRIBUTIONS
 from experiments.config.request import Request
 from rockburst.task.shipped import SHIPPED
 
@@ -67,7 +68,7 @@ def _edited_in_clone() -> set[Path]:
 def _versions() -> dict[str, str]:
     """Of Python and the libraries, and of the project if it is installed."""
     versions = {"python": platform.python_version()}
-    for name in ("rockburst", "hydra-core", *DISTRIBUTIONS.values()):
+    for name in ("rockburst", "hydra-core", *chain(*DISTRIBUTIONS.values())):
         for distribution in metadata.distributions(name=name):
             versions.setdefault(name, distribution.version)
     return versions

@@ -11,9 +11,9 @@ from typing import Any
 import mlflow.pyfunc
 import yaml
 
-from experiments.compute.provenance import Source, follow, requirements
 from experiments.compute.schedule import Computed
 from experiments.config.point import Point
+from experiments.config.provenance import Source, follow, requirements
 from experiments.tracking.artifacts import read_files
 from rockburst import serving
 from rockburst.cases.table import Cases

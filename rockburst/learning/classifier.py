@@ -9,6 +9,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.preprocessing import StandardScaler
 
 from rockburst.cases.rows import Rows
+from rockburst.learning.libraries import explaining_missing_libraries
 from rockburst.learning.recipe import Learner
 
 
@@ -30,6 +31,7 @@ class Classifier:
         return probabilities
 
 
+@explaining_missing_libraries()  # A learner may import its library only when it is fitted.
 def fit_classifier(learner: Learner, rows: Rows, levels: int, seed: int, **told: Any) -> Classifier:
     """Fit a learner on rows whose inputs are its columns.
 

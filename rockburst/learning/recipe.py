@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from pkgutil import resolve_name
 from typing import Any, Self
 
+from rockburst.learning.libraries import OPTIONAL, explaining_missing_libraries
 from rockburst.learning.renamed import with_current_names
 from rockburst.task.digest import digest
 
@@ -32,7 +33,8 @@ class Component:
 
     def build(self, **changes: Any) -> Any:
         """An argument that is a mapping with a `_target_` is built too, as Hydra would."""
-        return _built({"_target_": self.target, **self.params, **changes})
+        with explaining_missing_libraries():
+            return _built({"_target_": self.target, **self.params, **changes})
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -132,6 +134,13 @@ class Recipe:
         """The import paths of all the classes that the config names."""
         parts = filter(None, (self.fusion, self.meta, *self.members))
         return tuple(target for part in parts for target in part.targets)
+
+    def check_installed(self) -> None:
+        """Raise `MissingLibrary` if any of its classes needs a library that is not installed."""
+        with explaining_missing_libraries():
+            for target in self.targets:
+                if target.startswith(("rockburst.", *OPTIONAL)):
+                    resolve_name(target)
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:

@@ -193,3 +193,9 @@ def test_importing_the_packages_prints_nothing_and_leaves_the_collector_alone():
     code = "import gc; t = gc.get_threshold(); import experiments; assert gc.get_threshold() == t"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_a_name_that_the_terminal_cannot_show_is_printed_with_escapes(workspace):
+    arguments = ("--cfg", "job", "-p", "data.path", "data=file", "data.path=岩爆.csv")
+    done = workspace.run("experiments.run", *arguments, env={"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, done.stdout) == (0, "\\u5ca9\\u7206.csv\n")

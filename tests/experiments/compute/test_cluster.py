@@ -24,7 +24,7 @@ class Preempted(LogisticRegression):
             fits.write(".")
         if how := {5: signal.SIGUSR2, 10: signal.SIGKILL}.get(len(Path("fits").read_text())):
             time.sleep(0.5)
-            psutil.Process().parent().parent().send_signal(how)
+            psutil.Process().parent().send_signal(how)
             time.sleep(60)
         return super().fit(values, grades)
 

@@ -70,3 +70,22 @@ def test_trimming_drops_the_oldest_entries_and_drafts_and_nothing_else(tmp_path)
         os.utime(shard / name, (1000 - age, 1000 - age))
     Cache(tmp_path).trim(15_000 / 1e9)
     assert sorted(path.name for path in shard.iterdir()) == ["new.fit", "notes.txt"]
+
+
+def test_a_learner_that_is_edited_between_two_sweeps_is_checked_and_fitted_as_edited(
+    workspace, monkeypatch
+):
+    monkeypatch.syspath_prepend(workspace.folder)
+    own = ("learner=nb", "learner.nb._target_=edited.Learner", "+promotion.at_least.accuracy=1.1")
+    (workspace.folder / "edited.py").write_text(
+        "from sklearn.naive_bayes import GaussianNB as Learner"
+    )
+    first = workspace.sweep(*own).runs
+    import edited  # noqa: F401  (as a notebook would have)
+
+    (workspace.folder / "edited.py").write_text(
+        "from sklearn.dummy import DummyClassifier as Learner"
+    )
+    second = workspace.sweep(*own, "+learner.nb.fixed.strategy=prior", "~learner.nb.params").runs
+    skilled, guessing = (workspace.store.runs(ids)[0].data.metrics for ids in (first, second))
+    assert guessing["rps"] > skilled["rps"]
