@@ -14,8 +14,8 @@ from benchmarks.baseline import STOCK, WORKERS
 from benchmarks.floor import floor
 from benchmarks.processes import listening, medians, python, sweep
 from benchmarks.timing import Timing
-from experiments.compute.provenance import requirements
 from experiments.config.grid import read_grid
+from experiments.config.provenance import requirements
 from rockburst.cases.rows import group_folds
 
 COMMON = ["data=published", "protocol=site", "protocol.repeats=1", f"workers={WORKERS}"]

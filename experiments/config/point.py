@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from experiments.compute.provenance import code_hash
 from experiments.config.datasets import Dataset
 from experiments.config.options import Config
 from experiments.config.params import protocol_params, recipe_params, task_params
+from experiments.config.provenance import code_hash
 from rockburst.cases.table import Cases
 from rockburst.evaluation import protocols
 from rockburst.evaluation.scoring import Evaluation
@@ -69,10 +69,15 @@ class Point:
         return digest(cases.hash, _folds(cases, replace(self.protocol, local_cases=())))
 
     @cached_property
+    def code(self) -> str:
+        """A hash of the code and of the libraries' versions that its result depends on."""
+        return code_hash((*SHARED_CODE, *dict.fromkeys(self.recipe.targets)))
+
+    @cached_property
     def key(self) -> str:
         """The run's identity: its config, data, code and library versions."""
-        code = code_hash((*SHARED_CODE, *dict.fromkeys(self.recipe.targets)))
-        return digest(self.params, self.recipe_key, self.dataset.cases.task, self.comparison, code)
+        task = self.dataset.cases.task
+        return digest(self.params, self.recipe_key, task, self.comparison, self.code)
 
     def evaluation(self) -> Evaluation:
         cases, member = self.dataset.cases, self.recipe.members[0]
