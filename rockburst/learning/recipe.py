@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import Any, Self
 
 from rockburst.learning.libraries import OPTIONAL, explaining_missing_libraries
-from rockburst.learning.renamed import with_current_names
+from rockburst.learning.renamed import with_current_names, with_current_parameters
 from rockburst.task.digest import digest
 
 DEFAULT_RISK = 0.2
@@ -170,6 +170,7 @@ def _built(value: Any) -> Any:
     if "_target_" not in arguments:
         return arguments
     target, positional = resolve_name(arguments.pop("_target_")), arguments.pop("_args_", ())
+    arguments = with_current_parameters(target, arguments)
     if arguments.pop("_partial_", False):
         return partial(target, *positional, **arguments)
     return target(*positional, **arguments)
