@@ -2,6 +2,7 @@
 
 load_cases           The published cases, as a data frame
 read_cases           Your own cases, from a CSV or Excel file
+simulated_shifts     Simulated shifts of a mine, to try a forward test on
 SiteKFold            A scikit-learn splitter that keeps each site on one side
 RockburstClassifier  A scikit-learn classifier, with a grade to plan on
 load_model           A stored model, as a fitted RockburstClassifier
@@ -13,10 +14,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rockburst.cases.frames import load_cases, read_cases
+    from rockburst.cases.simulated import simulated_shifts
     from rockburst.estimator.classifier import RockburstClassifier, load_model
     from rockburst.estimator.splitter import SiteKFold
 
-__all__ = ["RockburstClassifier", "SiteKFold", "load_cases", "load_model", "read_cases"]
+__all__ = [
+    "RockburstClassifier",
+    "SiteKFold",
+    "load_cases",
+    "load_model",
+    "read_cases",
+    "simulated_shifts",
+]
 # Each is imported when it is first used, so that `rockburst --help` starts at once.
 _MODULES = {
     "RockburstClassifier": "estimator.classifier",
@@ -24,6 +33,7 @@ _MODULES = {
     "load_cases": "cases.frames",
     "load_model": "estimator.classifier",
     "read_cases": "cases.frames",
+    "simulated_shifts": "cases.simulated",
 }
 
 # MLflow reads these when it is imported, and every entry point imports this package first.

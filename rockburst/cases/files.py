@@ -1,17 +1,20 @@
 """A user's own graded cases."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from rockburst.cases.giveaways import refuse_giveaways
+from rockburst.cases.order import Order, find_order
 from rockburst.errors import UserError
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.reader import read_table
 from rockburst.tables.table import Table, graded
 from rockburst.task.definition import UNKNOWN_CATEGORY, Task
+from rockburst.task.questions import Question
 from rockburst.task.remarks import joined, listing, remark, row_list
 
 
@@ -25,14 +28,29 @@ class CaseFile:
     """The inputs, `grade`, `site` and `source` of each graded row."""
     notes: list[str]
     """What the user should know about how it was read."""
+    order: Order | None
+    """The order of the rows, if a column gives one."""
 
 
-def read_case_file(path: Path, task: Task, options: ReadOptions) -> CaseFile:
+def read_case_file(
+    path: Path,
+    task: Task,
+    options: ReadOptions,
+    order: str | None = None,
+    allow: Collection[str] = (),
+) -> CaseFile:
     """Read cases to learn from.
 
     A graded row with a wrong value stops the reading. A row with no grade teaches nothing, and is
     left out. A row that lacks an optional input is kept. An input of which the task gives only the
     header must have a column, and is optional if some case lacks it.
+
+    Args:
+        path: The file.
+        task: What its columns mean.
+        options: How to read it.
+        order: The header of the column that orders the rows. By default one is looked for.
+        allow: Inputs to accept although they look like an id or a copy of the target.
     """
     table = read_cases_table(path, task, options)
     table.require("grade")
@@ -50,22 +68,35 @@ def read_case_file(path: Path, task: Task, options: ReadOptions) -> CaseFile:
     fault = site_fault(rows["site"])
     if fault:
         raise UserError(f"The column {table.headers['site']!r} of {path} {fault}")
+    refuse_giveaways(table.task, rows, allow)
     inputs = tuple(
         replace(found, optional=given.optional or bool(rows[given.name].isna().any()))
         for given, found in zip(task.inputs, table.task.inputs, strict=True)
     )
     notes = about(path, [*table.notes(), *_notes(table, ~ungraded)])
-    return CaseFile(replace(table.task, inputs=inputs), rows.reset_index(drop=True), notes)
+    found = find_order(table, ~ungraded, order)
+    return CaseFile(replace(table.task, inputs=inputs), rows.reset_index(drop=True), notes, found)
 
 
 def read_cases_table(path: Path, task: Task, options: ReadOptions) -> Table:
     """Read the table that `read_case_file` starts from, with its wrong rows still in it."""
     described = [each.name for each in task.inputs if each.kind]
-    table = read_table(path, task.requiring(described), options, labels=("grade", "site"))
+    table = read_graded_table(path, task.requiring(described), options)
     for name in task.input_names:
         if name not in described:
             table.require(name)
     return table
+
+
+def read_graded_table(path: Path, task: Task, options: ReadOptions) -> Table:
+    """Read a table with its grades, its sites and, unless they are in doubt, its chainages.
+
+    Cases need no chainage, so two columns that could each be it are no reason to stop.
+    """
+    try:
+        return read_table(path, task, options)
+    except Question:
+        return read_table(path, task, options, labels=("grade", "site"))
 
 
 def case_rows(table: Table) -> tuple[pd.DataFrame, np.ndarray]:

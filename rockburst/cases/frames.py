@@ -1,7 +1,7 @@
 """Graded cases as data frames, for use with scikit-learn."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from os import PathLike
 from pathlib import Path
 
@@ -46,6 +46,7 @@ def read_cases(
     sheet: str | None = None,
     encoding: str | None = None,
     grades: str | None = None,
+    allow: Collection[str] = (),
 ) -> pd.DataFrame:
     """Your own graded cases, read as a sweep reads them with `data=file`.
 
@@ -60,6 +61,7 @@ def read_cases(
         encoding: That of a text file. UTF-8 by default.
         grades: The scale of grades that are numerals: `0-3`, `1-4`, `roman-none-first` or
             `roman-light-first`.
+        allow: Inputs to accept although they look like an id or a copy of the target.
 
     Returns:
         The same columns as `load_cases`. If the file names no site, `site` numbers the rocks.
@@ -74,7 +76,7 @@ def read_cases(
     """
     path = Path(path).expanduser()
     options = ReadOptions(dict(columns or {}), sheet, encoding, grades)
-    file = read_case_file(path, find_task(task), options)
+    file = read_case_file(path, find_task(task), options, allow=allow)
     cases = assemble(path.name, file.task, file.rows)
     for note in (*file.notes, *remarks(cases)):
         logging.getLogger("rockburst").warning(note)

@@ -40,3 +40,38 @@ def simulated_rows(count: int, seed: int) -> pd.DataFrame:
             "source": SIMULATED,
         }
     )
+
+
+def simulated_shifts(count: int = 2000, seed: int = 0, cause: bool = True) -> pd.DataFrame:
+    """Simulate a mine's shifts, each with its monitoring and whether a bump followed.
+
+    The rate of bumps falls over the record, and the noise of the array falls with it. A shuffled
+    test takes that for skill. These shifts say nothing about real rock.
+
+    Args:
+        count: How many shifts, at three a day.
+        seed: That of the random numbers.
+        cause: Whether a high `energy` makes a bump more likely. If not, no input does.
+
+    Returns:
+        The columns `start`, `energy`, `pulses`, `noise`, `crew` and `bump`, which is 0 or 1.
+
+    >>> shifts = simulated_shifts(3)
+    >>> shifts["start"].astype(str).tolist()
+    ['2025-01-01 06:00:00', '2025-01-01 14:00:00', '2025-01-01 22:00:00']
+    """
+    rng = np.random.default_rng(seed)
+    drift, energy = np.linspace(1, -1, count), rng.normal(size=count)
+    log_odds = -2.3 + 1.2 * drift
+    if cause:
+        log_odds += 1.5 * energy
+    return pd.DataFrame(
+        {
+            "start": pd.date_range("2025-01-01 06:00", periods=count, freq="8h"),
+            "energy": (4 + 0.5 * energy).round(2),
+            "pulses": rng.poisson(300, count),
+            "noise": (50 + 10 * drift + rng.normal(0, 3, count)).round(1),
+            "crew": np.resize(["early", "late", "night"], count),
+            "bump": (rng.logistic(size=count) < log_odds).astype(int),
+        }
+    )

@@ -14,7 +14,7 @@ LISTED = 5
 
 def describe(cases: Cases) -> str:
     """Sum up a dataset, as in `published: 320 cases in 43 sites, besides 67 repeats.`"""
-    distinct, unit = cases.distinct, cases.unit()
+    distinct, unit = cases.distinct, "block" if cases.is_ordered else cases.unit()
     text = f"{cases.name}: {len(distinct):,} cases"
     if unit != "case":
         text += f" in {distinct['site'].nunique():,} {unit}s"

@@ -9,12 +9,15 @@ import pandas as pd
 
 from rockburst.cases.groups import equal_rows
 from rockburst.cases.joining import originals, rocks_and_sites
+from rockburst.cases.order import Order, block_numbers
 from rockburst.errors import UserError
 from rockburst.task.definition import Task
 from rockburst.task.digest import digest
 from rockburst.task.validation import settle
 
 MAX_CASES = 100_000
+ORDER_COLUMNS = ORDER_DRIVE, ORDER_STEP, ORDER_LABEL = "order_drive", "order_step", "order_label"
+"""A row's drive, how many rows of that drive are earlier, and its date or chainage as written."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,8 @@ class Cases:
     """Each row's site as it was written, before sites were joined. It may be missing."""
     originals: pd.Series
     """The number of the row that each row repeats, or its own."""
+    order: Order | None = None
+    """The order that a column of the file gives the rows, if one does."""
 
     @cached_property
     def distinct(self) -> pd.DataFrame:
@@ -44,6 +49,31 @@ class Cases:
     def has_sites(self) -> bool:
         """Whether any row names its site."""
         return bool(self.named_sites.notna().any())
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether these are the cases of a forward test, as `in_order` makes them."""
+        return ORDER_STEP in self.rows
+
+    @cached_property
+    def in_order(self) -> Cases:
+        """The same rows for a forward test: drive by drive, and from the earliest.
+
+        Without an `order`, they are taken as they stand. None counts as a repeat, since two quiet
+        shifts can be equal. Each row's `site` becomes its block of neighbours, and the rows gain
+        the `ORDER_COLUMNS`.
+        """
+        order = self.order or Order.of_file(len(self.rows))
+        steps = order.steps()
+        blocks = block_numbers(order.drives, steps) + 1
+        rows = self.rows.assign(
+            repeat=False,
+            site=[f"block-{number:0{len(str(blocks.max()))}}" for number in blocks],
+            **dict(zip(ORDER_COLUMNS, (order.drives, steps, order.labels), strict=True)),
+        )
+        rows = rows.sort_values([ORDER_DRIVE, ORDER_STEP], ignore_index=True)
+        unnamed = pd.Series(None, rows.index, object)
+        return Cases(self.name, self.task, rows, unnamed, rows.index.to_series())
 
     @cached_property
     def profile(self) -> dict[str, str | int]:
@@ -66,11 +96,14 @@ class Cases:
         """
         task = self.task
         meaning = task.grade_names, [(i.name, i.unit, i.categories) for i in task.inputs]
-        labels = self.rows[["grade", "site", "rock_group", "source"]].to_csv(lineterminator="\n")
+        columns = ["grade", "site", "rock_group", "source"]
+        if self.is_ordered:
+            columns += [ORDER_DRIVE, ORDER_STEP]
+        labels = self.rows[columns].to_csv(lineterminator="\n")
         return digest(meaning, np.nan_to_num(task.encode(self.rows), nan=np.inf), labels)
 
 
-def assemble(name: str, task: Task, table: pd.DataFrame) -> Cases:
+def assemble(name: str, task: Task, table: pd.DataFrame, order: Order | None = None) -> Cases:
     """Make a dataset of a table with the task's inputs, `grade` and perhaps `site` and `source`.
 
     An input that the table lacks is missing in every row. The task of the result is settled: it
@@ -93,7 +126,7 @@ def assemble(name: str, task: Task, table: pd.DataFrame) -> Cases:
     among_kept = (np.cumsum(kept) - 1)[original]
     rows = rows.assign(rock_group=rock[among_kept], repeat=~kept, site=site[among_kept])
     rows = pd.concat([task.decode(inputs), rows.astype({"site": str, "source": str})], axis=1)
-    return Cases(name, task, rows, named, pd.Series(original))
+    return Cases(name, task, rows, named, pd.Series(original), order)
 
 
 def conflicts(task: Task, table: pd.DataFrame) -> list[pd.Index]:

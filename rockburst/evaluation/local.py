@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rockburst.cases.rows import Rows
-from rockburst.evaluation.predictions import Tested, score_predictions
+from rockburst.evaluation.predictions import Tested, learning_of, score_predictions
 from rockburst.model.local.learning import Learning
-from rockburst.model.local.terms import Terms
 
 METRICS = (
     *("rps", "accuracy", "qwk"),
@@ -96,11 +95,7 @@ def answers(
 def held_out_sites(tested: Tested) -> Iterator[tuple[Learning, Rows, np.ndarray]]:
     """Give each held-out site's rows and probabilities, with a `Learning` that never saw it."""
     for ensemble, trained in tested:
-        split, recipe, held_out = ensemble.split, ensemble.recipe, trained.held_out
-        assert held_out
-        task, rows = split.task, split.rows[split.mask(ensemble.without)]
-        terms = Terms(task, held_out.rows.inputs, task.sources(recipe.members[0].features))
-        caution = held_out.calibrated(**recipe.caution)
-        learning = Learning(terms, caution, held_out)
+        learning = learning_of(ensemble, trained)
+        rows = ensemble.split.rows[ensemble.split.mask(ensemble.without)]
         for own in pd.Series(rows.groups).groupby(rows.groups).indices.values():
             yield learning, rows[own], trained.probabilities[own]

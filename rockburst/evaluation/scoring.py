@@ -21,6 +21,8 @@ from rockburst.tables.files import pack
 from rockburst.task.digest import digest
 
 CHECKED_ROWS = 12
+COMPARED = ("frequency_rps", "rps_without_learning")
+"""The columns of the predictions whose means are logged beside the RPS, where they exist."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ class Evaluation:
         first, served = self.splits[0], trained[self.served.key]
         tables = [predictions(pairs).assign(repeat=n) for n, pairs in enumerate(tested)]
         repeats = [
-            score_predictions(table, first.task) | {"frequency_rps": table["frequency_rps"].mean()}
+            score_predictions(table, first.task) | table.filter(COMPARED).mean().to_dict()
             for table in tables
         ]
         for repeat, pairs in enumerate(tested if self.local_cases else []):

@@ -112,6 +112,10 @@ class Split:
             self._hashes[without] = training, digest(self.rows.inputs[self.mask(without)])
         return self._hashes[without]
 
+    def inner_hash(self, without: Folds) -> str:
+        """Hash how the training rows of a fit that holds out these folds are divided."""
+        return digest(self.folds[self.training(without)])
+
     def split_training_rows(self, without: Folds, folds: int, seed: int) -> Split:
         """Divide the training rows of a fit that holds out some folds into new folds."""
         kept = self.training(without)
