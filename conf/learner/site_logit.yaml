@@ -1,6 +1,6 @@
 site_logit:
   _target_: rockburst.learning.cumulative.CumulativeLink
   fixed: {site_effect: true}
-  params: {stress_power: 0.5}
+  params: {stress_power: 2.0}
   space:
-    stress_power: {low: 0.0, high: 1.0}
+    stress_power: {low: 0.0, high: 2.0}

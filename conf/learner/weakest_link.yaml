@@ -1,6 +1,6 @@
 weakest_link:
   _target_: rockburst.learning.cumulative.CumulativeLink
   fixed: {site_effect: true, weakest_link: true}
-  params: {stress_power: 0.0}
+  params: {stress_power: 2.0}
   space:
-    stress_power: {low: 0.0, high: 1.0}
+    stress_power: {low: 0.0, high: 2.0}

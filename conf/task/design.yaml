@@ -45,6 +45,7 @@ inputs:
     limits: [1, 1000]
     usual: [15, 350]
     log: true
+    falling: true
     role: minor
   sigma_t:
     symbol: σt
@@ -60,6 +61,7 @@ inputs:
     optional: true
     below: sigma_c
     log: true
+    falling: true
     role: minor
   wet:
     symbol: Wet
@@ -93,6 +95,7 @@ derived:
     usual: [0.04, 2]
     log: true
     rising: true
+    onset: 0.1  # no published case burst at or below this
     role: stress
   brittleness:
     formula: sigma_c / sigma_t

@@ -1,4 +1,4 @@
-"""Does a model ever say that more of a rising input, such as a stress, is safer?"""
+"""Finding reversals: answers that call more stress safer, or stronger rock worse."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -12,44 +12,49 @@ from rockburst.task import formulas
 from rockburst.task.definition import Task
 
 CASES = 6
-STEPS = np.linspace(0.05, 0.95, 8)
+"""How many training cases each input is varied in."""
+QUANTILES = np.linspace(0.05, 0.95, 8)
+"""The values that it is given, among those of the training cases."""
 
 
 @dataclass(frozen=True, eq=False)
 class ProbeRows:
+    """Rows on which a model's answers are checked against the task's directions."""
+
     inputs: np.ndarray
-    rises: np.ndarray
-    """Pairs of rows, (2, pairs), in which the second differs only by more of one rising input."""
+    """Of shape (rows, the task's inputs). NaN is a missing input."""
+    pairs: np.ndarray
+    """Row numbers, of shape (2, pairs). The second row of a pair is never the safer one: it differs
+    only by more of a rising quantity, or by less of a falling one."""
 
     @classmethod
     def of(cls, task: Task, training: np.ndarray) -> Self:
-        """The task's own probes, and a few training cases with each other rising input varied."""
+        """Build the task's own grid, and vary each input with a direction in a few training cases.
+
+        The cases are varied whole, and again with their other optional inputs missing.
+        """
         filled = Imputer.of(task, training).imputed(training)
         cases = filled[np.linspace(0, len(filled) - 1, CASES).astype(int)]
-        blocks, lines = [_stated(task, cases[0]), cases], []
-        numbers = np.arange(len(blocks[0])).reshape([*map(len, task.probes.values.values())] or -1)
-        for axis, name in enumerate(task.probes.values):
-            if task[name].rising:
-                lines.append(np.moveaxis(numbers, axis, -1).reshape(-1, numbers.shape[axis]))
+        grid, series = _grid(task, cases[0])
+        blocks = [grid, cases]
         for column, each in enumerate(task.inputs):
-            if each.rising and each.name not in {*task.probes.values, *task.probes.inputs}:
-                varied = np.repeat(cases, len(STEPS), axis=0)
-                varied[:, column] = np.tile(np.quantile(filled[:, column], STEPS), CASES)
-                lines.append(sum(map(len, blocks)) + np.arange(len(varied)).reshape(CASES, -1))
-                blocks.append(varied)
-        pairs = [
-            line.T[np.array(np.triu_indices(line.shape[1], 1))].reshape(2, -1) for line in lines
-        ]
+            if not each.direction:
+                continue
+            values = np.quantile(filled[:, column], QUANTILES)[:: each.direction]
+            for rows in _varied(task, cases, column, values):
+                series.append(sum(map(len, blocks)) + np.arange(len(rows)))
+                blocks.append(rows)
+        pairs = [numbers[np.array(np.triu_indices(len(numbers), 1))] for numbers in series]
         return cls(np.vstack(blocks), np.hstack([np.empty((2, 0), int), *pairs]))
 
     def scores(self, answer: Answer) -> dict[str, float]:
-        """The largest falls in an answer for these rows, as a rising input rises by any amount.
+        """Measure the largest falls in an answer for these rows, within any pair.
 
         `reversal` is the fall of the expected grade. `plan_reversal` is, wherever `plan_for`
         falls, the fall in the chance of reaching the grade that was planned for. A count of grades
         could not tell a change of mind from a flicker at the threshold.
         """
-        (before, after), plan = self.rises, answer.plan_for
+        (before, after), plan = self.pairs, answer.plan_for
         levels = np.arange(answer.probabilities.shape[1])
         lost = answer.probabilities[before] - answer.probabilities[after]
         chance_lost = lost.sum(axis=1, where=plan[before, None] <= levels)
@@ -59,14 +64,50 @@ class ProbeRows:
         }
 
 
-def _stated(task: Task, case: np.ndarray) -> np.ndarray:
-    """Every combination of the task's probe values. Any other input is as in this case."""
-    grid = np.array(list(product(*map(sorted, task.probes.values.values()))), float)
-    columns = dict(zip(task.probes.values, grid.T, strict=True))
+def _grid(task: Task, case: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Return every combination of the task's probe values, and the series of rows to compare.
+
+    An input that the probes do not set is as in this case. A series runs from safe to dangerous.
+    """
+    values = task.probes.values
+    grid = np.array(list(product(*map(sorted, values.values()))), float)
+    columns = dict(zip(values, grid.T, strict=True))
     columns |= {name: formulas.evaluate(text, columns) for name, text in task.probes.inputs.items()}
-    return np.column_stack(
-        [
-            columns.get(name, np.full(len(grid), value))
-            for name, value in zip(task.input_names, case, strict=True)
-        ]
-    )
+    inputs = [
+        columns.get(name, np.full(len(grid), value))
+        for name, value in zip(task.input_names, case, strict=True)
+    ]
+    numbers = np.arange(len(grid)).reshape([len(each) for each in values.values()])
+    series = []
+    for axis, name in enumerate(values):
+        # Along σc the grid holds σθ/σc fixed, so σθ rises too and nothing can be said.
+        moves_other_inputs = name in task.input_names and any(
+            name in formulas.names_in(text) for text in task.probes.inputs.values()
+        )
+        if task[name].direction and not moves_other_inputs:
+            along = np.moveaxis(numbers, axis, -1).reshape(-1, numbers.shape[axis])
+            series += list(along[:, :: task[name].direction])
+    return np.column_stack(inputs), series
+
+
+def _varied(task: Task, cases: np.ndarray, column: int, values: np.ndarray) -> list[np.ndarray]:
+    """Return, for each case, the rows in which one input takes each of these values."""
+    optional = np.array([each.optional for each in task.inputs])
+    optional[column] = False
+    if optional.any():
+        cases = np.vstack([cases, np.where(optional, np.nan, cases)])
+    series = []
+    for case in cases:
+        rows = np.tile(case, (len(values), 1))
+        rows[:, column] = values
+        series.append(rows[_possible(task, rows)])
+    return series
+
+
+def _possible(task: Task, rows: np.ndarray) -> np.ndarray:
+    """Mark the rows in which no input has reached the one that it must stay `below`."""
+    possible = np.ones(len(rows), bool)
+    for column, each in enumerate(task.inputs):
+        if each.below:
+            possible &= ~(rows[:, column] >= rows[:, task.input_names.index(each.below)])
+    return possible

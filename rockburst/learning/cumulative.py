@@ -17,20 +17,24 @@ SEVERITIES = np.linspace(-3, 3, 13)
 
 # Each prior is a normal one: its mean, its standard deviation, and a lower bound. Slopes are in
 # log-odds per standard deviation of a feature.
-RISING_SLOPE = (0, 1.4, 0)
-MINOR_SLOPE = (0, 0.1, -np.inf)
-OTHER_SLOPE = (0, 0.5, -np.inf)
+SLOPES = {  # By whether the feature has a direction, and whether its role is minor.
+    (True, False): (0, 1.4, 0),
+    (True, True): (0, 0.1, 0),
+    (False, False): (0, 0.5, -np.inf),
+    (False, True): (0, 0.1, -np.inf),
+}
 FIRST_CUT = (-3, 2, -np.inf)
 NEXT_CUT = (2, 2, 1e-3)
 SITE_SPREAD = (0.7, 0.2, 0)
 
 
 class CumulativeLink(Ordinal):
-    """Proportional odds on the logarithms of the features, fitted at the posterior's mode.
+    """A proportional-odds model, fitted at the mode of its posterior.
 
     `site_effect` gives each site a random intercept, and predicts for a site not yet seen.
     `weakest_link` gives the energy cuts of its own: a grade needs both the stress and the energy.
-    `stress_power` is the Box-Cox power of the stresses, where 0 is the logarithm.
+    `stress_power` is the Box-Cox power of the stresses. 0 is their logarithm, and 2 is in
+    proportion to the strain energy that they store.
     """
 
     def __init__(
@@ -49,13 +53,9 @@ class CumulativeLink(Ordinal):
 
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> None:
         self.scaler_ = StandardScaler().fit(self._powers(X))
-        energy = self._marked("role", "energy") & self.weakest_link
+        energy = (self._trait("role") == "energy") & self.weakest_link
         self.links_ = np.array([link for link in (~energy, energy) if link.any()])
-        traits = zip(self._marked("rising"), self._marked("role", "minor"), strict=True)
-        slopes = [
-            RISING_SLOPE if rising else MINOR_SLOPE if minor else OTHER_SLOPE
-            for rising, minor in traits
-        ]
+        slopes = [SLOPES[each.direction != 0, each.role == "minor"] for each in self.quantities_]
         cuts = [FIRST_CUT, *[NEXT_CUT] * (len(self.classes_) - 2)] * len(self.links_)
         mean, deviation, lowest = np.transpose([*slopes, *cuts, SITE_SPREAD])
         likelihood = Likelihood(
@@ -86,13 +86,17 @@ class CumulativeLink(Ordinal):
         return SEVERITIES if self.site_effect else np.zeros(1)
 
     def _powers(self, X: np.ndarray) -> np.ndarray:
-        powers = self.stress_power * self._marked("role", "stress")
-        return np.where(self._marked("log"), boxcox(np.maximum(X, TINY), powers), X)
+        powers = self.stress_power * (self._trait("role") == "stress")
+        return np.where(self._trait("log"), boxcox(np.maximum(X, TINY), powers), X)
 
     def _columns(self, X: np.ndarray) -> np.ndarray:
-        """Shape (links, rows, features), with zeros for the features of the other link."""
+        """Return the scaled features, of shape (links, rows, features).
+
+        A link has zeros for the features of the other. A falling feature is negated, so that every
+        slope with a direction is at least 0.
+        """
         scaled = (self._powers(X) - self.scaler_.mean_) / self.scaler_.scale_
-        return scaled * self.links_[:, None, :]
+        return np.where(self._trait("falling"), -scaled, scaled) * self.links_[:, None, :]
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +133,10 @@ class Likelihood:
 
 
 def _unpack(params: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """The slopes, each link's cuts and the spread of sites. Cuts are stored as positive steps."""
+    """Split the parameters into slopes, each link's cuts and the spread of the sites.
+
+    The cuts are stored as positive steps, which keeps them in order.
+    """
     links, _, features = columns.shape
     return params[:features], params[features:-1].reshape(links, -1).cumsum(axis=1), params[-1]
 

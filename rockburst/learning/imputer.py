@@ -112,20 +112,24 @@ class Imputer:
         return versions
 
     def _slopes(self, column: int, known: np.ndarray) -> np.ndarray:
-        """The regression of one input on those that are known, with zeros for the rest.
+        """Regress one input on those that are known. The other inputs get a slope of zero.
 
-        A rising input is left out, unless it only raises another rising one. Otherwise more of it
-        could lower the answer, by way of the value that is filled in.
+        An input with a direction is left out unless the filled-in value moves the risk the same
+        way. Strong rocks tend to have a high Wet, for example, so a Wet that followed σc would
+        make stronger rock look worse.
         """
-        rising = np.array([each.rising for each in self.task.inputs])
-        for used in (known, known & ~rising):
+        directions = np.array([each.direction for each in self.task.inputs])
+        used = known.copy()
+        while True:
             slopes = np.zeros(len(known))
             slopes[used] = np.linalg.solve(
                 self.covariance[used][:, used], self.covariance[used, column]
             )
-            if rising[column] and slopes[rising].min() >= 0:
-                break
-        return slopes
+            agrees = np.sign(slopes) * directions[column] == directions
+            contrary = used & (directions != 0) & ~agrees
+            if not contrary.any():
+                return slopes
+            used &= ~contrary
 
     def _possible(self, values: np.ndarray, column: int) -> np.ndarray:
         each = self.task.inputs[column]

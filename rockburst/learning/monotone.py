@@ -1,4 +1,4 @@
-"""Tree ensembles, one for each threshold between grades, that no rising feature can lower."""
+"""Tree ensembles, one for each threshold between grades, that keep to the task's directions."""
 
 from typing import Any
 
@@ -8,16 +8,19 @@ from sklearn.tree import ExtraTreeRegressor
 
 from rockburst.learning.imputer import logarithms
 from rockburst.learning.ordinal import Ordinal
+from rockburst.learning.trees import Trees
 from rockburst.task.definition import Task
 
 
 class MonotoneTrees(Ordinal):
+    """The base of ensembles that learn each threshold as a binary target, under constraints."""
+
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> None:
         columns = self._columns(X)
-        rising = np.ones(columns.shape[1], int)
-        rising[: X.shape[1]] = self._marked("rising")
+        directions = np.ones(columns.shape[1], int)
+        directions[: X.shape[1]] = self._trait("direction")
         self.models_ = [
-            self._train(columns, 1.0 * (y > grade), weights, rising.tolist(), grade)
+            self._train(columns, 1.0 * (y > grade), weights, directions.tolist(), grade)
             for grade in range(len(self.classes_) - 1)
         ]
 
@@ -29,13 +32,16 @@ class MonotoneTrees(Ordinal):
         return model.predict(columns)
 
     def _columns(self, X: np.ndarray) -> np.ndarray:
-        """Logarithms, and each stress times each energy: one split can follow their trade-off."""
-        logs = logarithms(X, self._marked("log"))
-        stresses, energies = (logs[:, self._marked("role", role)] for role in ("stress", "energy"))
+        """Add each stress times each energy, so that one split can follow their trade-off."""
+        logs = logarithms(X, self._trait("log"))
+        stresses, energies = (
+            logs[:, (self._trait("role") == role) & ~self._trait("falling")]
+            for role in ("stress", "energy")
+        )
         return np.hstack([logs, *(stresses + energy[:, None] for energy in energies.T)])
 
     def _train(
-        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
+        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, signs: list[int], grade: int
     ) -> Any:
         raise NotImplementedError
 
@@ -58,7 +64,7 @@ class MonotoneForest(MonotoneTrees):
         self.features = features
 
     def _train(
-        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
+        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, signs: list[int], grade: int
     ) -> Any:
         """Grow the trees of an `ExtraTreesRegressor`, which would clone and check each of them."""
         rng = np.random.RandomState([self.random_state, grade])
@@ -67,17 +73,17 @@ class MonotoneForest(MonotoneTrees):
             for _ in range(self.n_estimators):
                 tree = ExtraTreeRegressor(
                     min_samples_leaf=max(3, int(self.leaf_share * len(X))),
-                    max_features=0.5,
-                    monotonic_cst=rising,
+                    # A split against its feature's direction is refused. If only some features
+                    # were tried, many nodes would be left with no split at all.
+                    max_features=1.0,
+                    monotonic_cst=signs,
                     random_state=rng,
                 )
                 trees.append(tree.fit(inputs, above, weights, check_input=False))
-        return trees
+        return Trees.from_estimators(trees)
 
     def _ask(self, model: Any, columns: np.ndarray) -> np.ndarray:
-        inputs = np.ascontiguousarray(columns, np.float32)
-        answers = (tree.predict(inputs, check_input=False) for tree in model)
-        return sum(answers, np.zeros(len(inputs))) / len(model)
+        return model.mean(columns)[:, 0]
 
 
 class MonotoneBoosting(MonotoneTrees):
@@ -100,7 +106,7 @@ class MonotoneBoosting(MonotoneTrees):
         self.features = features
 
     def _train(
-        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, rising: list[int], grade: int
+        self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, signs: list[int], grade: int
     ) -> Any:
         import lightgbm
 
@@ -110,7 +116,7 @@ class MonotoneBoosting(MonotoneTrees):
             "num_leaves": self.num_leaves,
             "min_data_in_leaf": 8,
             "extra_trees": True,
-            "monotone_constraints": rising,
+            "monotone_constraints": signs,
             "seed": self.random_state + grade,
             "num_threads": 1,
             "verbosity": -1,

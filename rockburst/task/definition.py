@@ -47,10 +47,19 @@ class Quantity:
     """It is above zero and acts in ratios, so it is taken in logarithms."""
     rising: bool = False
     """More of it is never safer."""
+    falling: bool = False
+    """More of it is never worse."""
+    onset: float | None = None
+    """For a rising load: the lowest value that is known to cause a burst."""
     role: Literal["stress", "energy", "minor"] | None = None
     """Tells the ordinal learners what loads the rock, what it stores, and what matters little."""
     usual: tuple[float, float] | None = None
     """A value outside these bounds is possible, but worth a second look."""
+
+    @property
+    def direction(self) -> int:
+        """Return 1 if it is `rising`, -1 if it is `falling`, and 0 if it may act either way."""
+        return int(self.rising) - int(self.falling)
 
     @property
     def label(self) -> str:

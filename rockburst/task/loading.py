@@ -95,6 +95,11 @@ def _check(task: Task) -> None:
     _check_names("baseline", filter(None, [task.baseline]), [each.name for each in task.criteria])
     for subset, features in task.subsets.items():
         _check_names(f"subsets.{subset}", features, names)
+    for quantity in task.quantities.values():
+        if quantity.rising and quantity.falling:
+            raise UserError(f"{quantity.name} cannot be both rising and falling.")
+        if quantity.onset is not None and not (quantity.rising and 0 < quantity.onset < np.inf):
+            raise UserError(f"{quantity.name} can have an onset only above 0, and if it is rising.")
     for criterion in task.criteria:
         criterion.check(len(task.grades))
     task.features(np.ones((1, len(task.inputs))), task.input_names)  # refuses a wrong formula

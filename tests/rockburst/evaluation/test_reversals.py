@@ -5,8 +5,10 @@ from rockburst.evaluation.reversals import ProbeRows
 from rockburst.model.caution import Caution
 from rockburst.task.loading import make_task, shipped_task
 
-PROBES = ProbeRows.of(shipped_task(), np.array([[50.0, 100, 5, 4]]))
-SIGMA_THETA, SIGMA_C, SIGMA_T, WET = PROBES.inputs.T
+TRAINING = np.linspace([30, 60, 4, 2], [60, 180, 9, 8], 50)
+PROBES = ProbeRows.of(shipped_task(), TRAINING)
+NO_WET = np.isnan(PROBES.inputs[:, 3])
+SIGMA_THETA, SIGMA_C, SIGMA_T, WET = np.nan_to_num(PROBES.inputs, nan=4).T
 RATIO = SIGMA_THETA / SIGMA_C
 CAUTION = Caution(risk=0.14, calibration=np.eye(4), threshold=0.1)
 
@@ -21,9 +23,20 @@ def test_a_rising_model_has_no_reversal():
     assert PROBES.scores(answer(RATIO * WET / 10)) == {"reversal": 0, "plan_reversal": 0}
 
 
-def test_the_strengths_may_act_in_any_direction():
-    p_strong = np.where(SIGMA_C == 110, 0.9, 0.0) * (SIGMA_C / SIGMA_T < 20)
-    assert PROBES.scores(answer(p_strong)) == {"reversal": 0, "plan_reversal": 0}
+@pytest.mark.parametrize("rows", [NO_WET, ~NO_WET], ids=["without Wet", "with Wet"])
+def test_calling_stronger_rock_worse_is_a_reversal(rows):
+    scores = PROBES.scores(answer(np.where(rows & (SIGMA_C > 120), 0.5, 0)))
+    assert scores == pytest.approx({"reversal": 1, "plan_reversal": 0.5})
+
+
+def test_stronger_rock_under_the_same_stress_ratio_may_be_worse():
+    assert PROBES.scores(answer(SIGMA_THETA / 200)) == {"reversal": 0, "plan_reversal": 0}
+
+
+def test_no_probe_is_a_row_that_the_model_would_refuse():
+    weak_and_strong = np.linspace([5, 8, 0.5, 2], [90, 300, 25, 8], 50)
+    _, sigma_c, sigma_t, _ = ProbeRows.of(shipped_task(), weak_and_strong).inputs.T
+    assert not np.any(sigma_t >= sigma_c)
 
 
 @pytest.mark.parametrize("rising", [RATIO, WET])

@@ -8,6 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from experiments.config.grid import read_grid
 from rockburst.cases.rows import Rows
+from rockburst.errors import Inapplicable
 from rockburst.learning.classifier import fit_classifier
 from rockburst.learning.member import fit_member
 from rockburst.learning.scores import rps
@@ -45,15 +46,22 @@ def test_it_beats_the_grade_frequencies_at_new_sites(recipe):
 
 
 @pytest.mark.parametrize("point", POINTS, ids=lambda point: point.labels["features"])
-def test_more_stress_or_energy_is_never_safer_even_if_the_cases_say_so(recipe, point):
+def test_it_keeps_to_the_tasks_directions_even_if_the_cases_say_otherwise(recipe, point):
     rng = np.random.default_rng(0)
-    contrary = (TRAIN.inputs[:, 0] > 70) | (TRAIN.inputs[:, 3] > 7)
+    contrary = (TRAIN.inputs[:, 0] > 70) | (TRAIN.inputs[:, 3] > 7) | (TRAIN.inputs[:, 1] < 90)
     rows = replace(TRAIN, grades=np.where(contrary, 0, TRAIN.grades))
     member, _ = fit_member(TASK, replace(recipe, features=point.recipe.members[0].features), rows)
     inputs = TEST.inputs * rng.lognormal(size=TEST.inputs.shape)
-    more = inputs * (1 + rng.exponential(size=inputs.shape) * [1, 0, 0, 1])
+    inputs[::2, 2] = inputs[::3, 3] = np.nan
+    changed = rng.random(inputs.shape) < 0.4
+    more = inputs * (1 + changed * rng.exponential(size=inputs.shape)) ** [1, -1, -1, 1]
     before, after = member.predict_proba(np.vstack([inputs, more])).cumsum(axis=1).reshape(2, -1, 4)
     assert np.all(after <= before + 1e-12)
+
+
+def test_it_says_so_if_no_feature_has_a_direction_to_keep_to(recipe):
+    with pytest.raises(Inapplicable, match="can use brittleness only if the task declares"):
+        fit_member(TASK, replace(recipe, features=("brittleness",)), TRAIN)
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_a_training_case_is_nearest_to_itself(model):
 
 
 def test_the_input_in_most_doubt_is_the_one_to_measure(model):
-    rows = rocks(model, ("15-110", 120, 7, "3.9-4"), ("59-60", 120, 7, "1-9"), (60, 120, 7, 4))
+    rows = rocks(model, ("5-150", 120, 7, "3.9-4"), ("59-60", 120, 7, "1-9"), (60, 120, 7, 4))
     stress, energy, exact = advice(model, rows)
     assert (stress.name, energy.name) == ("sigma_theta", "wet")
     assert stress.doubtful and not exact.doubtful and np.ptp(stress.plans) > 0

@@ -39,7 +39,8 @@ def test_as_the_stress_rises_the_plan_never_falls_or_jumps_from_light_to_strong(
     for sigma_c in (60, 110, 170, 230):
         for wet in (1, 2, 3.5, 5, 8, np.nan):
             rows = [
-                (ratio * sigma_c, sigma_c, sigma_c / 17, wet) for ratio in np.arange(5, 121) / 100
+                (ratio * sigma_c, sigma_c, sigma_c / 17, wet)
+                for ratio in np.geomspace(0.05, 1.2, 400)
             ]
             plans = answers(champion, rows)["plan_for"].map(champion.task_.grade_names.index)
             assert set(np.diff(plans)) <= {0, 1}

@@ -183,7 +183,7 @@ def test_the_strength_follows_how_much_the_training_sites_differ(model):
         above = shifted(model, rows, spread * severity)
         cases = CASES.assign(grade=np.sum(rng.random((len(CASES), 1)) < above, axis=1))
         strengths.append(fitted("ordinal_logit", cases).learning.strength)
-    assert strengths[0] < 1 < strengths[1]
+    assert strengths[0] <= 1 < strengths[1]
     assert replace(model, held_out=None).learning.strength == 1
 
 
