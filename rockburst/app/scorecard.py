@@ -1,5 +1,6 @@
 """How a model, the criteria and a guess do on an outside table, as plain values."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,20 +8,25 @@ import pandas as pd
 
 from rockburst.cases.outside import MIN_GROUPS, OutsideTable
 from rockburst.cases.overlap import overlap
+from rockburst.evaluation.arrivals import answer_in_turn
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_means, drawn_scores
+from rockburst.evaluation.forward import known_rows, rows_by_drive
+from rockburst.evaluation.recent import recent_frequencies
 from rockburst.learning import scores
 from rockburst.model.answer import Answer
 from rockburst.model.fitted import Model
+from rockburst.model.local.learning import with_rows
 from rockburst.task.criteria import Criterion
 
 MAX_GROUPS = 1000
 """More groups than this are pooled before they are resampled, which keeps a large table quick."""
+GUESS_SCORES = ("accuracy", "qwk", "rps", "average_precision")
 
 Scores = dict[str, Any]
 
 
 def parts(model: Model, table: OutsideTable) -> dict[str, np.ndarray]:
-    """The rows that are `all`, `unseen` and `seen`. A part with no rows is left out.
+    """Give the positions of `all` rows, the `unseen` and the `seen`. An empty part is left out.
 
     A row is seen if the model was trained on its inputs, perhaps rounded, or on its rock.
     """
@@ -30,18 +36,36 @@ def parts(model: Model, table: OutsideTable) -> dict[str, np.ndarray]:
 
 
 def metrics(model: Model, table: OutsideTable, answer: Answer, rows: np.ndarray) -> Scores:
-    """A run's metrics, for these rows of the table."""
+    """Score the answers for these rows of the table, under the names of a run's metrics."""
     part = Answer(**{name: values[rows] for name, values in vars(answer).items()})
     return {"cases": len(rows), **part.scores(table.grades[rows], model.task)}
 
 
-def scorecard(model: Model, table: OutsideTable) -> Scores:
-    """The scores on all rows, and the same again for the `unseen_cases` and the `seen_cases`."""
+def answer_as_tested(model: Model, table: OutsideTable) -> Answer:
+    """Answer for the table. A model that was tested as it learned also learns from these rows."""
     answer = model.answer(table.measured)
-    cards = {name: _card(model, table, answer, rows) for name, rows in parts(model, table).items()}
+    if model.card["params"].get("protocol.learning") != "True":
+        return answer
+    inputs, unlearned = table.measured.values, answer.probabilities
+    for rows, known in _in_turn(model, table):
+        own = inputs[rows], unlearned[rows], table.grades[rows]
+        answer = with_rows(answer, rows, answer_in_turn(model.learning, *own, known))
+    return answer
+
+
+def scorecard(model: Model, table: OutsideTable) -> Scores:
+    """Score a model on all rows, and again on the `unseen_cases` and on the `seen_cases`."""
+    if _is_forward(model):
+        table = table.in_blocks()
+    answer, guess = answer_as_tested(model, table), _guess(model, table)
+    cards = {
+        name: _card(model, table, answer, guess[rows], rows)
+        for name, rows in parts(model, table).items()
+    }
     return {
         "file": table.name,
         "grades": model.task.grade_names,
+        "risk": model.caution.risk,
         "resampled": table.unit,
         "seen": cards["seen"]["cases"] if "seen" in cards else 0,
         **cards["all"],
@@ -50,28 +74,51 @@ def scorecard(model: Model, table: OutsideTable) -> Scores:
     }
 
 
-def _card(model: Model, table: OutsideTable, answer: Answer, rows: np.ndarray) -> Scores:
-    truth, groups, levels = table.grades[rows], table.groups[rows], len(model.task.grades)
-    covered = truth <= answer.plan_for[rows]
-    shares = np.bincount(model.training.grades, minlength=levels) / len(model.training)
-    guess = np.tile(shares, (len(rows), 1))
-    guessed = scores.forecast_scores(truth, guess, model.task.grade_names)
+def _is_forward(model: Model) -> bool:
+    return model.card["params"].get("protocol") == "time"
+
+
+def _in_turn(model: Model, table: OutsideTable) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Give each drive's rows from the earliest, and how many are graded when each is forecast."""
+    steps, gap = table.order.steps(), int(model.card["params"].get("protocol.gap", 0))
+    for own in rows_by_drive(table.order.drives):
+        rows = own[np.argsort(steps[own], kind="stable")]
+        yield rows, known_rows(steps[rows], gap)
+
+
+def _guess(model: Model, table: OutsideTable) -> np.ndarray:
+    """Forecast each row with no model, as the baseline of the model's own test did."""
+    trained, levels = model.training.grades, len(model.task.grades)
+    guess = np.tile(np.bincount(trained, minlength=levels) / len(trained), (len(table.grades), 1))
+    if _is_forward(model):
+        for rows, known in _in_turn(model, table):
+            grades = np.concatenate([trained, table.grades[rows]])
+            all_known = np.concatenate([np.arange(len(trained)), len(trained) + known])
+            guess[rows] = recent_frequencies(grades, all_known, levels)[len(trained) :]
+    return guess
+
+
+def _card(
+    model: Model, table: OutsideTable, answer: Answer, guess: np.ndarray, rows: np.ndarray
+) -> Scores:
+    """Score the model, the criteria and the guess on some rows. `guess` is for those rows alone."""
+    truth, groups, names = table.grades[rows], table.groups[rows], model.task.grade_names
+    guessed = scores.forecast_scores(truth, guess, names)
+    guessed = {name: guessed[name] for name in GUESS_SCORES if name in guessed}
+    if len(names) == 2:
+        guessed |= scores.warning_scores(truth == 1, guess[:, 1] > model.caution.risk)
     criteria = {each.name: _criterion(model, table, each, rows) for each in model.task.criteria}
     return {
         **metrics(model, table, answer, rows),
-        "intervals": _intervals(truth, answer.probabilities[rows], groups, covered),
-        "confusion": scores.confusion(truth, answer.grade[rows], levels).tolist(),
+        "intervals": _intervals(truth, answer.probabilities[rows], groups, answer.plan_for[rows]),
+        "confusion": scores.confusion(truth, answer.grade[rows], len(names)).tolist(),
         "criteria": {name: card for name, card in criteria.items() if card},
-        "guess": {
-            "cases": len(rows),
-            **{name: guessed[name] for name in ("accuracy", "qwk", "rps")},
-            "intervals": _intervals(truth, guess, groups),
-        },
+        "guess": {"cases": len(rows), **guessed, "intervals": _intervals(truth, guess, groups)},
     }
 
 
 def _criterion(model: Model, table: OutsideTable, rule: Criterion, rows: np.ndarray) -> Scores:
-    """On the rows that have its feature. Its grade is also its plan. It states no probabilities."""
+    """Score a criterion on the rows that have its feature. Its grade is also its plan."""
     names = model.task.grade_names
     grade = rule.grade(model.task.features(table.measured.values[rows], [rule.feature])[:, 0])
     rows, grade = rows[grade >= 0], grade[grade >= 0]
@@ -79,7 +126,7 @@ def _criterion(model: Model, table: OutsideTable, rule: Criterion, rows: np.ndar
         return {}
     truth = table.grades[rows]
     graded = scores.grade_scores(truth, grade, names)
-    intervals = _intervals(truth, np.eye(len(names))[grade], table.groups[rows], truth <= grade)
+    intervals = _intervals(truth, np.eye(len(names))[grade], table.groups[rows], grade)
     intervals.pop("rps", None)
     return {
         "cases": len(rows),
@@ -93,13 +140,20 @@ def _intervals(
     truth: np.ndarray,
     probabilities: np.ndarray,
     groups: np.ndarray,
-    covered: np.ndarray | None = None,
+    plan_for: np.ndarray | None = None,
 ) -> dict[str, list[float]]:
-    """95% intervals, or none if there are too few groups to resample."""
+    """Give 95% intervals of the main scores, or none if there are too few groups to resample."""
     if len(np.unique(groups)) < MIN_GROUPS:
         return {}
     groups = groups % MAX_GROUPS
     draws = drawn_scores(truth, probabilities, groups)
-    if covered is not None:
-        draws = draws.join(drawn_means(pd.DataFrame({"plan_covers": covered}), groups))
+    if plan_for is not None:
+        draws = draws.join(drawn_means(pd.DataFrame({"plan_covers": truth <= plan_for}), groups))
+    if plan_for is not None and probabilities.shape[1] == 2:
+        for name, cases in (("hit_rate", truth == 1), ("false_alarm_rate", truth == 0)):
+            shares = drawn_means(
+                pd.DataFrame({"all": cases, "warned": cases & (plan_for == 1)}), groups
+            )
+            draws[name] = shares["warned"] / shares["all"]
+    draws = draws.dropna(axis="columns", how="all")
     return {str(name): values.quantile(INTERVAL).tolist() for name, values in draws.items()}

@@ -73,8 +73,8 @@ def read_case_file(
         replace(found, optional=given.optional or bool(rows[given.name].isna().any()))
         for given, found in zip(task.inputs, table.task.inputs, strict=True)
     )
-    notes = about(path, [*table.notes(), *_notes(table, ~ungraded)])
     found = find_order(table, ~ungraded, order)
+    notes = about(path, [*reading_notes(table, found), *_notes(table, ~ungraded)])
     return CaseFile(replace(table.task, inputs=inputs), rows.reset_index(drop=True), notes, found)
 
 
@@ -133,6 +133,12 @@ def site_fault(sites: pd.Series) -> str:
         f"is blank in {blank:,} of {len(sites):,} rows. {cause}Those cases would be tested beside "
         "their neighbours as if at a new site. Fill in every row's site, or remove the column."
     )
+
+
+def reading_notes(table: Table, order: Order | None) -> list[str]:
+    """Give the table's notes, in which the column that orders its rows does not count as unused."""
+    unused = [header for header in table.unused if not order or header != order.header]
+    return replace(table, unused=unused).notes()
 
 
 def about(path: Path, notes: list[str]) -> list[str]:

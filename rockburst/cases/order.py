@@ -27,22 +27,29 @@ class Order:
     """Which rows come before which. Each array has one item for each row."""
 
     description: str
-    """Such as "the dates in 'time'"."""
+    """What the rows are ordered by, such as "the dates in 'time'"."""
     values: np.ndarray
     """Numbers that rise from earlier to later along each drive."""
     drives: np.ndarray
     """Only rows with the same name here are earlier or later than each other."""
     labels: np.ndarray
     """Each row's date or chainage, as the table writes it."""
+    header: str | None = None
+    """The column that gives the order, if it is not simply that of the rows."""
     problem: str = ""
     """Why the rows cannot be put in this order. It matters only to a test that needs the order."""
 
     @classmethod
-    def of_file(cls, count: int, problem: str = "") -> Self:
+    def of_file(cls, count: int) -> Self:
         """Take `count` rows to be in order as they stand."""
         numbers = np.arange(1, count + 1)
         unnamed = np.full(count, "", object)
-        return cls("the order of the rows", numbers, unnamed, numbers.astype(str), problem)
+        return cls("their place in the file", numbers, unnamed, numbers.astype(str))
+
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return replace(
+            self, values=self.values[rows], drives=self.drives[rows], labels=self.labels[rows]
+        )
 
     def steps(self) -> np.ndarray:
         """Count, for each row, the earlier rows of its drive. Rows that tie have the same count."""
@@ -100,7 +107,10 @@ def _holds_dates(cells: pd.Series) -> bool:
 
 def _by_date(cells: pd.Series) -> Order:
     """All drives share one calendar, so dates order the whole table."""
-    order = replace(Order.of_file(len(cells)), description=f"the dates in {cells.name!r}")
+    header = str(cells.name)
+    order = replace(
+        Order.of_file(len(cells)), description=f"the dates in {header!r}", header=header
+    )
     try:
         dates = read_dates(cells)
     except UserError as error:
@@ -158,7 +168,7 @@ def _along_drives(table: Table, kept: np.ndarray, header: str) -> Order:
         if falling.any():
             values = np.where(falling, -values, values)
             description += ", falling where the file lists it so"
-    return Order(description, values, drives, cells.to_numpy(str))
+    return Order(description, values, drives, cells.to_numpy(str), header)
 
 
 def _falls(values: pd.Series) -> bool:

@@ -1,16 +1,16 @@
 """A graded table that a model is tested on, and not trained on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from rockburst.cases.files import about, graded_rows, site_fault
+from rockburst.cases.files import about, graded_rows, read_graded_table, reading_notes, site_fault
+from rockburst.cases.order import Order, block_numbers, find_order
 from rockburst.cases.table import assemble
 from rockburst.errors import UserError
 from rockburst.tables.options import ReadOptions
-from rockburst.tables.reader import read_table
 from rockburst.tables.table import graded
 from rockburst.task.definition import Task
 from rockburst.task.digest import digest
@@ -31,10 +31,17 @@ class OutsideTable:
     groups: np.ndarray
     """Whole numbers. The rows of one group are alike, so intervals resample them together."""
     unit: str
-    """What a group is: a site, a rock or a case."""
+    """What a group is: a site, a rock, a case or a block."""
     notes: list[str]
     wrong: str
     """A list of the graded rows that are left out because they are wrong, or ""."""
+    order: Order
+    """That of a column of dates or chainages, or else that of the rows."""
+
+    def in_blocks(self) -> OutsideTable:
+        """The same table for a forward test, in which each block of neighbours is a group."""
+        blocks = block_numbers(self.order.drives, self.order.steps())
+        return replace(self, groups=blocks, unit="block")
 
     @cached_property
     def hash(self) -> str:
@@ -42,9 +49,14 @@ class OutsideTable:
         return digest(self.measured, self.grades)
 
 
-def read_outside(path: Path, task: Task, options: ReadOptions) -> OutsideTable:
-    """Read a file to test a model on. Every sound, graded row counts, even a repeated one."""
-    table = read_table(path, task, options, labels=("grade", "site"))
+def read_outside(
+    path: Path, task: Task, options: ReadOptions, order_header: str | None = None
+) -> OutsideTable:
+    """Read a file to test a model on. Every sound, graded row counts, even a repeated one.
+
+    `order_header` names the column that ordered the training rows. It is used if this file has it.
+    """
+    table = read_graded_table(path, task, options)
     table.require("grade")
     labels, problems = graded(table)
     wanted = graded_rows(table)
@@ -57,11 +69,19 @@ def read_outside(path: Path, task: Task, options: ReadOptions) -> OutsideTable:
     cases = assemble(path.name, table.task, table.task.decode(measured.values).join(labels))
     by_site = cases.has_sites and cases.rows["site"].nunique() >= MIN_GROUPS
     groups = cases.rows["site" if by_site else "rock_group"].factorize()[0]
-    notes = table.notes()
+    order = find_order(table, kept, order_header if order_header in table.cells else None)
+    notes = reading_notes(table, order)
     if not wanted.all():
         notes.append(f"No grade, so not scored: {row_list(table.rows[~wanted])}.")
     notes = about(path, notes)
     unit = cases.unit("site" if by_site else "rock")
     return OutsideTable(
-        path.name, measured, labels["grade"].to_numpy(int), groups, unit, notes, wrong
+        path.name,
+        measured,
+        labels["grade"].to_numpy(int),
+        groups,
+        unit,
+        notes,
+        wrong,
+        order or Order.of_file(len(labels)),
     )

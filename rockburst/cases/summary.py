@@ -28,6 +28,12 @@ def describe(cases: Cases) -> str:
 
 def remarks(cases: Cases) -> Iterator[str]:
     """Tell the user about whatever makes the sites or the cases differ from what the table says."""
+    if cases.is_ordered and cases.order:
+        yield (
+            f"The rows are ordered by {cases.order.description}, and each is forecast from earlier "
+            "ones alone (protocol=time). Expect lower scores at a new site."
+        )
+        return
     rows = cases.rows.assign(named=cases.named_sites, own=is_own(cases.rows["source"]))
     yield from _retold(cases, rows)
     rows = rows[~rows["repeat"]]

@@ -71,9 +71,10 @@ class Cases:
             site=[f"block-{number:0{len(str(blocks.max()))}}" for number in blocks],
             **dict(zip(ORDER_COLUMNS, (order.drives, steps, order.labels), strict=True)),
         )
-        rows = rows.sort_values([ORDER_DRIVE, ORDER_STEP], ignore_index=True)
+        positions = rows.sort_values([ORDER_DRIVE, ORDER_STEP]).index.to_numpy()
+        rows = rows.iloc[positions].reset_index(drop=True)
         unnamed = pd.Series(None, rows.index, object)
-        return Cases(self.name, self.task, rows, unnamed, rows.index.to_series())
+        return Cases(self.name, self.task, rows, unnamed, rows.index.to_series(), order[positions])
 
     @cached_property
     def profile(self) -> dict[str, str | int]:
