@@ -7,34 +7,44 @@ MLflow.
 import json
 import os
 import pickle
-from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hydra.core.override_parser.types import Quote, QuotedString
-from hydra.plugins.launcher import Launcher
+from hydra.core.plugins import Plugins
+from hydra.experimental.callback import Callback
+from hydra.types import HydraContext
+from omegaconf import DictConfig
 
 from experiments.compute.cache import Cache
 from experiments.compute.pool import Outcomes, run_bundles
 from experiments.compute.workers import Bundle, describe
+from experiments.config.composing.through_hydra import explained, quoted
+from experiments.config.launcher import LauncherConfig
 from rockburst.errors import UserError
 
 
-@dataclass
 class Cluster:
-    launcher: Launcher
-    folder: str
-    """Where the launcher keeps its jobs' logs."""
-    _numbers: Iterator[int] = field(default_factory=count)
+    """A Hydra launcher whose jobs each compute a batch of bundles."""
+
+    def __init__(self, chosen: LauncherConfig) -> None:
+        # A launcher calls back before and after each job, and the base class does nothing then.
+        context = HydraContext(chosen.loader, Callback())  # type: ignore[arg-type]
+        with explained():
+            self.launcher = Plugins.instance().instantiate_launcher(
+                hydra_context=context, task_function=run_batch, config=chosen.config
+            )
+            self.folder: str = chosen.config.hydra.sweep.dir
+            """Where the launcher keeps its jobs' logs."""
+        self._numbers = count()
 
     def run_bundles(
         self, bundles: list[Bundle], cache: Cache, workers: int | None, jobs: int
     ) -> Outcomes:
+        """Share the bundles out among at most `jobs` jobs, and report each when all have ended."""
         jobs = min(jobs, len(bundles))
         if not jobs:
             return
@@ -47,7 +57,9 @@ class Cluster:
                 _report(batch).touch()
             # A launcher stops waiting at the first job that fails, so each is launched alone.
             with ThreadPool(jobs) as threads:
-                troubles = threads.map(partial(self._see_through, workers), batches, chunksize=1)
+                troubles = threads.map(
+                    partial(self._launch_until_done, workers), batches, chunksize=1
+                )
             reports = [_reported(batch) for batch in batches]
         if not any(reports):
             raise UserError(f"No job got anything done: {troubles[0]}")
@@ -55,10 +67,9 @@ class Cluster:
             lost = f"its job did not finish: {troubles[job]}"
             yield from ((b.number, reported.get(b.number, lost)) for b in bundles[job::jobs])
 
-    def _see_through(self, workers: int | None, batch: Path) -> str | None:
+    def _launch_until_done(self, workers: int | None, batch: Path) -> str | None:
         """Launch a batch again for as long as it gets further, and say why if it does not end."""
-        path = QuotedString(str(batch), Quote.single).with_quotes()
-        overrides = [f"+cluster.batch={path}", f"workers={workers or 'null'}"]
+        overrides = [f"+cluster.batch={quoted(str(batch))}", f"workers={workers or 'null'}"]
         while True:
             before = _reported(batch)
             try:
@@ -69,12 +80,15 @@ class Cluster:
                     return f"{describe(error)} (the jobs' logs are in {self.folder})"
 
 
-def run_batch(file: str, workers: int | None) -> None:
-    """Carry on with a batch. An interrupted sweep removes its folder, which ends the job."""
-    batch = Path(file)
+def run_batch(config: DictConfig) -> None:
+    """Compute what is left of one batch. This is the function that a launcher's job runs.
+
+    An interrupted sweep removes the batch's folder, which ends the job.
+    """
+    batch = Path(config.cluster.batch)
     bundles, cache = pickle.loads(batch.read_bytes())
     # Not every cluster confines a job to the cores that it was given.
-    workers = workers or int(os.environ.get("SLURM_CPUS_ON_NODE", 0))
+    workers = config.workers or int(os.environ.get("SLURM_CPUS_ON_NODE", 0))
     done = _reported(batch)
     left = [bundle for bundle in bundles if bundle.number not in done]
     with closing(run_bundles(left, cache, workers)) as outcomes:

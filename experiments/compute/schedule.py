@@ -11,6 +11,7 @@ from experiments.compute.cache import Cache
 from experiments.compute.cluster import Cluster
 from experiments.compute.pool import Outcomes, run_bundles, start_workers
 from experiments.compute.workers import Bundle
+from experiments.config.launcher import LauncherConfig
 from experiments.config.options import Config
 from experiments.config.point import Point
 from rockburst.errors import Inapplicable
@@ -67,11 +68,14 @@ class Schedule:
         return sum(isinstance(job, Fit) for bundle in self.bundles for job in bundle.jobs)
 
     def run(
-        self, settings: Config, cluster: Cluster | None, tick: Callable[[], None] = lambda: None
+        self,
+        settings: Config,
+        launcher: LauncherConfig | None,
+        tick: Callable[[], None] = lambda: None,
     ) -> Generator[tuple[Point, Outcome]]:
         """Each point with its outcome. `tick` is called once for each bundle."""
         failures: dict[str, str] = {}
-        with closing(self._outcomes(settings, cluster)) as outcomes:
+        with closing(self._outcomes(settings, launcher)) as outcomes:
             for number, failure in outcomes:
                 tick()
                 jobs = self.bundles[number].jobs
@@ -107,11 +111,12 @@ class Schedule:
         self._seen.add(job.key)
         return not seen and job not in self.cache
 
-    def _outcomes(self, settings: Config, cluster: Cluster | None) -> Outcomes:
+    def _outcomes(self, settings: Config, launcher: LauncherConfig | None) -> Outcomes:
         workers, jobs = settings["workers"], settings["cluster"]["jobs"]
-        if not cluster:
+        if not launcher:
             yield from run_bundles(self.bundles, self.cache, workers)
             return
+        cluster = Cluster(launcher)
         # A cluster starts jobs in any order, so each kind of job waits for the kind it needs.
         for kind in (Search, Fit, Ensemble | Evaluation):
             bundles = [bundle for bundle in self.bundles if isinstance(bundle.jobs[0], kind)]

@@ -24,7 +24,7 @@ def choose_features(
         if names in task.feature_names:
             raise UserError(f"Give features in brackets, as in 'features.names=[{names}]'.")
         raise unknown_choice(
-            "features", names, [*composer.sources.options("features"), *task.subsets]
+            "features", names, [*composer.folders.options("features"), *task.subsets]
         )
     features = tuple(subsets[names] if isinstance(names, str) else names)
     _check(label, features, task)

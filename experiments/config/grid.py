@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from experiments.compute.cluster import Cluster
 from experiments.config.arguments import parse_arguments
 from experiments.config.checks.conditions import check_conditions
 from experiments.config.checks.effects import searches
@@ -12,7 +11,7 @@ from experiments.config.checks.schema import WHOLE_SWEEP
 from experiments.config.checks.unused import checked_drafts
 from experiments.config.datasets import Datasets
 from experiments.config.drafts import Draft
-from experiments.config.launcher import make_cluster
+from experiments.config.launcher import LauncherConfig, chosen_launcher
 from experiments.config.options import Config
 from experiments.config.origin import Origin, origin_of
 from experiments.config.point import Point
@@ -33,7 +32,8 @@ class Grid:
     preset: Config
     notices: list[str]
     origin: Origin
-    cluster: Cluster | None
+    cluster: LauncherConfig | None
+    """The launcher that runs the fits, unless they run on this machine."""
 
 
 def read_grid(arguments: Sequence[str]) -> Grid:
@@ -43,7 +43,7 @@ def read_grid(arguments: Sequence[str]) -> Grid:
         raise UserError("--cfg and --info run nothing, so they belong to the command line.")
     forget_sources()
     request = Request(line)
-    cluster = make_cluster(request)
+    cluster = chosen_launcher(request)
     drafts = checked_drafts(request)
 
     datasets, tasks = Datasets(), _needed_inputs(drafts)
@@ -65,7 +65,7 @@ def read_grid(arguments: Sequence[str]) -> Grid:
         settings | {"experiment": request.chosen.get("experiment")},
         request.preset,
         datasets.notices + _notices(drafts),
-        origin_of(request),
+        origin_of(request, drafts),
         cluster,
     )
 

@@ -1,12 +1,13 @@
 """Hydra's launchers, such as submitit's, and the settings under `hydra` that only they use."""
 
-from hydra._internal.callbacks import Callbacks
-from hydra.core.plugins import Plugins
-from hydra.core.utils import JobRuntime
-from hydra.types import HydraContext, RunMode
+from dataclasses import dataclass
+
+from hydra import compose
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.global_hydra import GlobalHydra
 from omegaconf import DictConfig
 
-from experiments.compute.cluster import Cluster, run_batch
+from experiments.config.composing.through_hydra import ENTRY, started_hydra
 from experiments.config.request import SWEEPER_PARAMS, Request
 from rockburst.errors import UserError
 
@@ -19,22 +20,24 @@ REFUSED = {
 ALWAYS_USED = ("hydra/launcher", "hydra.mode")
 
 
-def make_cluster(request: Request) -> Cluster | None:
-    """The launcher that the command chose, or None if the work stays on this machine."""
+@dataclass(frozen=True)
+class LauncherConfig:
+    """What Hydra needs to make the chosen launcher."""
+
+    config: DictConfig
+    loader: ConfigLoader
+
+
+def chosen_launcher(request: Request) -> LauncherConfig | None:
+    """Compose the config of the chosen launcher. None means that the work stays on this machine."""
     local = request.chosen["hydra/launcher"] == "basic"
     _refuse_unused(request, local)
     if local:
         return None
-    sources = request.sources
-    JobRuntime().set("name", "run")
-    with sources.explained():
-        overrides = request.hydra_overrides()
-        config = sources.loader.load_configuration(sources.primary, overrides, RunMode.MULTIRUN)
-        context = HydraContext(sources.loader, Callbacks())
-        launcher = Plugins.instance().instantiate_launcher(
-            hydra_context=context, task_function=_job, config=config
-        )
-        return Cluster(launcher, config.hydra.sweep.dir)
+    with started_hydra(request.folders, request.composer.primary) as search_path:
+        overrides = [*search_path, *request.hydra_overrides()]
+        config = compose(ENTRY, overrides, return_hydra_config=True)
+        return LauncherConfig(config, GlobalHydra.instance().config_loader())
 
 
 def _refuse_unused(request: Request, local: bool) -> None:
@@ -47,12 +50,8 @@ def _refuse_unused(request: Request, local: bool) -> None:
         if each.root == "hydra" and not each.key.startswith(SWEEPER_PARAMS)
     ]
     for setting in (*typed, *in_files, *request.given.get("cluster.jobs", [])):
-        if reason := REFUSED.get(".".join(setting.key.replace("/", ".").split(".")[:2])):
-            raise UserError(f"{setting} has no effect: {reason}.")
+        section = ".".join(setting.key.replace("/", ".").split(".")[:2])
+        if section in REFUSED:
+            raise UserError(f"{setting} has no effect: {REFUSED[section]}.")
         if local and setting.key not in ALWAYS_USED:
             raise UserError(f"{setting} has no effect without a launcher: see hydra/launcher.")
-
-
-def _job(config: DictConfig) -> None:
-    """What a launcher runs: one batch of the sweep's fits."""
-    run_batch(config.cluster.batch, config.workers)

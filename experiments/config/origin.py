@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from experiments.config.arguments import PROGRAM
+from experiments.config.drafts import Draft
 from experiments.config.provenance import DISTRIBUTIONS
 from experiments.config.request import Request
 from rockburst.task.shipped import SHIPPED
@@ -26,22 +27,25 @@ class Origin:
     """Of the working folder's repository or else the project's, with `-dirty` if it has edits."""
 
 
-def origin_of(request: Request) -> Origin:
-    sources, arguments = request.sources, request.arguments
-    folders = {folder: _portable(folder, index) for index, folder in enumerate(sources.folders)}
+def origin_of(request: Request, drafts: list[Draft]) -> Origin:
+    """Collect the command, the user's config files and the versions that these points came from."""
+    own, primary, arguments = request.folders.own, request.composer.primary, request.arguments
+    folders = {folder: _portable(folder, index) for index, folder in enumerate(own)}
     edited, files = _edited_in_clone(), {}
+    used = {file.name for draft in drafts for file in draft.composition.files}
+    for meta in {draft.settings.fusion.meta for draft in drafts} - {None}:
+        used |= {file.name for file in request.folders.files(f"learner/{meta}")}
     # Those that were chosen include the options of Hydra's own groups, such as a launcher.
     chosen = {f"{group}/{name}" for group, name in request.chosen.items()}
-    for name in sorted(request.composer.used | chosen):
-        if folder := sources.folder_of(name):
-            file = folder / f"{name}.yaml"
-            if folder in sources.folders or file in edited:
-                place = folders.setdefault(folder, Path("conf")) / f"{name}.yaml"
-                files[place.as_posix()] = file.read_text("utf-8")
+    for name in sorted(used | chosen):
+        folder = request.folders.folder_of(name)
+        if folder and (folder in own or folder / f"{name}.yaml" in edited):
+            place = folders.setdefault(folder, Path("conf")) / f"{name}.yaml"
+            files[place.as_posix()] = (folder / f"{name}.yaml").read_text("utf-8")
     kept = [each for each in folders.values() if any(Path(f).is_relative_to(each) for f in files)]
     flags = [word for folder in kept for word in ("--config-dir", folder.as_posix())]
-    if sources.primary != "config":
-        flags += ["--config-name", sources.primary]
+    if primary != "config":
+        flags += ["--config-name", primary]
     # `-m` alone runs the quickstart, so it is left out: commas make a sweep without it.
     command = f"{PROGRAM} {shlex.join([*flags, *arguments])}".strip()
     return Origin(command, files, _versions(), _commit(Path.cwd()) or _project_commit())

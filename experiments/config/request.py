@@ -8,9 +8,9 @@ from experiments.config import presets
 from experiments.config.arguments import CommandLine
 from experiments.config.checks.schema import Preset
 from experiments.config.checks.validation import validate
-from experiments.config.composing.composition import Composer, Composition
+from experiments.config.composing.composition import Composition, open_composer
 from experiments.config.composing.overrides import Setting, parse_override, written
-from experiments.config.composing.sources import hydra_override, open_sources
+from experiments.config.composing.through_hydra import as_override
 from experiments.config.options import GROUPS, Config
 from experiments.config.presets import Axes, Combination
 from rockburst.errors import UserError
@@ -22,12 +22,14 @@ BEFORE_POINTS = ("experiment", "hydra")
 
 
 class Request:
+    """A parsed command line, which gives the settings and the composed config of each point."""
+
     def __init__(self, line: CommandLine) -> None:
-        self.sources = open_sources(line.config_dir, line.config_name)
-        self.composer = Composer(self.sources)
+        self.composer = open_composer(line.config_dir, line.config_name)
+        self.folders = self.composer.folders
         self.arguments = list(line.overrides)
         axes = self._axes(self.arguments)
-        if line.multirun and self.sources.primary == "config" and not _chooses_points(axes):
+        if line.multirun and self.composer.primary == "config" and not _chooses_points(axes):
             self.arguments.append("experiment=quickstart")
             axes = self._axes(self.arguments)
         self.given = {key: axis for key, axis in axes.items() if not self._is_fixed(axis)}
@@ -38,15 +40,18 @@ class Request:
             each for each in self.fixed if self.composer.is_choice(each) and each.value is not None
         ]
         self.base = self.composer.compose(self._choices)
-        self.chosen = self.sources.defaults(tuple(map(hydra_override, self._choices))).chosen
+        """The config before a grid or the command line sweeps anything."""
+        self.chosen = self.base.labels
         """The option of each group, before a grid or the command line sweeps it."""
 
     @cached_property
     def preset(self) -> Config:
+        """The content of the chosen `experiment`, which is empty if there is none."""
         return self.base.config.get("experiment") or {}
 
     @cached_property
     def combinations(self) -> list[Combination]:
+        """The settings of each point."""
         source = f"experiment/{self.chosen.get('experiment')}.yaml"
         combinations = list(presets.expand(self._preset, source, self.given, self._sweeper_axes()))
         for setting in (each for combination in combinations for each in combination.settings):
@@ -55,7 +60,7 @@ class Request:
         return combinations
 
     def compositions(self) -> Iterator[Composition]:
-        """One for each combination."""
+        """Compose the config of each combination."""
         for combination in self.combinations:
             values = {each.key: each.value for each in combination.settings}
             protocol = str(values.get("protocol", self.base.labels["protocol"]))
@@ -67,9 +72,9 @@ class Request:
             yield replace(composition, config=config)
 
     def hydra_overrides(self) -> list[str]:
-        """The arguments that Hydra's own config depends on."""
+        """List the arguments that Hydra's own config depends on."""
         values = [each for each in self.arguments if each.lstrip("+~").startswith("hydra.")]
-        return [*map(hydra_override, self._choices), *values]
+        return [*map(as_override, self._choices), *values]
 
     @cached_property
     def _preset(self) -> Preset:
@@ -79,7 +84,7 @@ class Request:
         """A later argument replaces an earlier one of its key, unless it is a mapping to merge."""
         axes = {}
         for argument in arguments:
-            axis = parse_override(argument, self.sources.options)
+            axis = parse_override(argument, self.folders.options)
             axes[argument if isinstance(axis[0].value, dict) else axis[0].key] = axis
         return axes
 
@@ -104,7 +109,7 @@ class Request:
     def _as_subset(self, setting: Setting) -> list[Setting]:
         """`features=NAME` chooses a subset of the task, if no file has that name."""
         named = setting.key == "features" and isinstance(setting.value, str)
-        if not named or setting.value in self.sources.options("features"):
+        if not named or setting.value in self.folders.options("features"):
             return [setting]
         return [Setting("features", "all"), Setting("features.names", setting.value)]
 

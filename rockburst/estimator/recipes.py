@@ -12,8 +12,7 @@ def learners(given: Any) -> list[Learner]:
         return [learner for each in given for learner in learners(each)]
     if not isinstance(given, str):
         return [Learner(**vars(_copy_of(given)), name=type(given).__name__)]
-    file = shipped("learner", given)
-    return [Learner.from_file(given, file[given])] if given in file else learners(file["defaults"])
+    return [Learner.from_file(name, file) for name, file in shipped("learner", given).items()]
 
 
 def sampler(given: Any) -> Component | None:

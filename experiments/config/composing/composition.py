@@ -1,105 +1,160 @@
-"""One point's config, equal to what Hydra's `compose` gives, in a hundredth of the time.
+"""Composing one point's config, equal to what Hydra's `compose` gives for the point.
 
-OmegaConf does all merging and interpolation. It is slow on a large config, so it is given only
-the part that changes, and its results are shared between points. Callers must not alter them.
+A whole `compose` takes longer than logging a run. So Hydra composes the config once, and a plain
+option, which gives values to its own group alone, then takes that group's place in it. Hydra
+composes again only for options that reach into each other's groups. The points share the parts of
+their configs, so callers must not alter them.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from experiments.config.composing.folders import File, Folders
 from experiments.config.composing.overrides import Setting, leaves
-from experiments.config.composing.sources import File, Sources
+from experiments.config.composing.through_hydra import (
+    as_override,
+    compose_whole,
+    explained,
+    option_names,
+)
 from experiments.config.options import GROUPS, Config
 from rockburst.errors import UserError
+from rockburst.task.shipped import SHIPPED, merged
 
 
 @dataclass(frozen=True)
 class Composition:
+    """One point's config, and where its values came from."""
+
     config: Config
     """With its interpolations still in it."""
-    labels: dict[str, str]
-    """The option of each group."""
+    chosen: dict[str, list[str]]
+    """The chosen options of each group, Hydra's own groups included."""
+    files: list[File]
     changes: list[Setting]
     """What the command line, a preset or an inheriting file sets on top of those options."""
 
     @cached_property
+    def labels(self) -> dict[str, str]:
+        """Each group's choice in one word, such as `rf` or `rf+lr`."""
+        labels = {group: "+".join(names) for group, names in self.chosen.items()}
+        return dict.fromkeys(GROUPS, "") | labels
+
+    @cached_property
     def changed(self) -> set[str]:
+        """The dotted keys of all the changes."""
         return {key for setting in self.changes for key in setting.keys}
 
 
 class Composer:
-    def __init__(self, sources: Sources) -> None:
-        self.sources = sources
-        self.used: set[str] = set()
-        """The names of the files that any composition has read."""
-        self._section, self._changes = cache(_merged), cache(_changes_in)
+    """Composes the configs of a sweep's points, and remembers what they share."""
+
+    def __init__(self, folders: Folders, primary: str) -> None:
+        self.folders, self.primary = folders, primary.removesuffix(".yaml")
         self.option = cache(self._option)
+        self._by_hydra, self._changes = cache(self._ask_hydra), cache(_changes_in)
         self._resolved: dict[str, Config] = {}
 
     def compose(self, settings: Sequence[Setting]) -> Composition:
-        """A setting for something that this point lacks, such as another learner, is left out."""
-        chosen = [each for each in settings if self.is_choice(each)]
-        files = self.sources.files(chosen)
-        self.used.update(file.name for file in files)
-        config: Config = {}
-        changes: list[Setting] = []
+        """Compose the config that these choices of options and these values give.
+
+        A value for something that this point lacks, such as another learner, is left out.
+        """
+        choices = {each.key: each for each in settings if self.is_choice(each)}
+        with explained():
+            config, chosen = self._with_options(choices)
+            files = self._files(chosen)
+        changes = []
         for key in dict.fromkeys(key for file in files for key in file.content):
-            holders = tuple(file for file in files if key in file.content)
-            config[key] = self._section(key, holders)
-            changes += self._changes(key, holders)
+            changes += self._changes(key, tuple(file for file in files if key in file.content))
         for setting in settings:
-            if setting not in chosen and _applies(setting, config):
+            if not self.is_choice(setting) and _applies(setting, config):
                 config = _edited(config, setting.steps, setting)
                 changes.append(setting)
-        named = [file.name.partition("/") for file in files if not file.inherited]
-        labels = {group: "+".join(n for g, _, n in named if g == group) for group in GROUPS}
-        return Composition(config, labels, changes)
+        return Composition(config, chosen, files, changes)
 
     def is_choice(self, setting: Setting) -> bool:
-        return not isinstance(setting.value, dict) and self.sources.is_group(setting.key)
+        """Tell whether a setting chooses an option, as `learner=rf`, and does not set a value."""
+        return not isinstance(setting.value, dict) and self.folders.is_group(setting.key)
+
+    def _with_options(self, choices: dict[str, Setting]) -> tuple[Config, dict[str, list[str]]]:
+        """The config before any value is set, and the chosen options of every group."""
+        files = {
+            group: [file for n in option_names(each) for file in self.folders.files(f"{group}/{n}")]
+            for group, each in choices.items()
+            if group in GROUPS
+        }
+        plain = {group for group in files if all(file.is_plain for file in files[group])}
+        _, chosen = self._by_hydra_without(choices, plain)
+        plain -= {group for file in self._files(chosen) for group in file.reach}
+        config, chosen = self._by_hydra_without(choices, plain)
+        config = config | {group: merged(file.values for file in files[group]) for group in plain}
+        return config, chosen | {group: option_names(choices[group]) for group in plain}
+
+    def _by_hydra_without(
+        self, choices: dict[str, Setting], groups: set[str]
+    ) -> tuple[Config, dict[str, list[str]]]:
+        """Hydra's config and chosen options, given all the choices but those of these groups."""
+        given = {group: each for group, each in choices.items() if group not in groups}
+        config, chosen = self._by_hydra(tuple(map(as_override, given.values())))
+        return config, chosen | {group: option_names(each) for group, each in given.items()}
+
+    def _ask_hydra(self, overrides: tuple[str, ...]) -> tuple[Config, dict[str, list[str]]]:
+        config = _plain(compose_whole(self.folders, self.primary, overrides))
+        recorded = config.pop("hydra")["runtime"]["choices"]
+        chosen = {key.partition("@")[0]: [name] for key, name in reversed(recorded.items()) if name}
+        # Hydra does not record a choice of several options, such as `override /learner: [nb, lr]`.
+        pools = {
+            group: names for file in self._files(chosen) for group, names in file.pools.items()
+        }
+        return config, pools | chosen
+
+    def _files(self, chosen: dict[str, list[str]]) -> list[File]:
+        """The primary file and those of these options, with all that they inherit from."""
+        names = [f"{group}/{name}" for group in chosen for name in chosen[group]]
+        ours = [name for name in names if not name.startswith("hydra/") and self.folders.has(name)]
+        return [file for name in (self.primary, *ours) for file in self.folders.files(name)]
 
     def _option(self, group: str, name: str) -> Config:
         """One option of a group, merged over those that it inherits from."""
         return self.compose([Setting(group, name)]).config[group]
 
     def resolve(self, config: Config) -> Config:
-        """The config with its interpolations resolved."""
+        """Give the config with its interpolations resolved. OmegaConf sees only what they need."""
         texts = {key: repr(section) for key, section in config.items()}
-        open_ = {key for key, text in texts.items() if "${" in text or "???" in text}
-        if not open_:
+        unresolved = {key for key, text in texts.items() if "${" in text or "???" in text}
+        if not unresolved:
             return config
-        needed = sorted(open_ | (interpolated_names(config) & config.keys()))
+        needed = sorted(unresolved | (interpolated_names(config) & config.keys()))
         key = repr([(name, texts[name]) for name in needed])
         if key not in self._resolved:
             self._resolved[key] = _resolved({name: config[name] for name in needed})
         return config | self._resolved[key]
 
 
+def open_composer(own_folders: Sequence[Path], primary: str) -> Composer:
+    """Make a composer. Between the sweeps of one process, one serves until a file is edited."""
+    if own_folders:
+        return Composer(Folders([folder.resolve() for folder in own_folders]), primary)
+    return _shipped_composer(primary, tuple(file.read_bytes() for file in SHIPPED.rglob("*.yaml")))
+
+
+@lru_cache(maxsize=1)
+def _shipped_composer(primary: str, _contents: tuple[bytes, ...]) -> Composer:
+    return Composer(Folders([]), primary)
+
+
 def interpolated_names(config: Config) -> set[str]:
-    """Every word in the config's interpolations."""
+    """List every word in the config's interpolations."""
     return set(re.findall(r"\w+", " ".join(re.findall(r"\$\{[^}]*", repr(config)))))
-
-
-def _merged(key: str, files: tuple[File, ...]) -> Any:
-    if len(files) == 1:
-        return files[0].content[key]
-    parts = [file.content[key] for file in files]
-    if all(isinstance(part, dict) for part in parts):
-        joined = {name: value for part in parts for name, value in part.items()}
-        if len(joined) == sum(map(len, parts)):  # as the learners of a pool, which do not overlap
-            return joined
-    try:
-        return _plain(OmegaConf.merge(*({key: file.content[key]} for file in files)))[key]
-    except (OmegaConfBaseException, TypeError) as error:
-        names = ", ".join(f"{file.name}.yaml" for file in files)
-        raise UserError(f"Cannot merge {key} from {names}: {_first_line(error)}.") from None
 
 
 def _changes_in(key: str, files: tuple[File, ...]) -> list[Setting]:
@@ -152,8 +207,8 @@ def _edited(node: Config, steps: list[str], setting: Setting) -> Config:
         part = OmegaConf.create({first: node.get(first)})
         OmegaConf.update(part, ".".join(steps), setting.value, force_add=True)
     except (OmegaConfBaseException, TypeError, ValueError) as error:
-        table = " task=table takes lists of inputs and grades." * (setting.root == "task")
-        raise UserError(f"Cannot set {setting}: {_first_line(error)}.{table}") from None
+        hint = " task=table takes lists of inputs and grades." if setting.root == "task" else ""
+        raise UserError(f"Cannot set {setting}: {_first_line(error)}.{hint}") from None
     return node | _plain(part)
 
 

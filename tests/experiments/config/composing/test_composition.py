@@ -66,6 +66,7 @@ def hydras(overrides, folder=None, name="config"):
         ("config", "learner=[bagged,lr] fusion=stack_deep protocol.folds=4"),
         ("config", "learner=sampled fusion=greedy"),
         ("config", "learner=sampled sampler=adasyn"),
+        ("config", "learner=[sampled,lr] features=raw"),
         ("config", "learner=paired tuning=tpe"),
         ("config", "experiment=strict"),
         ("config", "experiment=strict strength=2 learner=[lr,nb] protocol=paper"),
@@ -101,11 +102,32 @@ def test_the_points_of_a_sweep_do_not_alter_each_other():
     assert swept[4] == hydras(["learner=lr", "learner.lr.params.C=0.5", "sampler=smote"])
 
 
-def test_hydra_is_asked_once_for_each_pool_and_not_for_each_point(tmp_path):
-    axes = ["learner=rf,basics,ordinal", "sampler=none,smote", "features=m1,raw", "seed=range(100)"]
-    request = Request(parse_arguments(["--config-dir", str(tmp_path), *axes]))
-    assert len(list(request.compositions())) == 1200
-    assert request.sources.defaults.cache_info().misses == 1 + 2
+def test_hydra_is_asked_again_only_for_options_that_a_preset_reaches_into(mine, monkeypatch):
+    asked = []
+
+    def counted(*arguments, **options):
+        asked.append(arguments)
+        return compose(*arguments, **options)
+
+    monkeypatch.setattr("experiments.config.composing.through_hydra.compose", counted)
+    axes = ["learner=rf,basics,ordinal", "sampler=none,smote", "features=m1,raw", "seed=range(10)"]
+    assert len(ours(*mine(**FILES), *axes)) == 120
+    assert len(asked) == 1
+    assert len(ours(*mine(**FILES), *axes, "experiment=strict")) == 120
+    assert len(asked) == 1 + (1 + 3)  # the preset, and each of the learners
+
+
+def test_a_sweep_inside_another_hydra_application_leaves_that_one_working(mine):
+    flag = mine(app="answer: 42")
+    with initialize_config_dir(flag[1], version_base="1.3"):
+        assert ours(*flag, "seed=3")[0]["seed"] == 3
+        assert compose("app").answer == 42
+
+
+def test_a_preset_may_choose_a_pool(mine, points):
+    flag = mine(experiment__own="# @package _global_\ndefaults: [override /learner: [nb, lr]]")
+    (point,) = points(*flag, "experiment=own")
+    assert point.name == "nb+lr/none/none/m1"
 
 
 def test_a_file_of_the_users_replaces_a_shipped_one_of_its_name(mine):
