@@ -17,7 +17,7 @@ ORDER = {
 }
 """What stands at a root, such as a command or `rockburst.fusion`, comes after all of these."""
 OURS = ("rockburst", "experiments", "conf", "benchmarks", "deploy")
-MAY_USE_PRIVATE_NAMES = ()
+MAY_USE_PRIVATE_NAMES = ("experiments.config.checks.ignored",)
 """Modules that have no public way to do their job. docs/design.md says why for each."""
 
 
