@@ -12,9 +12,9 @@ from experiments.selection.eligibility import best_eligible
 from rockburst.cases.table import Cases
 from rockburst.evaluation.predictions import score_predictions
 from rockburst.evaluation.protocols import make_splits
+from rockburst.learning.packing import unpack
 from rockburst.model.fitted import Model
 from rockburst.model.forecaster import Forecaster
-from rockburst.tables.files import unpack
 from rockburst.task.definition import Task
 from rockburst.task.measurements import Measurements
 

@@ -20,13 +20,14 @@ ROWS = 1_000_000
 HELP_SECONDS = 0.3
 REQUEST = {"dataframe_records": [dict(zip(INPUTS, [62.0, 130.0, 7.5, 4.8], strict=True))]}
 MODELS = {"champion": "experiment=best", "logistic": "learner=lr"}
-# What a plain script does: read a file, unpickle the members, and write their mean.
+# What a plain script does: read a file, unpack the members, and write their mean.
 BARE_FILE = f"""
-import gzip, pathlib, pickle, sys
+import sys, zipfile
 import numpy as np, pandas as pd
+from rockburst.learning.packing import unpack
 
-files = pathlib.Path(sys.argv[1]).glob("data/model/member-*")
-members = [pickle.loads(gzip.decompress(file.read_bytes())) for file in files]
+archive = zipfile.ZipFile(sys.argv[1] + "/data/model/model.zip")
+members = [unpack(archive.read(name)) for name in archive.namelist() if name.startswith("member")]
 table = pd.read_csv(sys.argv[2])
 inputs = table[{INPUTS}].to_numpy()
 table[list("nlms")] = np.mean([member.predict_proba(inputs) for member in members], axis=0)

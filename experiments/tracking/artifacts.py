@@ -1,10 +1,8 @@
 """The files of a run or a model."""
 
-import os
 import posixpath
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,31 +17,21 @@ UPLOADS_AT_ONCE = 6
 
 @dataclass
 class Uploader:
-    """In a local store, equal files are hard links: runs share their members and their code."""
+    """Writes files to a local store, or sends them to a server several at once."""
 
-    _written: dict[tuple[int, int], Path] = field(default_factory=dict)
-    """By its content's length and hash, a file that was written."""
     _threads: ThreadPoolExecutor = field(
         default_factory=lambda: ThreadPoolExecutor(UPLOADS_AT_ONCE)
     )
 
     def put(self, artifact_uri: str, files: Files) -> None:
-        if folder := local_folder(artifact_uri):
+        """Store these files under an artifact URI. No run or model shares a file with another."""
+        folder = local_folder(artifact_uri)
+        if folder:
             for name, content in files.items():
-                self._link_or_write(folder / name, content)
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                write_whole(folder / name, content)
         else:
             self._upload(artifact_uri, files)
-
-    def _link_or_write(self, path: Path, content: bytes) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        key = len(content), hash(content)
-        with suppress(KeyError, OSError):  # new content, or a disk that cannot link it
-            if self._written[key].read_bytes() == content:
-                os.link(self._written[key], path)
-                return
-        # Replaced and never overwritten, so a reader and the other links stay whole.
-        write_whole(path, content)
-        self._written[key] = path
 
     def _upload(self, artifact_uri: str, files: Files) -> None:
         """MLflow's `log_artifacts` would wait for each file before it sends the next."""
@@ -57,7 +45,8 @@ class Uploader:
 
 def has_files(artifact_uri: str, names: Iterable[str]) -> bool:
     """Whether all these files are there. A server that does not answer raises an error."""
-    if folder := local_folder(artifact_uri):
+    folder = local_folder(artifact_uri)
+    if folder:
         return all((folder / name).is_file() for name in names)
     repository, wanted = get_artifact_repository(artifact_uri), set(names)
     folders = {posixpath.dirname(name) or None for name in wanted}
@@ -65,11 +54,13 @@ def has_files(artifact_uri: str, names: Iterable[str]) -> bool:
 
 
 def write_files(folder: Path, files: Files) -> None:
+    """Write files into a folder, by their relative paths."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
 
 
 def read_files(folder: Path) -> Files:
+    """Read all the files under a folder."""
     paths = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}

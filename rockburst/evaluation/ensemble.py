@@ -1,7 +1,8 @@
 """A whole recipe fitted without some folds: its members, their fusion, and its calibration."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -107,7 +108,11 @@ class Ensemble:
 
     def fusion(self, compute: Compute) -> Fusion:
         """Fit the fusion on the members' out-of-fold probabilities for the training rows."""
-        return self._new_fusion().fit(self._out_of_fold(compute, needed=self._learns))
+        return self.fusion_fitter(compute)()
+
+    def fusion_fitter(self, compute: Compute) -> Callable[[], Fusion]:
+        """Give a function that fits the fusion. It holds its own data, so it can be stored."""
+        return partial(self._new_fusion().fit, self._out_of_fold(compute, needed=self._learns))
 
     def held_out(self, compute: Compute) -> HeldOut:
         """Predict the real training rows, each by the recipe as it was fitted without that row."""

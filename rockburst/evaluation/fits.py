@@ -3,16 +3,16 @@
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from rockburst.errors import Inapplicable
 from rockburst.evaluation.splits import Folds, Split
+from rockburst.learning.packing import pack
 from rockburst.learning.recipe import Component, MemberRecipe, Recipe
 from rockburst.learning.scores import forecast_scores
-from rockburst.tables.files import pack
 from rockburst.task.digest import digest
 
 if typing.TYPE_CHECKING:
@@ -152,6 +152,7 @@ class Fit(MemberJob):
 
     def __call__(self, compute: Compute) -> Fitted:
         from rockburst.learning import importance
+        from rockburst.learning.member import fit_member
 
         if self.search:
             return compute(self.untuned(compute))
@@ -168,7 +169,9 @@ class Fit(MemberJob):
         if self.final:
             every, kept["probes"] = np.split(answers, [len(rows)])
             answers, kept["trained"] = every[held], every[training]
-            kept |= {"importances": importance.own_importances(member), "member": pack(member)}
+            kept["importances"] = importance.own_importances(member)
+            refit = partial(fit_member, split.task, self.recipe, rows[training])
+            kept["member"] = pack(member, refit)
         return Fitted(answers, notes, **kept)
 
     def _member(self, compute: Compute) -> tuple[Member, list[str]]:

@@ -14,10 +14,10 @@ from rockburst.evaluation.fits import Compute, Fit, Fitted
 from rockburst.evaluation.local import local_notes, local_scores
 from rockburst.evaluation.predictions import permutation_importances, predictions, score_predictions
 from rockburst.evaluation.splits import Folds, Split
+from rockburst.learning.packing import pack
 from rockburst.learning.recipe import Recipe
 from rockburst.model.caution import check_level
 from rockburst.model.held_out import HeldOut
-from rockburst.tables.files import pack
 from rockburst.task.digest import digest
 
 CHECKED_ROWS = 12
@@ -160,7 +160,7 @@ class Evaluation:
             tuned={name: best for name, (best, _) in searches.items() if best},
             trials=[{"member": n, **t} for n, (_, trials) in searches.items() for t in trials],
             notes=sorted(notes),
-            fusion=pack(fusion),
+            fusion=pack(fusion, self.served.fusion_fitter(compute)),
             held_out=held_out,
             used=fusion.used.tolist(),
             check={

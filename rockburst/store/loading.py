@@ -1,16 +1,21 @@
 """From a model's URI or folder to the model."""
 
+import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rockburst.errors import UserError
 from rockburst.model.caveats import caveats, record
 from rockburst.model.fitted import Model
 from rockburst.store import storage
 from rockburst.store.connection import connect, explained, redact
+from rockburst.store.errors import ModelError
+from rockburst.store.formats import UNREADABLE
+from rockburst.store.migration import KEPT_WITH_THE_RUN
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -20,12 +25,15 @@ ABSENT = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
 
 @dataclass(frozen=True)
 class LoadedModel:
+    """A model, with the name to show for it."""
+
     model: Model
     name: str
     """Its registered name and version, or else its URI."""
 
     @property
     def warnings(self) -> list[str]:
+        """What its user must be told, such as that it was trained on simulated cases."""
         return [caveat.warning for caveat in caveats(self.model.card["params"])]
 
     @property
@@ -35,7 +43,7 @@ class LoadedModel:
 
 
 def open_model(uri: str) -> LoadedModel:
-    """Only the model's own files are read: `mlflow.pyfunc` would take seconds more."""
+    """Load the model at an MLflow URI or in a folder, seconds sooner than `mlflow.pyfunc` would."""
     if Path(uri).exists():
         return LoadedModel(_load(Path(uri), uri), uri)
     if ":/" not in uri:
@@ -45,12 +53,14 @@ def open_model(uri: str) -> LoadedModel:
         from mlflow.environment_variables import MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR
 
         MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR.set(False)
-        name, source = resolve(connect(), uri)
-        return LoadedModel(_load(Path(download_artifacts(source, dst_path=folder)), name), name)
+        client = connect()
+        name, source = resolve(client, uri)
+        downloaded = Path(download_artifacts(source, dst_path=folder))
+        return LoadedModel(_load(downloaded, name, client), name)
 
 
 def resolve(client: MlflowClient, uri: str) -> tuple[str, str]:
-    """A name to show for the model, and a URI in which any alias is pinned to its version."""
+    """Give a name to show for the model, and its URI with any alias replaced by the version."""
     from mlflow.exceptions import MlflowException
 
     registered = re.fullmatch(r"models:/([^/@]+)(?:@(.+)|/(\d+))", uri)
@@ -73,15 +83,23 @@ def resolve(client: MlflowClient, uri: str) -> tuple[str, str]:
     return f"{name} version {version.version}", f"models:/{name}/{version.version}"
 
 
-def _load(folder: Path, name: str) -> Model:
+def _load(folder: Path, name: str, client: MlflowClient | None = None) -> Model:
     if not (folder / "data" / "model" / "card.json").is_file():
         raise UserError(f"{name} is not a rockburst model, or its files are gone.")
     try:
-        return storage.load(folder)
-    except UserError:
-        raise
-    except Exception as error:  # Unpickling can raise anything.
-        raise UserError(
-            f"{name} cannot be loaded ({error}). It is damaged, or needs the versions in its "
-            "requirements.txt."
-        ) from None
+        return storage.load(folder, kept_with_the_run(client, folder) if client else None)
+    except ModelError as error:
+        raise type(error)(error.cause, name) from error.__cause__
+
+
+def kept_with_the_run(client: MlflowClient, folder: Path) -> dict[str, Any]:
+    """Fetch what a model of format 1 left with its run, as far as the run is still there."""
+    from mlflow.exceptions import MlflowException
+
+    found = {}
+    with suppress(MlflowException, OSError, *UNREADABLE), TemporaryDirectory() as temporary:
+        card = json.loads((folder / "data" / "model" / "card.json").read_bytes())
+        for field, name in KEPT_WITH_THE_RUN.items() if card["format"] == 1 else ():
+            file = Path(client.download_artifacts(card["run_id"], name, temporary))
+            found[field] = json.loads(file.read_bytes())
+    return found

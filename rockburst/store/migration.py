@@ -1,61 +1,110 @@
-"""Opening a model of format 1. It keeps its probabilities, and takes today's plan and range."""
+"""Opening models of formats 1 and 2, so that the rest of the code meets only today's format."""
 
+import gzip
+import io
 import sys
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from rockburst.cases.rows import Rows
 from rockburst.learning.recipe import DEFAULT_RISK
 from rockburst.learning.scores import gaps
 from rockburst.model.caution import with_range
 from rockburst.model.fitted import Model
+from rockburst.model.forecaster import Forecasts
+from rockburst.model.held_out import HeldOut
+from rockburst.store.environment import DifferentAnswers
 from rockburst.store.snapshot import Snapshot
-from rockburst.store.storage import StoredForecaster, stored_cases
+from rockburst.store.unpickling import ModelUnpickler
 from rockburst.tables.files import Files
+from rockburst.task.definition import Task
 from rockburst.task.loading import shipped_task
 
-SAMPLE = 2000
+CALIBRATION_CASES = 2000
+KEPT_WITH_THE_RUN = {"check": "check.json", "recipe": "recipe.json"}
+"""The fields of a card that format 1 kept as files of the run."""
 
 
-class FormatOneForecaster(StoredForecaster):
-    def _assemble(self, snapshot: Snapshot, members: list) -> Any:
-        self.features = next(filter(None, members)).features
-        head, cases = (
-            snapshot.unpack(self.files["head.pkl.gz"]),
-            stored_cases(shipped_task(), self.files),
-        )
-        model = snapshot.module("rockburst.model").Model(members, head, cases, {})
-        return SimpleNamespace(predict_proba=lambda inputs: model.answer(inputs).probabilities)
-
-
-def from_format_1(card: dict[str, Any], files: Files, code: Path) -> Model:
-    # MLflow puts this folder on the path, where its `rockburst` would be a new process's.
-    sys.path[:] = [entry for entry in sys.path if Path(entry) != code]
-    sources = {file.relative_to(code).as_posix(): file.read_bytes() for file in code.rglob("*.py")}
-    task, forecaster = shipped_task(), FormatOneForecaster(sources, files)
-    cases, settings = (
-        stored_cases(task, files),
-        {"risk": DEFAULT_RISK, "level": card["caution"]["level"]},
-    )
-    stated = forecaster.predict_proba(task.encode(cases)[:: 1 + len(cases) // SAMPLE])
-    calibration = calibration_from_accuracy(stated, card["metrics"]["accuracy"], len(cases))
-    caution = with_range(stated, stated @ calibration, calibration, **settings)
-    card = card | {
+def current_card(card: dict[str, Any], from_run: dict[str, Any]) -> dict[str, Any]:
+    """Give a card the fields of today's format. `check` and `recipe` are None if they are lost."""
+    if card["format"] > 1:
+        return card
+    return card | {
+        **{field: from_run.get(field) for field in KEPT_WITH_THE_RUN},
+        "task": asdict(shipped_task()),
         "uri": f"runs:/{card['run_id']}/model",
-        "features": list(forecaster.features),
-        "caution": settings,
-        # These were the scores of another plan.
-        "metrics": {
-            k: v for k, v in card["metrics"].items() if not k.startswith(("plan_", "range_"))
-        },
+        "caution": current_caution(card["caution"]),
+        "metrics": current_metrics(card["metrics"]),
     }
-    return Model(task, forecaster, caution, cases, None, card)
+
+
+def current_caution(caution: dict[str, Any]) -> dict[str, float]:
+    """Give stored settings of caution their risk. Format 1 planned by another rule."""
+    return {"risk": caution.get("risk", DEFAULT_RISK), "level": caution["level"]}
+
+
+def current_metrics(metrics: dict[str, float]) -> dict[str, float]:
+    """Drop format 1's scores of its plan and range, which are not those that it is given now."""
+    return {name: v for name, v in metrics.items() if not name.startswith(("plan_", "range_"))}
+
+
+def forecaster(card: dict[str, Any], files: Files, snapshot: Snapshot) -> Forecasts:
+    """Open the members and the fusion of format 1 or 2, which are compressed pickles."""
+
+    def unpickle(name: str) -> Any:
+        return ModelUnpickler(snapshot, io.BytesIO(gzip.decompress(files[name]))).load()
+
+    members = [unpickle(name) if name else None for name in card["members"]]
+    if card["format"] == 2:
+        fusion = unpickle("fusion.pkl.gz")
+        return snapshot.module("rockburst.model.forecaster").Forecaster(members, fusion)
+    head, cases = unpickle("head.pkl.gz"), pd.read_csv(io.BytesIO(files["cases.csv"]))
+    return _FormatOneForecaster(snapshot.module("rockburst.model").Model(members, head, cases, {}))
+
+
+@dataclass(frozen=True)
+class _FormatOneForecaster:
+    model: Any
+
+    def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
+        return self.model.answer(inputs).probabilities
+
+
+def model_of_format_1(
+    task: Task, stored: Any, cases: pd.DataFrame, card: dict[str, Any], folder: Path
+) -> Model:
+    """Give a model of format 1 today's plan and range. It has no held-out answers to set them by.
+
+    Args:
+        task: The design task, which was the only one.
+        stored: The model's `StoredForecaster`.
+        cases: Its training cases.
+        card: From `current_card`.
+        folder: The MLflow model's folder.
+    """
+    # MLflow puts this folder on the path, where its `rockburst` would be a new process's.
+    sys.path[:] = [entry for entry in sys.path if Path(entry) != folder / "code"]
+    inputs, grades = task.encode(cases), cases["grade"].to_numpy()
+    stated = stored.predict_proba(inputs[:: 1 + len(cases) // CALIBRATION_CASES])
+    if not card["check"] and len(stated) == len(cases) and card["params"]["protocol"] != "paper":
+        # Away from its run it has no check rows, so it is held to its accuracy on its own cases.
+        accuracy = np.mean(stated.argmax(axis=1) == grades)
+        if abs(accuracy - card["metrics"]["train_accuracy"]) > 1.5 / len(cases):
+            raise DifferentAnswers
+    calibration = calibration_from_accuracy(stated, card["metrics"]["accuracy"], len(cases))
+    caution = with_range(stated, stated @ calibration, calibration, **card["caution"])
+    features = next(filter(None, stored.forecaster.model.members)).features
+    nothing_held_out = HeldOut(Rows(inputs[:0], grades[:0], grades[:0]), stated[:0])
+    card = card | {"features": list(features)}
+    return Model(task, stored, caution, cases, nothing_held_out, card)
 
 
 def calibration_from_accuracy(stated: np.ndarray, accuracy: float, cases: int) -> np.ndarray:
-    """The least blur between grades that leaves the model no surer than its tests showed it to be.
+    """Find the mildest calibration matrix that leaves the model no surer than it was accurate.
 
     Format 1 kept no held-out probabilities, so its accuracy is all that there is to go on. A model
     whose sureness is within the noise of that figure is taken at its word.

@@ -8,10 +8,9 @@ the standard library only.
 """
 
 import builtins
-import gzip
 import hashlib
 import io
-import pickle
+import pkgutil
 import sys
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -21,35 +20,30 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-ARCHIVE = "source.zip"
-"""In a model's `code` folder."""
+ARCHIVE = "model.zip"
+"""Under a model's `data/model`. It holds all that the model stores, apart from its card."""
+SOURCE = "source.zip"
+"""In the archive: the modules that the model needs, by paths such as `rockburst/fusion.py`."""
 
 
 class Snapshot:
-    """An importer of these sources, which are given by path, such as `rockburst/fusion.py`."""
+    """An importer of the modules in a zip file."""
 
-    def __init__(self, sources: Mapping[str, bytes]) -> None:
-        self.sources = dict(sources)
-        self.name = (
-            "_rockburst_" + hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:16]
-        )
-        self.packages = {path.partition("/")[0].removesuffix(".py") for path in sources}
+    def __init__(self, source: bytes) -> None:
+        with zipfile.ZipFile(io.BytesIO(source)) as archive:
+            self.sources = {name: archive.read(name) for name in sorted(archive.namelist())}
+        self.name = "_rockburst_" + hashlib.sha256(repr(self.sources).encode()).hexdigest()[:16]
+        self.packages = {path.partition("/")[0].removesuffix(".py") for path in self.sources}
         if self.name not in sys.modules:
             sys.meta_path.insert(0, self)
 
     def module(self, name: str) -> ModuleType:
-        """A module by its ordinary name: the copy if there is one, or else the installed one."""
-        return import_module(self._renamed(name))
+        """Import a module by its ordinary name: the copy if there is one, else the installed."""
+        return import_module(self.renamed(name))
 
-    def unpack(self, content: bytes) -> Any:
-        """Unpickle an object, with its classes taken from the copy."""
-        renamed = self._renamed
-
-        class Unpickler(pickle.Unpickler):
-            def find_class(self, module: str, name: str) -> Any:
-                return super().find_class(renamed(module), name)
-
-        return Unpickler(io.BytesIO(gzip.decompress(content))).load()
+    def renamed(self, name: str) -> str:
+        """Give the name under which a module is imported: the copy's, if there is a copy."""
+        return f"{self.name}.{name}" if name.partition(".")[0] in self.packages else name
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         root, *parts = name.split(".")
@@ -69,6 +63,9 @@ class Snapshot:
         module.__builtins__ = {**vars(builtins), "__import__": self._import}
         code = compile(self.sources.get(path, b""), module.__file__, "exec", dont_inherit=True)
         exec(code, vars(module))
+        # A recipe names its classes in strings. To be fitted again, it must find the copy's.
+        if vars(module).get("resolve_name") is pkgutil.resolve_name:
+            module.resolve_name = lambda name: pkgutil.resolve_name(self.renamed(name))
 
     def _import(
         self,
@@ -81,19 +78,20 @@ class Snapshot:
         """What an `import` statement does inside the copy."""
         if level:
             return __import__(name, globals, locals, fromlist, level)
-        module = __import__(self._renamed(name), globals, locals, fromlist)
+        module = __import__(self.renamed(name), globals, locals, fromlist)
         return module if fromlist else self.module(name.partition(".")[0])
 
-    def _renamed(self, name: str) -> str:
-        return f"{self.name}.{name}" if name.partition(".")[0] in self.packages else name
 
-
-def archived(code: Path) -> dict[str, bytes]:
-    """The sources in a model's `code` folder."""
-    with zipfile.ZipFile(code / ARCHIVE) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+def zipped(files: Mapping[str, bytes], compression: int = zipfile.ZIP_DEFLATED) -> bytes:
+    """Make a zip file. It has no dates, so the same files always give the same bytes."""
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, file in files.items():
+            archive.writestr(zipfile.ZipInfo(name), file, compression)
+    return content.getvalue()
 
 
 def _load_pyfunc(path: str) -> Any:
-    snapshot = Snapshot(archived(Path(path).parents[1] / "code"))
+    """Load a model with its own code. MLflow calls this with the model's `data/model`."""
+    with zipfile.ZipFile(Path(path, ARCHIVE)) as archive:
+        snapshot = Snapshot(archive.read(SOURCE))
     return snapshot.module("rockburst.serving")._load_pyfunc(path)

@@ -1,12 +1,10 @@
-"""Writing a file so that no reader sees half of it, and objects as bytes."""
+"""Writing a file so that no reader sees half of it."""
 
-import gzip
 import os
-import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 Files = dict[str, bytes]
 """The content of each, by its relative path."""
@@ -28,11 +26,3 @@ def atomic(path: Path) -> Iterator[BinaryIO]:
 def write_whole(path: Path, content: bytes) -> None:
     with atomic(path) as file:
         file.write(content)
-
-
-def pack(value: Any) -> bytes:
-    return gzip.compress(pickle.dumps(value, protocol=5), compresslevel=1, mtime=0)
-
-
-def unpack(content: bytes) -> Any:
-    return pickle.loads(gzip.decompress(content))

@@ -9,9 +9,9 @@ import pytest
 
 from rockburst import load_model
 from rockburst.app.cli import main
-from rockburst.errors import UserError
+from rockburst.store.errors import UnsuitableMachine
+from rockburst.store.formats import FORMAT
 from rockburst.store.migration import calibration_from_accuracy
-from rockburst.store.storage import FORMAT, load
 from tests.formats.make import DATA, HERE, MODEL, PREDICT
 
 GRADES = ["none", "light", "moderate", "strong"]
@@ -62,8 +62,23 @@ def test_a_format_1_model_that_was_too_sure_is_softened_to_its_accuracy():
     assert np.array_equal(calibration_from_accuracy(0.1 + 0.6 * certain, 0.68, 320), np.eye(4))
 
 
-def test_a_model_of_a_later_format_asks_for_an_upgrade(tmp_path):
-    (tmp_path / "data" / "model").mkdir(parents=True)
-    (tmp_path / "data" / "model" / "card.json").write_text(json.dumps({"format": FORMAT + 1}))
-    with pytest.raises(UserError, match="Upgrade rockburst"):
-        load(tmp_path)
+def test_an_old_model_that_would_answer_differently_is_refused(unpack_store, monkeypatch):
+    for number, name, keys in ((1, "check.json", []), (2, "card.json", ["check"])):
+        (file,) = unpack_store(number).enter(monkeypatch).folder.rglob(name)
+        check = content = json.loads(file.read_bytes())
+        for key in keys:
+            check = check[key]
+        check["probabilities"][0][0] += 1e-5
+        file.write_text(json.dumps(content))
+        with pytest.raises(UnsuitableMachine, match=r"needs Python 3.11 .* probabilities differ"):
+            load_model(MODEL)
+
+
+def test_a_format_1_model_away_from_its_run_is_held_to_its_training_accuracy(unpack_store):
+    (file,) = unpack_store(1).folder.rglob("card.json")
+    load_model(file.parents[2])
+    card = json.loads(file.read_bytes())
+    card["metrics"]["train_accuracy"] += 0.03
+    file.write_text(json.dumps(card))
+    with pytest.raises(UnsuitableMachine, match="probabilities differ"):
+        load_model(file.parents[2])

@@ -13,7 +13,6 @@ from rockburst.learning.kernels import CalibratedSVC, RbfGaussianProcess
 from rockburst.learning.member import fit_member
 from rockburst.learning.scores import rps
 from rockburst.learning.tuning import search
-from rockburst.tables.files import pack, unpack
 from rockburst.task.loading import make_task, shipped_task
 from rockburst.task.shipped import shipped
 from tests.options import choices
@@ -54,11 +53,10 @@ def test_there_are_four_probabilities_whichever_grades_were_seen(learner, grades
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_a_fit_is_repeatable_and_survives_storage(learner):
+def test_a_fit_is_repeatable(learner):
     recipe, rows = recipe_and_rows(learner, "seed=3")
     one, other = (fit_member(TASK, recipe, rows)[0] for _ in range(2))
-    stored = unpack(pack(other))
-    assert stored.predict_proba(rows.inputs) == pytest.approx(one.predict_proba(rows.inputs))
+    assert other.predict_proba(rows.inputs) == pytest.approx(one.predict_proba(rows.inputs))
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

@@ -1,0 +1,68 @@
+"""Telling whether a model that failed is damaged, or needs what this machine lacks."""
+
+import platform
+from importlib import metadata
+from pathlib import Path
+
+import yaml
+
+from rockburst.store.errors import DamagedModel, ModelError, UnsuitableMachine
+
+SAME_LIBRARY = {"xgboost": "xgboost-cpu", "xgboost-cpu": "xgboost"}
+
+
+class DifferentAnswers(Exception):
+    """A model's check rows do not get the probabilities that they got when it was scored."""
+
+
+def diagnose(error: Exception, folder: Path) -> ModelError:
+    """Explain why the model in this folder failed, given that its files are whole.
+
+    It is called damaged only if this machine has the versions that it was made with.
+    """
+    if isinstance(error, DifferentAnswers):
+        failure = "its probabilities differ from those that were scored"
+    else:
+        failure = f"it fails with {type(error).__name__}: {_one_line(error)}"
+    if isinstance(error, MemoryError):
+        return UnsuitableMachine("this machine has too little free memory for it")
+    needs = _unmet_needs(folder)
+    if needs:
+        return UnsuitableMachine(
+            f"it needs {', '.join(needs)}. Here {failure}. Its python_env.yaml and "
+            "requirements.txt describe the environment in which it was made"
+        )
+    if isinstance(error, ImportError | OSError):  # such as a system library that LightGBM needs
+        return UnsuitableMachine(failure)
+    return DamagedModel(failure)
+
+
+def _unmet_needs(folder: Path) -> list[str]:
+    """List the versions that the model was made with and this machine lacks, the absent first."""
+    absent, different = [], []
+    try:
+        flavor = yaml.safe_load((folder / "MLmodel").read_bytes())["flavors"]["python_function"]
+        python = flavor["python_version"].rpartition(".")[0]
+        pins = (folder / "requirements.txt").read_text("utf-8").split()
+    except OSError, LookupError, TypeError, ValueError, yaml.YAMLError:
+        return ["versions that it no longer records"]
+    if not platform.python_version().startswith(f"{python}."):
+        different.append(f"Python {python} (not {platform.python_version()})")
+    for name, _, version in (pin.partition("==") for pin in pins if "==" in pin):
+        installed = _version(name) or _version(SAME_LIBRARY.get(name, name))
+        if not installed:
+            absent.append(f"{name} {version} (not installed)")
+        elif installed != version:
+            different.append(f"{name} {version} (not {installed})")
+    return absent + different
+
+
+def _version(library: str) -> str | None:
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())[:300].rstrip(".")
