@@ -9,3 +9,6 @@ columns: {}
 grades: null
 sheet: null
 encoding: null
+stresses: null
+compression: null
+unreadable: null

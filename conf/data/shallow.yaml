@@ -8,3 +8,6 @@ columns: {}
 grades: null
 sheet: null
 encoding: null
+stresses: null
+compression: null
+unreadable: null

@@ -10,3 +10,6 @@ columns: {}
 grades: null
 sheet: null
 encoding: null
+stresses: null
+compression: null
+unreadable: null

@@ -15,13 +15,12 @@ from rockburst.cases.published import check_fits, published_kind, published_rows
 from rockburst.cases.simulated import simulated_rows
 from rockburst.cases.table import Cases, assemble
 from rockburst.errors import UserError
-from rockburst.tables.options import ReadOptions
+from rockburst.tables.options import READING, ReadOptions
 from rockburst.task.definition import Task
 from rockburst.task.digest import digest
 from rockburst.task.shipped import shipped
 
 SIMULATED = "SIMULATED DATA: these scores and models say nothing about real rock."
-READING = ("columns", "grades", "sheet", "encoding")
 
 Data = dict[str, Any]
 
@@ -148,8 +147,10 @@ def _check_options(data: Data) -> None:
 def _options(data: Data) -> ReadOptions:
     # YAML reads a sheet or a header called 2024 as a number.
     columns = {str(name): str(header) for name, header in (data.get("columns") or {}).items()}
-    texts = {name: str(data[name]) for name in READING[1:] if data.get(name) is not None}
-    return ReadOptions(columns, texts.get("sheet"), texts.get("encoding"), texts.get("grades"))
+    texts: dict[str, Any] = {
+        name: str(data[name]) for name in READING[1:] if data.get(name) is not None
+    }
+    return ReadOptions(columns, **texts)
 
 
 def _path(text: Any) -> Path:

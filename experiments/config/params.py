@@ -5,6 +5,7 @@ from dataclasses import asdict
 from experiments.config.composing.overrides import leaves, written
 from experiments.config.options import Config
 from rockburst.learning.recipe import TRAITS, Component, Learner, Protocol, Recipe
+from rockburst.tables.options import READING
 from rockburst.task.definition import Task
 
 
@@ -50,7 +51,7 @@ def protocol_params(protocol: Protocol) -> Config:
 def data_params(data: Config) -> Config:
     """The settings that shaped the cases. A file's name is in the param `dataset`."""
     own_file = data.get("path") or data.get("extra")
-    names = ("columns", "grades", "sheet", "encoding") if own_file else ("rows", "seed")
+    names = READING if own_file else ("rows", "seed")
     return _flat("data", {name: data[name] for name in names if data.get(name) not in (None, {})})
 
 

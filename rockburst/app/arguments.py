@@ -11,6 +11,7 @@ MODEL_HELP = f"an MLflow model URI or folder (default: {CHAMPION})"
 
 
 def parser() -> argparse.ArgumentParser:
+    """Build the parser of the command and its subcommands."""
     top = argparse.ArgumentParser(
         prog="rockburst",
         description="Grade rockburst risk in tunnels and mines.",
@@ -81,7 +82,7 @@ def _score(command: argparse.ArgumentParser) -> None:
 
 
 def _reading(command: argparse.ArgumentParser) -> None:
-    command.add_argument("file", type=Path, metavar="FILE", help="a CSV, TSV or Excel file")
+    command.add_argument("file", type=Path, metavar="FILE", help="a CSV file or a workbook")
     add = command.add_argument_group("reading a file").add_argument
     add(
         "--column",
@@ -99,4 +100,15 @@ def _reading(command: argparse.ArgumentParser) -> None:
         default=[],
         metavar="SCALE",
         help="how observed grades are numbered: 0-3, 1-4, roman-none-first or roman-light-first",
+    )
+    add(
+        "--stresses",
+        choices=["in-situ", "induced"],
+        help="whether σ1 and σ3 are from before the excavation, or at its wall",
+    )
+    add("--compression", choices=["positive", "negative"], help="the sign of compressive stresses")
+    add(
+        "--unreadable",
+        choices=["wrong", "missing"],
+        help="whether a cell such as * or < 5 makes its row wrong (the default) or counts as blank",
     )

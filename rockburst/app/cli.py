@@ -49,10 +49,12 @@ def _run(args: argparse.Namespace) -> bool:
         return True
 
     from rockburst.tables.options import ReadOptions
+    from rockburst.task.questions import OPTIONS
 
-    options = ReadOptions(sheet=args.sheet, encoding=args.encoding)
-    for option in ("column", "grades"):
-        for value in getattr(args, option):
+    options = ReadOptions()
+    for option in OPTIONS:
+        given = getattr(args, option.replace("-", "_"), None) or []
+        for value in given if isinstance(given, list) else [given]:
             options = options.answered(option, value)
     if args.command == "audit":
         from rockburst.app.audit import audit

@@ -60,7 +60,7 @@ def read_case_file(
     if problems.any():
         raise UserError(
             f"{path} has rows that cannot be learned from. Correct or remove them:\n"
-            + listing(table.rows, problems)
+            + f"{listing(table.rows, problems)}\n{table.advice}".rstrip()
         )
     if ungraded.all():
         raise UserError(f"{path} has no case: its column {table.headers['grade']!r} is blank.")

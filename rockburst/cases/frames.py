@@ -46,6 +46,9 @@ def read_cases(
     sheet: str | None = None,
     encoding: str | None = None,
     grades: str | None = None,
+    stresses: str | None = None,
+    compression: str | None = None,
+    unreadable: str | None = None,
     allow: Collection[str] = (),
 ) -> pd.DataFrame:
     """Your own graded cases, read as a sweep reads them with `data=file`.
@@ -61,6 +64,9 @@ def read_cases(
         encoding: That of a text file. UTF-8 by default.
         grades: The scale of grades that are numerals: `0-3`, `1-4`, `roman-none-first` or
             `roman-light-first`.
+        stresses: Whether σ1 and σ3 are `in-situ`, or `induced` at the wall.
+        compression: `negative`, if compressive stresses have a minus sign.
+        unreadable: `missing`, to count a cell such as `< 5` as blank.
         allow: Inputs to accept although they look like an id or a copy of the target.
 
     Returns:
@@ -75,7 +81,9 @@ def read_cases(
     [0, 1]
     """
     path = Path(path).expanduser()
-    options = ReadOptions(dict(columns or {}), sheet, encoding, grades)
+    options = ReadOptions(
+        dict(columns or {}), sheet, encoding, grades, stresses, compression, unreadable
+    )
     file = read_case_file(path, find_task(task), options, allow=allow)
     cases = assemble(path.name, file.task, file.rows)
     for note in (*file.notes, *remarks(cases)):

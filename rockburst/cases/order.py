@@ -10,7 +10,7 @@ import pandas as pd
 from rockburst.errors import UserError
 from rockburst.tables.chainage import read_chainages
 from rockburst.tables.dates import read_dates
-from rockburst.tables.names import seen
+from rockburst.tables.names import its_headers
 from rockburst.tables.table import Table
 from rockburst.task.cells.columns import read_numbers
 from rockburst.task.cells.numerals import decimal_mark
@@ -71,7 +71,7 @@ def find_order(table: Table, kept: np.ndarray, header: str | None = None) -> Ord
     """
     cells = table.cells[kept]
     if header is not None and header not in cells:
-        raise UserError(f"data.order names {header!r}, which is no header. {seen(cells)}")
+        raise UserError(f"data.order names {header!r}, which is no header. {its_headers(cells)}")
     if header is None:
         dated = [name for name in cells if _holds_dates(cells[name])]
         dated = [name for name in dated if cells[name].nunique() >= FEWEST_DATES]

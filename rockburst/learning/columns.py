@@ -8,8 +8,6 @@ import numpy as np
 from rockburst.errors import Inapplicable
 from rockburst.task.definition import Task
 
-MAX_CATEGORIES = 200
-
 
 @dataclass(frozen=True, eq=False)
 class Columns:
@@ -31,11 +29,11 @@ class Columns:
             typical.append(np.median(known) if len(known) else 0.0)
             if not task.is_category(name):
                 columns.append((name, position, np.nan))
-            elif len(seen := np.unique(known)) > MAX_CATEGORIES:
-                raise Inapplicable(f"{name} has more than {MAX_CATEGORIES} categories")
             else:
                 labels = task.inputs[task.input_names.index(name)].categories
-                columns += [(f"{name}={labels[int(kind)]}", position, kind) for kind in seen]
+                columns += [
+                    (f"{name}={labels[int(kind)]}", position, kind) for kind in np.unique(known)
+                ]
         if not columns:
             raise Inapplicable("no training row has a value of these features")
         names, positions, kinds = zip(*columns, strict=True)

@@ -9,20 +9,21 @@ from rockburst.mechanics.derivation import Derivation
 from rockburst.mechanics.stresses import ROUGH
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
+from rockburst.task.language import N_, _
 from rockburst.task.remarks import no_remarks, remark
 
 STRENGTH_TO_STRESS = Criterion("gb50487", "strength_stress_ratio", (7, 4, 2), "GB 50487")
 CRITERIA_TITLES = {
-    "strength_stress_ratio": "Strength-to-stress ratio σc/σmax",
+    "strength_stress_ratio": N_("Strength-to-stress ratio σc/σmax"),
     "gb50487": "GB 50487",
-    "failure_depth": "Depth of brittle failure (m)",
+    "failure_depth": N_("Depth of brittle failure (m)"),
 }
 WEAK_ROCK, HIGH_STRESS_RATIO = 50, 0.5
-SQUEEZING = "weak rock under high stress, which may squeeze and not burst"
+SQUEEZING = N_("weak rock under high stress, which may squeeze and not burst")
 
 
 def surveyed(task: Task, derivation: Derivation) -> dict[str, np.ndarray]:
-    """The largest in-situ stress and the radius, where the table gives them."""
+    """Collect the largest in-situ stress and the radius, where the table gives them."""
     known = derivation.known if task.stresses else {}
     ground = {name: known[name].column.values for name in ("sigma_max", "radius") if name in known}
     if "sigma_max" in ground:
@@ -33,22 +34,22 @@ def surveyed(task: Task, derivation: Derivation) -> dict[str, np.ndarray]:
 
 
 def squeezing(task: Task, inputs: np.ndarray) -> np.ndarray:
-    """A remark on each row whose rock is too weak to store the energy of a burst."""
+    """Remark on each row whose rock is too weak to store the energy of a burst."""
     if not task.stresses:
         return no_remarks(len(inputs))
     stress, strength = (inputs[:, task.input_names.index(n)] for n in ("sigma_theta", "sigma_c"))
-    return remark((strength < WEAK_ROCK) & (stress >= HIGH_STRESS_RATIO * strength), SQUEEZING)
+    return remark((strength < WEAK_ROCK) & (stress >= HIGH_STRESS_RATIO * strength), _(SQUEEZING))
 
 
 def failure_depth(stress_ratio: np.ndarray, radius: np.ndarray) -> np.ndarray:
-    """How far behind the wall brittle rock fails (Martin, Kaiser and McCreath 1999)."""
+    """Give the depth of brittle failure behind the wall (Martin, Kaiser and McCreath 1999)."""
     return np.maximum(0.49 + 1.25 * stress_ratio - 1, 0) * radius
 
 
 def criteria_columns(
     task: Task, inputs: np.ndarray, ground: Mapping[str, np.ndarray], client: Iterable[Criterion]
 ) -> dict[str, np.ndarray]:
-    """The columns of `CRITERIA_TITLES` that `ground` allows, and each client's criterion."""
+    """Work out the columns of `CRITERIA_TITLES` that `ground` allows, and the client's criteria."""
     values = dict(zip(task.feature_names, task.features(inputs).T, strict=True))
     names = np.array([*task.grade_names, ""], object)
     columns = {}
@@ -63,9 +64,16 @@ def criteria_columns(
     for criterion in client:
         if criterion.feature not in values:
             raise UserError(
-                f"The criterion {criterion.name} is on {criterion.feature}, which needs "
-                f"{'a radius' if criterion.feature == 'failure_depth' else 'an in-situ stress'}. "
-                "The table gives none."
+                _(
+                    "The criterion {name} is on {feature}, which needs {what}. "
+                    "The table gives none."
+                ).format(
+                    name=criterion.name,
+                    feature=criterion.feature,
+                    what=_("a radius")
+                    if criterion.feature == "failure_depth"
+                    else _("an in-situ stress"),
+                )
             )
         columns[criterion.name] = names[criterion.grade(values[criterion.feature])]
     return columns

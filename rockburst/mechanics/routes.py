@@ -9,6 +9,7 @@ import numpy as np
 from rockburst.task.cells.columns import Column
 from rockburst.task.definition import Task
 from rockburst.task.formulas import ratio_of
+from rockburst.task.language import _
 
 Formula = Callable[..., np.ndarray]
 CLOSE = 1.1
@@ -17,10 +18,12 @@ CLOSE = 1.1
 
 @dataclass(frozen=True)
 class Route:
+    """One way to work out the quantity `target`: a `formula` of the values of `sources`."""
+
     target: str
     sources: tuple[str, ...]
     formula: Formula
-    says: str = ""
+    remark: str = ""
     """What a row that takes this route is told."""
     tolerance: float = CLOSE
     """The factor by which its result may differ from that of another route."""
@@ -31,11 +34,12 @@ class Route:
     spread: float = 0.0
     """Half the range of its result, as a share of it."""
     last_resort: bool = False
+    """Whether it is so rough that a doubtful column for a better route is still asked about."""
     ratio: str | None = None
     """The ratio that it turns round, if that is all that it does."""
 
     def result(self, sources: Sequence[Column]) -> Column:
-        """The target in each row.
+        """Work out the target in each row.
 
         Its range spans the results at the ends of the sources' ranges. Its deviation adds the
         effects of the sources' deviations as if they were independent.
@@ -46,8 +50,10 @@ class Route:
             if not (self.spread or any(source.uncertain for source in sources)):
                 return Column.exact(low)
             ends = [
-                (s.values - s.half_ranges, s.values + s.half_ranges)[: 1 + s.half_ranges.any()]
-                for s in sources
+                (each.values - each.half_ranges, each.values + each.half_ranges)
+                if each.half_ranges.any()
+                else (each.values,)
+                for each in sources
             ]
             for corner in product(*ends):
                 value = self.formula(*corner)
@@ -64,18 +70,21 @@ class Route:
 
 
 def ratio_routes(task: Task) -> list[Route]:
-    """For each feature that divides one input by another: either input from the other."""
+    """Make the routes from a ratio of two inputs, such as σθ/σc, and either input to the other."""
     routes = []
     for ratio in task.derived:
-        if (pair := ratio_of(ratio.formula)) and set(pair) <= set(task.input_names):
+        pair = ratio_of(ratio.formula)
+        if pair and set(pair) <= set(task.input_names):
             for (target, other), formula in ((pair, np.multiply), (pair[::-1], np.divide)):
-                says = f"{task[target].label} derived from {ratio.label} and {task[other].label}"
-                routes.append(Route(target, (other, ratio.name), formula, says, ratio=ratio.name))
+                remark = _("{target} derived from {ratio} and {other}").format(
+                    target=task[target].label, ratio=ratio.label, other=task[other].label
+                )
+                routes.append(Route(target, (other, ratio.name), formula, remark, ratio=ratio.name))
     return routes
 
 
 def reachable(names: Collection[str], routes: Iterable[Route]) -> set[str]:
-    """These quantities, and all that the routes lead to from them."""
+    """List these quantities, and all that the routes lead to from them."""
     known = set(names)
     for route in routes:
         if known.issuperset(route.sources):

@@ -1,5 +1,6 @@
 """Rows that are not what they seem: repeated headers, shifted lines, summaries and ditto marks."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -7,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.tables.columns.heading import Heading, is_value
+from rockburst.tables.columns.heading import Heading, is_value, line_of
 from rockburst.tables.columns.stated_units import statements
 from rockburst.tables.formats.cells import HEAD, TABLE, Score
 from rockburst.task.cells.numerals import PLAIN
+from rockburst.task.language import _
 from rockburst.task.remarks import remark
 from rockburst.task.units import STRESS
 
@@ -25,11 +27,15 @@ _STATISTIC = (
     r"|median|m(?:in|ax)(?:imum)?|overall"
     r"|std(?:\.? ?dev)?|s\.?d|count|(?:加权)?平 *均值?|中位数|最[大小]"
 )
+_FOOTNOTE = (
+    r"(?:\(?[0-9a-z]\)|\^[0-9a-z]|[*†‡¹²³])\s*\S.{8}|(?:notes?|sources?|remarks?|n\.?b\.?) *[0-9]?:"
+    r"|(?:备?注|说明|资料来源)[0-9]?[:：]"
+)
 _AFTER = r"[.:：]?(?: *[(（].*| (?:of|for|over|length|all)\b.*)?"
 
 
 def below_heading(path: Path, grid: pd.DataFrame, heading: Heading, score: Score) -> pd.DataFrame:
-    """The table's rows, without those that only repeat the header, as at a page break.
+    """Take the table's rows, without those that only repeat the header, as at a page break.
 
     Any other header or unit is refused: the rows below it may mean something else.
     """
@@ -46,16 +52,17 @@ def below_heading(path: Path, grid: pd.DataFrame, heading: Heading, score: Score
     for row, cells in others.T.to_dict("list").items():
         if any(map(is_value, cells)):
             continue
-        said = {each.unit for each in statements(cells)} & STRESS.keys() - {"MPa"}
-        if (said and row < last) or score(cells) > TABLE + 1:
-            raise UserError(
-                f"{path}, row {row}: a second table starts here. Give each a file or a sheet."
+        stated = {each.unit for each in statements(cells)} & STRESS.keys() - {"MPa"}
+        if (stated and row < last) or score(cells) > TABLE + 1:
+            problem = _(
+                "{file}, row {row}: a second table starts here. Give each a file or a sheet."
             )
+            raise UserError(problem.format(file=path, row=row))
     return body.drop(worded.index[repeated]) if repeated.any() else body
 
 
 def ragged(body: pd.DataFrame, heading: Heading, measured: Collection[str]) -> np.ndarray:
-    """For each row, why its cells may have slipped sideways, or ""."""
+    """Say for each row why its cells may have slipped sideways, or ""."""
     within = body.columns.difference(heading.beyond)
     # A line may leave out notes at its end, but a missing number may be missing from anywhere.
     needed = [column for column in within if heading.names[column] in measured]
@@ -63,16 +70,16 @@ def ragged(body: pd.DataFrame, heading: Heading, measured: Collection[str]) -> n
     if last.hasnans and last.dropna().str.fullmatch(PLAIN).mean() > 0.9:
         needed.append(within[-1])
     problems = remark(
-        body[needed].isna().any(axis=1).to_numpy(), "the line has fewer cells than the header"
+        body[needed].isna().any(axis=1).to_numpy(), _("the line has fewer cells than the header")
     )
-    problems[body[heading.beyond].fillna("").ne("").any(axis=1).to_numpy(bool)] = (
+    problems[body[heading.beyond].fillna("").ne("").any(axis=1).to_numpy(bool)] = _(
         "the line has more cells than the header (a decimal comma or a separator outside quotes?)"
     )
     return problems
 
 
 def summaries(cells: pd.DataFrame, categories: Collection[str], values: np.ndarray) -> np.ndarray:
-    """Which rows are totals or means of the others.
+    """Find the rows that are totals or means of the others.
 
     "Average" may also describe a rock, so such a word counts only as the first in its row.
     """
@@ -91,7 +98,18 @@ def summaries(cells: pd.DataFrame, categories: Collection[str], values: np.ndarr
     return found
 
 
+def footnotes(cells: pd.DataFrame) -> np.ndarray:
+    """Find the rows below a table that hold nothing but a note, such as "1) estimated"."""
+    found, last = np.zeros(len(cells), bool), cells.tail(HEAD).to_numpy().tolist()
+    for back, row in enumerate(reversed(last), 1):
+        texts = list(filter(None, row))
+        if any(map(is_value, texts)) or not re.match(_FOOTNOTE, line_of(texts), re.IGNORECASE):
+            break
+        found[-back] = True
+    return found
+
+
 def written_out(cells: pd.Series) -> pd.Series:
-    """The cells, with each ditto mark replaced by what stands above it."""
+    """Replace each ditto mark by what stands above it."""
     dittos = cells.isin(DITTOS)
     return cells.mask(dittos).ffill().fillna(cells) if dittos.any() else cells

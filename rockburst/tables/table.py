@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from rockburst.mechanics.ground import criteria_columns
-from rockburst.tables.names import listed, seen
+from rockburst.tables.names import its_headers, listed
 from rockburst.tables.stretches import Locations
-from rockburst.task.cells.grades import Grades
+from rockburst.task.cells.grades import Grades, could_be_grades
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
+from rockburst.task.language import _
 from rockburst.task.measurements import Measurements
 from rockburst.task.questions import Question
 from rockburst.task.remarks import joined
@@ -20,7 +21,11 @@ from rockburst.task.remarks import joined
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A table as it was read. Each array has an item for each row of `cells`."""
+
     path: Path
+    sheet: str | None
+    """The sheet that was read, or None for a text file."""
     task: Task
     """With the kind and the categories of every input settled."""
     title: str
@@ -46,11 +51,22 @@ class Table:
     locations: Locations
     grades: Grades | None
     sites: pd.Series | None
+    judged: np.ndarray
+    """The grade by judgement, counted from 0, of each row whose rock was not tested. Else NaN."""
+    cover: np.ndarray | None
+    """(rows, 2): the metres of cover at each row's lower and higher chainage, if it is given."""
+    rock_units: pd.Series | None
+    """The name of each row's rock unit, or NaN, if the table has a column for it."""
+    warnings: list[str]
+    """What the sheet does not show as it was read, such as hidden rows."""
     remarks: list[str]
     """How the file as a whole was read."""
+    advice: str = ""
+    """A setting under which some of the wrong rows could be used, or ""."""
 
     @property
     def rows(self) -> np.ndarray:
+        """The number of each row, as a spreadsheet shows it."""
         return self.cells.index.to_numpy()
 
     @property
@@ -65,7 +81,8 @@ class Table:
 
     @property
     def good(self) -> np.ndarray:
-        return self.problems == ""
+        """Which rows a model can grade: those with no problem and no grade by judgement."""
+        return (self.problems == "") & np.isnan(self.judged)
 
     @property
     def labels(self) -> pd.Series:
@@ -80,31 +97,40 @@ class Table:
         return pd.Series("", self.cells.index, name="")
 
     def column(self, name: str) -> pd.Series | None:
+        """Get the cells of a quantity or label, or None if the table has no column for it."""
         return self.cells[self.headers[name]] if name in self.headers else None
 
     def require(self, name: str) -> None:
         """Ask which column holds the grade or the site, unless one was found."""
-        if name not in self.headers:
-            raise Question(
-                "column",
-                f"{self.path.name} has no column for {name}. {seen(self.cells)} Which is it?",
-                {f"{name}={header}": header for header in self.unused},
-            )
+        if name in self.headers:
+            return
+        fitting = [
+            header
+            for header in self.cells
+            if header in self.unused or header in map(self.headers.get, ("level", "drive"))
+            if name != "grade" or could_be_grades(self.task, self.cells[header])
+        ]
+        question = _("{file} has no column for {name}. {headers} Which is it?").format(
+            file=self.path.name, name=name, headers=its_headers(self.cells)
+        )
+        raise Question("column", question, {f"{name}={header}": header for header in fitting})
 
     def notes(self) -> list[str]:
-        """What the user should know about how the file was read. Unused columns come first."""
-        unused = [f"Columns not used: {listed(self.unused)}."] if self.unused else []
-        return [*unused, *self.remarks]
+        """List what the user should know about the reading: warnings, unused columns, the rest."""
+        notes = list(self.warnings)
+        if self.unused:
+            notes.append(_("Columns not used: {headers}.").format(headers=listed(self.unused)))
+        return [*notes, *self.remarks, *filter(None, [self.advice])]
 
     def criteria(self, client: Iterable[Criterion] = ()) -> pd.DataFrame:
-        """By row number: the criteria that need more than the inputs, then the client's own."""
+        """Work out the criteria that need more than the inputs, and the client's, by row number."""
         values = np.where(self.good[:, None], self.measured.values, np.nan)
         columns = criteria_columns(self.task, values, self.ground, client)
         return pd.DataFrame(columns, self.cells.index)
 
 
 def graded(table: Table) -> tuple[pd.DataFrame, np.ndarray]:
-    """Each row's `grade`, counted from 0, and `site`, NaN where blank; and all its problems."""
+    """Give each row's `grade` (from 0) and `site`, NaN where blank, and all its problems."""
     columns = {
         "grade": np.nan if table.grades is None else table.grades.values,
         "site": np.nan if table.sites is None else table.sites,

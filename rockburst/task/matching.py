@@ -12,7 +12,7 @@ from rockburst.task.spelling import key, resembles, spellings
 def match_columns(
     task: Task, headers: tuple[str, ...]
 ) -> tuple[dict[str, int], list[tuple[str, int]]]:
-    """The position of each input's column, and those of other columns that resemble an input."""
+    """Find the position of each input's column, and of other columns that resemble an input."""
     places, keys = {}, [key(header) for header in headers]
     exact = [header in task.quantities for header in headers]
     for each in task.inputs:

@@ -1,11 +1,24 @@
 """A refusal that one answer from the user settles."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from rockburst.errors import UserError
 
-Option = Literal["sheet", "encoding", "column", "grades"]
+Option = Literal[
+    "sheet",
+    "encoding",
+    "column",
+    "grades",
+    "stresses",
+    "compression",
+    "unreadable",
+    "rock-unit",
+    "part",
+]
+OPTIONS: tuple[str, ...] = get_args(Option)
+"""The options of the reader, as the command line and the web form name them."""
+_ONLY_FOR_PROJECTS = ("rock-unit", "part")
 
 
 class Question(UserError):
@@ -19,14 +32,16 @@ class Question(UserError):
 
     def __init__(self, option: Option, question: str, choices: Mapping[str, str]) -> None:
         self.option, self.question, self.choices = option, question, dict(choices)
-        setting = "data.columns" if option == "column" else f"data.{option}"
+        advice = f"Say so with --{option}"
+        if option not in _ONLY_FOR_PROJECTS:
+            advice += f" (in a sweep, data.{'columns' if option == 'column' else option})"
         lines = [f"  --{option} {_argument(value)}  ({label})" for value, label in choices.items()]
-        advice = f"Say so with --{option} (in a sweep, {setting}){':' if lines else '.'}"
-        super().__init__("\n".join([f"{question} {advice}", *lines]))
+        super().__init__("\n".join([f"{question} {advice}{':' if lines else '.'}", *lines]))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.option, self.question, self.choices)
 
 
 def _argument(value: str) -> str:
+    """The value as it is typed in a shell."""
     return value if all(each.isalnum() or each in "=_-/." for each in value) else f'"{value}"'

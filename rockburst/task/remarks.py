@@ -4,20 +4,22 @@ from functools import cache
 
 import numpy as np
 
+from rockburst.task.language import _, ngettext
 from rockburst.task.text import first, some
 
 
 def no_remarks(count: int) -> np.ndarray:
+    """Make an array of this many empty remarks."""
     return np.full(count, "", object)
 
 
 def remark(where: np.ndarray, text: str) -> np.ndarray:
-    """The same text in each of the chosen rows."""
+    """Give the same text to each row where the mask `where` is true."""
     return np.array(["", text], object)[where.astype(np.uint8)]
 
 
 def joined(*remarks: np.ndarray) -> np.ndarray:
-    """Several arrays of remarks as one."""
+    """Join several arrays of remarks row by row, with semicolons."""
     # Equal texts are made once, or a million rows would hold a million copies.
     whole, both = remarks[0].astype(object), cache(_both)
     for more in remarks[1:]:
@@ -34,12 +36,12 @@ def _both(earlier: str, later: str) -> str:
 
 
 def listing(rows: np.ndarray, problems: np.ndarray) -> str:
-    """One line for each of the first rows that have a problem."""
+    """Write one line for each of the first rows that have a problem."""
     bad = np.flatnonzero(problems != "")
-    lines = (f"row {rows[position]}, {problems[position]}" for position in bad)
+    lines = (_("row {row}, {problem}").format(row=rows[at], problem=problems[at]) for at in bad)
     return "\n".join(f"  {line}" for line in first(lines, len(bad)))
 
 
 def row_list(rows: np.ndarray) -> str:
-    """Such as "rows 3, 4, 9"."""
-    return f"row{'s' * (len(rows) > 1)} {some(rows)}"
+    """Name rows by their numbers, as in "rows 3, 4, 9"."""
+    return ngettext("row {rows}", "rows {rows}", len(rows)).format(rows=some(rows))

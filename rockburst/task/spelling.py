@@ -13,32 +13,32 @@ _LOOKALIKES = str.maketrans("ϭбơϴѳɵ", "σσσθθθ")
 
 
 def folded(text: str) -> str:
-    """A text without differences of case and of the width of its characters."""
+    """Remove differences of case and of the width of its characters."""
     return unicodedata.normalize("NFKC", text).casefold()
 
 
 @lru_cache(maxsize=10_000)
 def key(header: str) -> str:
-    """A header without what varies between writers: case, spaces, brackets, Greek or its name."""
+    """Reduce a header to what all writers share: no case, spaces or brackets, and σ for sigma."""
     return "".join(words(header))
 
 
 def words(header: str) -> list[str]:
-    """The parts of a header. Each Chinese or Greek character is a part of its own."""
+    """Split a header into its parts. Each Chinese or Greek character is a part of its own."""
     text = folded(header[:LONGEST]).translate(_LOOKALIKES)
     text = text.replace("sigma", "σ").replace("theta", "θ")
     return re.findall(r"[a-zà-ÿа-я]+|\d+|[/%<>+]|[^\W_]", text)
 
 
 def spellings(quantity: Quantity) -> tuple[str, ...]:
-    """Every header that means this quantity beyond doubt."""
+    """List every header that means this quantity beyond doubt."""
     vague = set(map(key, quantity.vague_headers))
     usual = (quantity.symbol, quantity.title, *quantity.headers)
     return (quantity.name, *(each for each in usual if key(each) and key(each) not in vague))
 
 
 def resembles(header: str, names: Iterable[str]) -> bool:
-    """Whether a header holds one of these names among its words, or is a slip of the pen for it."""
+    """Tell whether a header has one of these names among its words, or is a misspelling of one."""
     runs, stem = _pieces(header[:LONGEST])
     return any(key(name) in runs or _slip(stem, _letters(name)) for name in names)
 

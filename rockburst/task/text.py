@@ -4,30 +4,37 @@ import re
 from collections.abc import Collection, Iterable
 from itertools import islice
 
+from rockburst.task.language import _
+
 LISTED = 20
 """A message names this many items."""
 
 
 def some(
-    items: Iterable[object], count: int | None = None, most: int = LISTED, separator: str = ", "
+    items: Iterable[object], count: int | None = None, most: int = LISTED, separator: str = ""
 ) -> str:
-    """The first items on one line. Give their `count` if they are only made when needed.
+    """Join the first items on one line, and count the rest.
+
+    Give their `count` if they are only made when needed.
 
     >>> some("abcde", most=2)
     'a, b and 3 more'
     """
     lines = first(items, count, most)
-    return " ".join([separator.join(lines[:most]), *lines[most:]])
+    return " ".join([(separator or _(", ")).join(lines[:most]), *lines[most:]])
 
 
 def first(items: Iterable[object], count: int | None = None, most: int = LISTED) -> list[str]:
-    """The first items, and then how many more there are."""
+    """List the first items, and then how many more there are."""
     if count is None:
         assert isinstance(items, Collection)
         count = len(items)
-    return [*map(str, islice(items, most)), *[f"and {count - most:,} more"] * (count > most)]
+    lines = list(map(str, islice(items, most)))
+    if count > most:
+        lines.append(_("and {count} more").format(count=f"{count - most:,}"))
+    return lines
 
 
 def printable(text: str) -> str:
-    """Control characters would move a terminal's cursor, recolour it, or break a document."""
+    """Replace control characters, which would move a terminal's cursor or break a document."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

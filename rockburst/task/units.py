@@ -45,7 +45,7 @@ BY_KEY = {key(spelling): unit for spelling, unit in SPELLINGS.items()}
 
 
 def alike(unit: str) -> dict[str, float]:
-    """The units that can be converted to this one, each with its size in it."""
+    """List the units that can be converted to this one, each with its size in it."""
     for kind in (STRESS, LENGTH, WEIGHT, ANGLE):
         if unit in kind:
             return {other: size / kind[unit] for other, size in kind.items()}

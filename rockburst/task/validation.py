@@ -13,6 +13,7 @@ from rockburst.task.cells.columns import Column, read_numbers, settled
 from rockburst.task.cells.grades import read_grades
 from rockburst.task.cells.numerals import quoted
 from rockburst.task.definition import UNKNOWN_CATEGORY, Input, Quantity, Task
+from rockburst.task.language import _
 from rockburst.task.matching import match_columns
 from rockburst.task.measurements import Measurements
 from rockburst.task.remarks import listing, no_remarks
@@ -22,7 +23,7 @@ LARGEST = 1e30
 
 
 def measure(task: Task, frame: pd.DataFrame) -> Measurements:
-    """The task's inputs in a data frame, or a `UserError` that lists the rows at fault.
+    """Read the task's inputs from a data frame. A `UserError` lists the rows at fault.
 
     A cell may be a number, a range, a mean with its deviation, or blank. A column is found by its
     input's name, symbol or another of its headers, in any case. Other columns are passed over,
@@ -42,19 +43,19 @@ def measure(task: Task, frame: pd.DataFrame) -> Measurements:
     }
     for name, place in lookalikes:
         if (np.isnan(columns[name].values) & frame.iloc[:, place].notna().to_numpy()).any():
+            unit = f" and give it in {task[name].unit}" if task[name].unit else ""
             raise UserError(
                 f"The column {quoted(frame.columns[place])} looks like {name}, which is missing. "
-                f"Call it {name}{task[name].unit and f' and give it in {task[name].unit}'}, "
-                "or leave it out."
+                f"Call it {name}{unit}, or leave it out."
             )
     if not places:
         raise UserError(f"The input has none of the columns {', '.join(task.input_names)}.")
-    _refuse("Some rows cannot be graded", find_problems(task, columns))
+    _refuse(_("Some rows cannot be graded:"), find_problems(task, columns))
     return stacked(task, columns)
 
 
 def settle(task: Task, frame: pd.DataFrame) -> Task:
-    """The task, with the kind and categories of each open input as these cases show them."""
+    """Decide from these cases which inputs are numbers, and list the categories of the others."""
     places, _ = match_columns(task, tuple(map(str, frame.columns)))
     inputs = [
         settled(each, frame.iloc[:, places[each.name]]) if each.name in places else each
@@ -64,19 +65,21 @@ def settle(task: Task, frame: pd.DataFrame) -> Task:
 
 
 def observed_grades(task: Task, cells: Iterable[Any], scale: str | None = None) -> np.ndarray:
-    """Each cell's grade, counted from 0, or NaN where it is blank. `scale` is as for `--grades`."""
+    """Read cells as grades counted from 0, with NaN for a blank. `scale` is as for `--grades`."""
     grades = read_grades(task, pd.Series(list(cells), dtype=object), scale)
-    _refuse("Some grades cannot be read", grades.problems)
+    _refuse(_("Some grades cannot be read:"), grades.problems)
     return grades.values
 
 
 def read_column(each: Input, cells: pd.Series) -> Column:
+    """Read one input's cells as numbers, or as positions among its categories."""
     if each.kind == "category":
         return Column.exact(positions(cells, each.categories, UNKNOWN_CATEGORY))
     return read_numbers(cells)
 
 
 def stacked(task: Task, columns: Mapping[str, Column]) -> Measurements:
+    """Put the columns of the task's inputs side by side."""
     inputs = [columns[name] for name in task.input_names]
     values = np.column_stack([column.values for column in inputs])
     if not any(column.uncertain for column in inputs):
@@ -88,7 +91,7 @@ def stacked(task: Task, columns: Mapping[str, Column]) -> Measurements:
 def find_problems(
     task: Task, columns: Mapping[str, Column], labels: Mapping[str, str] | None = None
 ) -> np.ndarray:
-    """For each row, the inputs at fault and why, or "". `labels` replace the inputs' names."""
+    """Say for each row which inputs are at fault and why, or "". `labels` replace their names."""
     problems = no_remarks(len(columns[task.input_names[0]].values))
     for each in task.inputs:
         column = columns[each.name]
@@ -97,13 +100,14 @@ def find_problems(
             values, bound = column.values, columns[each.below].values
             for row in np.flatnonzero((values >= bound) & (bound > 0)).tolist():
                 if row not in reasons or values[row] < 10 * bound[row]:  # else a wrong unit
-                    reasons[row] = (
-                        f"{_amount(each, values[row])} is not below {each.below} "
-                        f"({_amount(each, bound[row])})"
+                    reasons[row] = _("{value} is not below {name} ({bound})").format(
+                        value=_amount(each, values[row]),
+                        name=each.below,
+                        bound=_amount(each, bound[row]),
                     )
         if not each.optional:
             missing = np.flatnonzero(np.isnan(column.values)).tolist()
-            reasons |= dict.fromkeys(missing, "missing, and no grade can be given without it")
+            reasons |= dict.fromkeys(missing, _("missing, and no grade can be given without it"))
         label = (labels or {}).get(each.name, each.name)
         for row, reason in (reasons | column.faults).items():
             problems[row] += f"{'; ' if problems[row] else ''}{label}: {reason}"
@@ -111,14 +115,16 @@ def find_problems(
 
 
 def impossible(each: Quantity, column: Column) -> dict[int, str]:
-    """Why a value, or an end of its range, cannot be, by the row's position."""
+    """Find the values, or ends of ranges, outside the limits. Give the reason by position."""
     low, high = getattr(each, "limits", None) or (-LARGEST, LARGEST)
     reasons = {}
     ends = [column.values]
     if column.uncertain:
         ends = [(column.values + side * column.half_ranges).round(9) for side in (1, -1)]
         for row in np.flatnonzero(column.deviations > high - low).tolist():
-            reasons[row] = f"the deviation {column.deviations[row]:g} is too large"
+            reasons[row] = _("the deviation {value:g} is too large").format(
+                value=column.deviations[row]
+            )
     for values in ends:
         wrong = (values < low) | (values > high) | (each.log & (values <= 0))
         for row in np.flatnonzero(wrong).tolist():
@@ -128,12 +134,14 @@ def impossible(each: Quantity, column: Column) -> dict[int, str]:
 
 def _outside(each: Quantity, value: float, low: float, high: float) -> str:
     if value <= 0 and (each.log or low > 0):
-        return f"{value:g} is not above zero"
-    text = f"{_amount(each, value)} is outside {low:g} to {_amount(each, high)}"
+        return _("{value:g} is not above zero").format(value=value)
+    fields = {"value": _amount(each, value), "low": f"{low:g}", "high": _amount(each, high)}
     if each.unit != "MPa" or np.isinf(value) or value < 0:
-        return text
-    unit = "GPa" if value < low else "Pa" if value > 1000 * high else "kPa or psi"
-    return f"{text}, and looks like {unit}"
+        return _("{value} is outside {low} to {high}").format(**fields)
+    unit = "GPa" if value < low else "Pa" if value > 1000 * high else _("kPa or psi")
+    return _("{value} is outside {low} to {high}, and looks like {unit}").format(
+        **fields, unit=unit
+    )
 
 
 def _amount(each: Quantity, value: float) -> str:
@@ -142,4 +150,4 @@ def _amount(each: Quantity, value: float) -> str:
 
 def _refuse(what: str, problems: np.ndarray) -> None:
     if problems.any():
-        raise UserError(f"{what}:\n{listing(np.arange(len(problems)) + 1, problems)}")
+        raise UserError(f"{what}\n{listing(np.arange(len(problems)) + 1, problems)}")

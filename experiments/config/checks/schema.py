@@ -47,6 +47,9 @@ class Data(Section):
     grades: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    stresses: Literal["in-situ", "induced"] | None = None
+    compression: Literal["positive", "negative"] | None = None
+    unreadable: Literal["wrong", "missing"] | None = None
     rows: Whole = Field(default=320, ge=1, le=100_000)
     seed: Seed = 0
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from rockburst.mechanics.ground import CRITERIA_TITLES
+from rockburst.tables.columns.choices import parse_choices
 from rockburst.tables.columns.headers import Glossary, Meaning, unit_in
 from rockburst.tables.columns.heading import Heading, is_value
-from rockburst.tables.columns.vocabulary import BARE_GRADES, is_literal
-from rockburst.tables.options import UNUSED
+from rockburst.tables.columns.vocabulary import BARE_GRADES, is_literal, quantities_of
+from rockburst.tables.options import UNUSED, ReadOptions
 from rockburst.task.definition import Task
 from rockburst.task.spelling import key
 
@@ -18,23 +19,45 @@ class Candidate:
 
     header: str
     meaning: Meaning
+    written: str = ""
+    """The header as the file has it, without the number that sets a repeated one apart."""
 
 
-def header_score(
-    task: Task, glossary: Glossary, chosen: Mapping[str, Meaning], row: list[str]
-) -> int:
-    """Two for each quantity that a row names, and one for each that it may name."""
-    texts = [cell for cell in row if cell in task.quantities or not is_value(cell)]
-    found = [[chosen[key(c)]] if key(c) in chosen else glossary.meanings(c) for c in texts]
-    sure = {meanings[0].name for meanings in found if meanings and meanings[0].sure}
-    doubtful = {meanings[0].name for meanings in found if meanings} - sure
-    score = 2 * len(sure) + len(doubtful)
-    return score if (sure | doubtful) & task.quantities.keys() else min(score, 2)
+class HeaderRules:
+    """What headers mean for one task, given the columns that the user has named."""
+
+    def __init__(self, task: Task, options: ReadOptions) -> None:
+        self.task, self.options = task, options
+        self.glossary = Glossary(quantities_of(task), {*task.quantities, "grade"})
+        self.chosen = parse_choices(options.columns, self.glossary.quantities)
+        self._chosen_by_key = {key(header): meaning for header, meaning in self.chosen.items()}
+
+    def names(self, row: list[str]) -> tuple[set[str], set[str]]:
+        """List the quantities that a row of headers names beyond doubt, and those that it may."""
+        found = [
+            [self._chosen_by_key[key(cell)]]
+            if key(cell) in self._chosen_by_key
+            else self.glossary.meanings(cell)
+            for cell in row
+            if cell in self.task.quantities or not is_value(cell)
+        ]
+        sure = {meanings[0].name for meanings in found if meanings and meanings[0].sure}
+        return sure, {meanings[0].name for meanings in found if meanings} - sure
+
+    def score(self, row: list[str]) -> int:
+        """Score a row as a header: two for each quantity that it names, and one for each doubt.
+
+        A row that names none of the task's own quantities scores at most two.
+        """
+        sure, doubtful = self.names(row)
+        score = 2 * len(sure) + len(doubtful)
+        return score if (sure | doubtful) & self.task.quantities.keys() else min(score, 2)
 
 
 def candidates_in(
     task: Task, heading: Heading, glossary: Glossary, chosen: Mapping[int, Meaning]
 ) -> Iterator[Candidate]:
+    """List all that each column may hold. `chosen` has the user's word, by column."""
     answers = _answers(task) if "plan_for" in heading.names.values() else set()
     left: list[Meaning] = []
     for column, header in heading.names.items():
@@ -48,7 +71,9 @@ def candidates_in(
             meanings = [
                 Meaning(m.name, sure=False) for m in left if m.sure and m.name in task.quantities
             ]
-        yield from (Candidate(header, meaning) for meaning in meanings)
+        yield from (
+            Candidate(header, meaning, " ".join(heading.parts[column])) for meaning in meanings
+        )
         left = meanings
 
 

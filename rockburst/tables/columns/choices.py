@@ -8,10 +8,11 @@ from rockburst.errors import UserError
 from rockburst.mechanics.survey import ALIASES
 from rockburst.tables.columns.headers import Glossary, Meaning, unit_in
 from rockburst.tables.columns.heading import Heading
-from rockburst.tables.names import listed, seen
+from rockburst.tables.names import its_headers, listed
 from rockburst.tables.options import UNUSED
 from rockburst.task import units
 from rockburst.task.definition import Quantity
+from rockburst.task.language import _
 from rockburst.task.spelling import key
 
 OPTION = "--column NAME=HEADER (in a sweep, data.columns)"
@@ -19,15 +20,14 @@ SUFFIXES = {"min": "min", "max": "max", "sd": "sd", "from": "min", "to": "max"}
 
 
 def parse_choices(columns: Mapping[str, str], known: Mapping[str, Quantity]) -> dict[str, Meaning]:
-    """What `--column` says, by header. The name may stand on either side, and carry a unit."""
+    """Read what `--column` says, by header. The name may stand on either side, and carry a unit."""
     chosen: dict[str, Meaning] = {}
     for pair in columns.items():
         first, second = map(str, pair)
-        if second != UNUSED and (meaning := _named(first, known)):
-            header = second
-        elif meaning := _named(second, known):
-            header = first
-        else:
+        meaning, header = None if second == UNUSED else _named(first, known), second
+        if not meaning:
+            meaning, header = _named(second, known), first
+        if not meaning:
             names = ", ".join([*known, "chainage_to", UNUSED])
             raise UserError(f"In {OPTION}, {first!r} is no NAME. Use one of {names}.")
         # A later answer may add a unit, or leave the column out after all.
@@ -40,7 +40,10 @@ def parse_choices(columns: Mapping[str, str], known: Mapping[str, Quantity]) -> 
 def chosen_columns(
     path: Path, chosen: Mapping[str, Meaning], heading: Heading, glossary: Glossary, shared: bool
 ) -> dict[int, Meaning]:
-    """The same by column. A header may be given whole, or by any one of its rows."""
+    """Find the column of each header that the user named, whole or by any one of its rows.
+
+    If the options are `shared` with another file, a header that this one lacks is passed over.
+    """
     found: dict[int, Meaning] = {}
     for header, meaning in chosen.items():
         columns = [column for column, name in heading.names.items() if name == header] or [
@@ -58,13 +61,18 @@ def chosen_columns(
             continue
         if not columns:
             raise UserError(
-                f"{path} lacks the header {header!r}, which {OPTION} gives for {meaning.name}. "
-                + seen(heading.names.values())
+                _("{file} lacks the header {header}, which was given for {name}. {headers}").format(
+                    file=path,
+                    header=repr(header),
+                    name=meaning.name,
+                    headers=its_headers(heading.names.values()),
+                )
             )
         if meaning.name == UNUSED:
             found |= dict.fromkeys(columns, meaning)
             continue
-        if len(columns := fitting or columns) > 1:
+        columns = fitting or columns
+        if len(columns) > 1:
             raise UserError(
                 f"In {OPTION}, {header!r} could be {listed(heading.names[c] for c in columns)}. "
                 "Give one of these."
@@ -77,12 +85,13 @@ def chosen_columns(
 def _named(text: str, known: Mapping[str, Quantity]) -> Meaning | None:
     if text in known or text == UNUSED:
         return Meaning(text, chosen=True)
-    name, _, unit = text.partition("/")
-    stem, _, suffix = name.rpartition("_")
+    name, _slash, unit = text.partition("/")
+    stem, _underscore, suffix = name.rpartition("_")
     part = None
     if name not in known and suffix in SUFFIXES:
         name, part = stem, SUFFIXES[suffix]
-    if (name := name if name in known else ALIASES.get(name, "")) not in known:
+    name = name if name in known else ALIASES.get(name, "")
+    if name not in known:
         return None
     fitting = units.alike(known[name].unit)
     if unit and units.BY_KEY.get(key(unit)) not in fitting:
@@ -90,4 +99,5 @@ def _named(text: str, known: Mapping[str, Quantity]) -> Meaning | None:
             return None  # a header such as sigma_theta/sigma_c
         advice = f"is not one of {', '.join(fitting)}" if fitting else f"is no unit of {name}"
         raise UserError(f"In {OPTION}, {unit!r} {advice}.")
-    return Meaning(name, part, units.BY_KEY.get(key(unit)), chosen=True)
+    at_end = bool(part) and suffix in ("from", "to")
+    return Meaning(name, part, units.BY_KEY.get(key(unit)), chosen=True, at_end=at_end)

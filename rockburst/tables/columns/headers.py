@@ -1,4 +1,4 @@
-"""What a header means. One that is made of known words alone is read. Others are only suspected."""
+"""What a header means. It is sure only if it is made of known words alone."""
 
 import re
 from collections import defaultdict
@@ -9,7 +9,7 @@ from functools import cache
 from rockburst.mechanics.survey import with_subscripts
 from rockburst.tables.columns.vocabulary import ENDS, FILLERS, PARTS, is_literal
 from rockburst.task import units
-from rockburst.task.definition import Quantity
+from rockburst.task.definition import Derived, Quantity
 from rockburst.task.spelling import key, resembles, spellings, words
 
 MAX_WORDS = 8
@@ -17,20 +17,26 @@ MAX_WORDS = 8
 
 @dataclass(frozen=True)
 class Meaning:
+    """What a header says that its column holds."""
+
     name: str
     part: str | None = None
     """One of `PARTS`, if the column is not simply the quantity."""
     unit: str | None = None
     sure: bool = True
+    """False if the header only resembles the quantity's, so that the user must be asked."""
     chosen: bool = False
     """Whether the user named this column."""
+    at_end: bool = False
+    """Whether its part is where a stretch starts (`min`) or ends (`max`), and not a bound."""
 
 
 Word = tuple[str, str]
-"""What a piece of a header is (name, vague, part, unit or filler), and which of them."""
+"""What a piece of a header is (name, vague, part, end, unit or filler), and which of them."""
 _COMMON: dict[str, Word] = {
     **{key(word): ("filler", "") for word in FILLERS},
     **{key(word): ("part", part) for part, listed in PARTS.items() for word in listed},
+    **{key(word): ("end", part) for part in PARTS for word in PARTS[part] if word in ENDS},
     **{spelling: ("unit", unit) for spelling, unit in units.BY_KEY.items()},
 }
 _ENDS = tuple(map(key, ENDS))
@@ -48,11 +54,14 @@ class Glossary:
             own |= {_key(text): ("name", name) for text in spellings(quantity)}
             own |= {_key(text): ("vague", name) for text in quantity.vague_headers}
             own.pop("", None)
+            if isinstance(quantity, Derived) and not quantity.unit:
+                own["%"] = ("filler", "")
             if quantity.unit and quantity.unit not in units.SPELLINGS:
                 own[key(quantity.unit)] = ("unit", quantity.unit)
         self.meanings = cache(self._meanings)
 
     def sure(self, header: str) -> list[Meaning]:
+        """List the meanings that a header has beyond doubt."""
         return [meaning for meaning in self.meanings(header) if meaning.sure]
 
     def _meanings(self, header: str) -> list[Meaning]:
@@ -87,7 +96,7 @@ class Glossary:
                 continue
             pieces = _split(text, _COMMON | own, MAX_WORDS) or ()
             roles = {role for role, _ in pieces}
-            parts = {part for role, part in pieces if role == "part"}
+            parts = {part for role, part in pieces if role in ("part", "end")}
             stated = {unit for role, unit in pieces if role == "unit"}
             named = "name" in roles or (end and bool(parts))
             if not (named or "vague" in roles):
@@ -98,20 +107,22 @@ class Glossary:
             # The strength of a rock is a strength, but the grade of a rock is not that of a burst.
             sure = named and fits and not (name == "grade" and roles != {"name"})
             part = min(parts) if len(parts) == 1 else None
-            yield len(pieces), Meaning(name, part, min(stated, default=None), sure)
+            unit = min(stated, default=None)
+            yield len(pieces), Meaning(name, part, unit, sure, at_end="end" in roles)
 
 
 def is_subheader(cell: str) -> bool:
-    """Whether a cell holds only a unit, or words such as "min" or "saturated"."""
+    """Tell whether a cell holds only a unit, or words such as "min" or "saturated"."""
     return bool(key(cell)) and _split(key(cell), _COMMON, 3) is not None
 
 
-def unit_in(text: str, like: str) -> str | None:
-    """The last unit that the text names in words of its own, among those that convert to `like`."""
-    parts, fitting = words(text), units.alike(like)
+def unit_in(text: str, wanted: str) -> str | None:
+    """Find the last unit that a text names, among those that can be converted to `wanted`."""
+    parts, fitting = words(text), units.alike(wanted)
     for end in range(len(parts), 0, -1):
         for start in range(max(end - 4, 0), end):
-            if (unit := units.BY_KEY.get("".join(parts[start:end]))) in fitting:
+            unit = units.BY_KEY.get("".join(parts[start:end]))
+            if unit in fitting:
                 return unit
     return None
 
@@ -121,7 +132,8 @@ def _split(text: str, known: Mapping[str, Word], most: int) -> tuple[Word, ...] 
     if not text:
         return ()
     for end in range(min(len(text), 60) if most else 0, 0, -1):
-        if text[:end] in known and (rest := _split(text[end:], known, most - 1)) is not None:
+        rest = _split(text[end:], known, most - 1) if text[:end] in known else None
+        if rest is not None:
             return known[text[:end]], *rest
     return None
 

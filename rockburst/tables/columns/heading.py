@@ -11,13 +11,20 @@ from rockburst.tables.formats.cells import HEAD, Score
 from rockburst.tables.names import distinct
 from rockburst.task.cells.numerals import is_blank
 from rockburst.task.spelling import key
+from rockburst.task.units import SPELLINGS
 
-_VALUE = re.compile(r"[<>~+-]?[.,]?\d[\d\s.,'eE+~±–-]*|[A-Za-z]*\d+\+\d.*|=.*")
+_UNITS = "|".join(map(re.escape, ("%", *SPELLINGS)))
+_VALUE = re.compile(
+    # "1000 psi" is a unit, and not a value.
+    rf"(?!10+ ?[A-Za-z]{{2}})[<>~+-]?[.,]?\d[\d\s.,'eE+~±–-]*(?:{_UNITS})?|[A-Za-z]*\d+\+\d.*|=.*",
+)
 UNIT_HEADERS = ("unit", "units", "单位")
 
 
 @dataclass(frozen=True)
 class Heading:
+    """The header of a table, which may take several rows. Columns are known by their position."""
+
     rows: dict[int, list[str]]
     """The cells of the header's rows, by row number."""
     main: int
@@ -35,11 +42,13 @@ class Heading:
 
 
 def find_heading(grid: pd.DataFrame, glossary: Glossary, score: Score) -> Heading:
+    """Find the row that looks most like a header, and the rows next to it that belong to it."""
     head: dict[int, list[str]] = grid.head(HEAD + 10).fillna("").T.to_dict("list")
     scores = {row: score(head[row]) for row in list(head)[:HEAD]}
     main = max(scores, key=lambda row: (scores[row], scores[row] or sum(map(bool, head[row]))))
     rows = {main: head[main]}
-    if _is_above(above := head.get(main - 1, []), head[main], glossary):
+    above = head.get(main - 1, [])
+    if _is_above(above, head[main], glossary):
         rows = {main - 1: above} | rows
     below = [row for row in head if row > main]
     for at, row in enumerate(below[:3]):
@@ -68,11 +77,12 @@ def find_heading(grid: pd.DataFrame, glossary: Glossary, score: Score) -> Headin
 
 
 def line_of(cells: list[str]) -> str:
-    """A row that is a line of prose, though separators or merging may have spread it out."""
+    """Join a line of prose that separators or merging have spread over several cells."""
     return ", ".join(dict.fromkeys(filter(None, cells))).replace(":,", ":")
 
 
 def is_value(cell: str) -> bool:
+    """Tell whether a cell looks like a number, a station or a formula, and not like a header."""
     return _VALUE.fullmatch(cell[:100]) is not None
 
 

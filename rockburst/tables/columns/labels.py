@@ -9,15 +9,26 @@ import pandas as pd
 
 from rockburst.tables.columns.candidates import Candidate
 from rockburst.tables.columns.headers import Meaning
-from rockburst.tables.columns.placing import Place, which_of
-from rockburst.tables.columns.vocabulary import BARE_GRADES, LABELS, LOCATING, MINE_LEVELS, TUNNELS
+from rockburst.tables.columns.margins import unit_columns
+from rockburst.tables.columns.placing import ColumnsByPart, which_of
+from rockburst.tables.columns.vocabulary import (
+    BARE_GRADES,
+    DESCRIBING,
+    LABELS,
+    LOCATING,
+    MINE_LEVELS,
+    PLACE,
+    TUNNELS,
+)
 from rockburst.tables.formats.cells import HEAD
 from rockburst.task.cells.grades import could_be_grades
 from rockburst.task.cells.numerals import BLANKS
 from rockburst.task.definition import Task
+from rockburst.task.language import _
 from rockburst.task.questions import Question
 from rockburst.task.spelling import folded, key
 
+_OBSERVED = re.compile("observed|observation|(?:observed|burst|rockburst)?damage|实际情况|破坏程度")
 _STATION = r"[A-Za-z]*[0-9]*\+[0-9.]+"
 
 
@@ -27,15 +38,21 @@ def place_labels(
     candidates: list[Candidate],
     cells: pd.DataFrame,
     labels: Collection[str],
-) -> dict[str, Place]:
-    """Only `labels` are looked for, so that a column that a command ignores cannot stop it."""
+    taken: Collection[str],
+) -> dict[str, ColumnsByPart]:
+    """Find the column of each label, or ask which it is.
+
+    Only `labels` are looked for, so that a column that a command ignores cannot stop it. The
+    columns that are `taken` hold measurements.
+    """
     own = {
-        name: [each for each in candidates if each.meaning.name == name]
-        for name in (*LABELS, *(each.name for each in LOCATING))
+        name: [c for c in candidates if c.meaning.name == name and c.header not in taken]
+        for name in (*LABELS, *(each.name for each in (*LOCATING, *DESCRIBING)))
     }
+    free = [header for header in cells if header not in taken]
     rivals = {}
     if "grade" in labels:
-        rivals["grade"] = _grades(path, task, own["grade"], cells)
+        rivals["grade"] = _grades(path, task, own["grade"], cells, free)
     if "site" in labels:
         sites = _sure(own["site"])
         rivals["site"] = [each for each in sites if key(each.header) == "site"] or sites
@@ -44,6 +61,9 @@ def place_labels(
             own["chainage"] or _stations(cells), cells
         )
         rivals |= _locating(task, own, rivals, cells)
+        rivals["judged_grade"] = _sure(own["judged_grade"])
+        rocks = [each for each in _sure(own["rock_unit"]) if each.header not in unit_columns(cells)]
+        rivals["rock_unit"] = sorted(rocks, key=lambda each: "unit" not in key(each.header))[:1]
     for name, columns in rivals.items():
         if len(columns) > 1:
             raise which_of(path, name, [each.header for each in columns])
@@ -51,7 +71,7 @@ def place_labels(
 
 
 def read_sites(cells: pd.Series) -> pd.Series:
-    """Each row's site, or NaN where it has none.
+    """Read each row's site, or NaN where it has none.
 
     Spellings that differ only in case or spacing are one site, or it would span two folds.
     """
@@ -65,23 +85,31 @@ def _sure(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _grades(
-    path: Path, task: Task, candidates: list[Candidate], cells: pd.DataFrame
+    path: Path, task: Task, candidates: list[Candidate], cells: pd.DataFrame, free: list[str]
 ) -> list[Candidate]:
+    """The columns that may hold the observed grade. `free` are those with no measurement."""
     sure = [each for each in _sure(candidates) if not each.meaning.part]
     if any(each.meaning.chosen for each in sure):
         return sure
     if task.target:
-        alike = [each for each in sure if key(each.header) == key(task.target)]
-        return [each for each in alike if each.header == task.target] or alike
+        alike = [each for each in sure if key(task.target) in map(key, (each.header, each.written))]
+        return [each for each in alike if task.target in (each.header, each.written)] or alike
     bare = [each for each in sure if key(each.header) in BARE_GRADES]
     if bare and "plan_for" in cells:
         others = [each.header for each in candidates if key(each.header) != "grade"]
         raise Question(
             "column",
-            f"{path.name} holds a model's answers, so its column 'grade' may be a forecast. "
-            "Which column holds the grades that were observed?",
+            _(
+                "{file} holds a model's answers, so its column 'grade' may be a forecast. "
+                "Which column holds the grades that were observed?"
+            ).format(file=path.name),
             {f"grade={header}": header for header in [*others, "grade"] if header in cells},
         )
+    in_words = [header for header in free if could_be_grades(task, cells[header], numerals=False)]
+    if sure == bare and not any(each.header in in_words for each in bare):
+        outranking = _grades_in_words(path, in_words, bare, cells)
+        if outranking is not None:
+            return outranking
     # A bare "Grade" may be a rock mass's, so even a doubtful header may be its rival.
     doubts = [
         each
@@ -93,6 +121,24 @@ def _grades(
     if len(rivals) > 1:
         return [each for each in rivals if could_be_grades(task, cells[each.header])] or sure
     return rivals
+
+
+def _grades_in_words(
+    path: Path, in_words: list[str], bare: list[Candidate], cells: pd.DataFrame
+) -> list[Candidate] | None:
+    """The column of grades where no header says beyond doubt which it is, or None for `bare`.
+
+    Numerals under a `bare` "Level" or "Grade" may be a mine's levels or a rock mass's classes, so
+    a column with grades `in_words` outranks them.
+    """
+    observed = [header for header in in_words if _OBSERVED.fullmatch(key(header))]
+    if len(observed) == 1:
+        return [Candidate(observed[0], Meaning("grade"))]
+    others = [each.header for each in bare]
+    if in_words and bare:
+        raise which_of(path, "grade", [*in_words, *others])
+    in_a_mine = any(key(header) in map(key, PLACE.headers) for header in cells)
+    return [] if in_a_mine and list(map(key, others)) == ["level"] else None
 
 
 def _locating(

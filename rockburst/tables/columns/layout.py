@@ -1,57 +1,72 @@
-"""Where in a file the table is, which column holds which quantity, and in what unit."""
+"""Where in a sheet the table is, which column holds which quantity, and in what unit."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
 from rockburst.tables import rows
-from rockburst.tables.columns.candidates import Candidate, candidates_in, header_score
-from rockburst.tables.columns.choices import chosen_columns, parse_choices
-from rockburst.tables.columns.headers import Glossary
+from rockburst.tables.columns.candidates import Candidate, HeaderRules, candidates_in
+from rockburst.tables.columns.cell_units import unit_of_cells, without_unit
+from rockburst.tables.columns.choices import chosen_columns
 from rockburst.tables.columns.heading import find_heading
 from rockburst.tables.columns.labels import place_labels
 from rockburst.tables.columns.margins import unit_columns, units_around
-from rockburst.tables.columns.placing import Place, place_measurements
+from rockburst.tables.columns.placing import ColumnsByPart, place_measurements
 from rockburst.tables.columns.stated_units import stated_unit
-from rockburst.tables.columns.vocabulary import LABELS, LOCATING, quantities_of
-from rockburst.tables.formats.cells import HEAD
-from rockburst.tables.formats.files import read_grid
-from rockburst.tables.names import seen
-from rockburst.tables.options import ReadOptions
-from rockburst.task.definition import Quantity, Task
-from rockburst.task.spelling import key
+from rockburst.tables.columns.vocabulary import DESCRIBING, LABELS, LOCATING, is_literal
+from rockburst.tables.formats.cells import HEAD, Sheet
+from rockburst.tables.names import its_headers
+from rockburst.task import units
+from rockburst.task.definition import Quantity
+from rockburst.task.language import _
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
+    """A sheet's table, and what its columns hold.
+
+    Attributes:
+        sheet: Where the table was found.
+        title: The first line above the header, or "".
+        cells: The rows that are not blank, by row number, under distinct headers.
+        quantities: All that a column may hold, by name.
+        measurements: The columns of each measured quantity that the table has.
+        labels: The column of each label that it has, such as the grade or the chainage.
+        unit_columns: The headers of the columns that only state a unit.
+        ragged: For each row, why its cells cannot be matched to the headers, or "".
+    """
+
+    sheet: Sheet
     title: str
     cells: pd.DataFrame
-    """The rows that are not blank, by row number, under distinct headers."""
     quantities: dict[str, Quantity]
-    measurements: dict[str, Place]
+    measurements: dict[str, ColumnsByPart]
     labels: dict[str, Candidate]
     unit_columns: list[str]
     ragged: np.ndarray
-    """For each row, why its cells cannot be matched to the headers, or ""."""
+
+    def headers_of(self, names: Collection[str]) -> list[str]:
+        """List the headers of the columns that hold these measured quantities."""
+        groups = [group for name, group in self.measurements.items() if name in names]
+        return [column.header for group in groups for column in group.values()]
+
+    def without(self, dropped: np.ndarray) -> Self:
+        """Leave out the rows where the mask `dropped` is true."""
+        return replace(self, cells=self.cells[~dropped], ragged=self.ragged[~dropped])
 
 
-def read_layout(path: Path, task: Task, options: ReadOptions, labels: Collection[str]) -> Layout:
-    known = quantities_of(task)
-    glossary = Glossary(known, {*task.quantities, "grade"})
-    chosen = parse_choices(options.columns, known)
-    score = partial(
-        header_score, task, glossary, {key(header): each for header, each in chosen.items()}
-    )
-    grid = read_grid(path, score, options)
-    heading = find_heading(grid, glossary, score)
-    body = rows.below_heading(path, grid, heading, score)
+def read_layout(sheet: Sheet, rules: HeaderRules, labels: Collection[str]) -> Layout:
+    """Find the header of a sheet, and what each column holds. `labels` are those to look for."""
+    path, task, known = sheet.path, rules.task, rules.glossary.quantities
+    heading = find_heading(sheet.cells, rules.glossary, rules.score)
+    body = rows.below_heading(path, sheet.cells, heading, rules.score)
     if body.empty:
-        raise UserError(f"{path} has no rows below its header. {seen(heading.names.values())}")
+        problem = _("{file} has no rows below its header.").format(file=path)
+        raise UserError(f"{problem} {its_headers(heading.names.values())}")
     titles = list(heading.parts.values())
     kept = [
         column
@@ -60,31 +75,43 @@ def read_layout(path: Path, task: Task, options: ReadOptions, labels: Collection
     ]
     cells = body[kept].fillna("").rename(columns=heading.names)
 
-    named = chosen_columns(path, chosen, heading, glossary, options.shared)
-    candidates = [
-        each for each in candidates_in(task, heading, glossary, named) if each.header in cells
-    ]
-    label_names = {*LABELS, *(each.name for each in LOCATING)} - task.quantities.keys()
-    measured = [each for each in candidates if each.meaning.name not in label_names]
-    measurements = place_measurements(path, task, known, measured, cells.head(HEAD))
-    columns = [each for place in measurements.values() for each in place.values()]
+    named = chosen_columns(path, rules.chosen, heading, rules.glossary, rules.options.shared)
+    found = candidates_in(task, heading, rules.glossary, named)
+    candidates = [each for each in found if each.header in cells]
+    label_names = {*LABELS, *(each.name for each in (*LOCATING, *DESCRIBING))}
+    label_names -= task.quantities.keys()
+    measurements = place_measurements(path, task, known, candidates, label_names, cells.head(HEAD))
+    columns = [each for group in measurements.values() for each in group.values()]
     taken = {each.header for each in columns}
-    free = [each for each in candidates if each.header not in taken]
-    placed = place_labels(path, task, free, cells, labels)
+    placed = place_labels(path, task, candidates, cells, labels, taken)
 
-    said = list(units_around(heading, cells, columns))
+    statements = list(units_around(heading, cells, columns))
 
-    def with_unit(each: Candidate) -> Candidate:
-        quantity = known[each.meaning.name]
-        unit = each.meaning.unit or stated_unit(path, each.header, quantity, said, known)
-        return replace(each, meaning=replace(each.meaning, unit=unit))
+    def with_unit(column: Candidate) -> Candidate:
+        """Settle a column's unit, and take it out of the cells that repeat it."""
+        quantity, own = known[column.meaning.name], cells[column.header]
+        takes_any = is_literal(quantity) and not quantity.unit and quantity.name in task.quantities
+        if not (quantity.unit or takes_any) or getattr(quantity, "kind", None) == "category":
+            return column
+        in_cells = unit_of_cells(own)
+        if not (takes_any or in_cells in units.alike(quantity.unit)):
+            in_cells = None
+        unit = column.meaning.unit or in_cells
+        unit = unit or stated_unit(path, own, quantity, statements, known)
+        if unit or quantity.unit:
+            cells[column.header] = without_unit(own, unit or quantity.unit)
+        return replace(column, meaning=replace(column.meaning, unit=unit))
 
     return Layout(
-        heading.lines[0] if heading.lines else "",
-        cells,
-        known,
-        {n: {part: with_unit(each) for part, each in p.items()} for n, p in measurements.items()},
-        {name: with_unit(place[None]) for name, place in placed.items()},
-        unit_columns(cells),
-        rows.ragged(body, heading, taken),
+        sheet=sheet,
+        title=heading.lines[0] if heading.lines else "",
+        cells=cells,
+        quantities=dict(known),
+        measurements={
+            name: {part: with_unit(each) for part, each in group.items()}
+            for name, group in measurements.items()
+        },
+        labels={name: with_unit(group[None]) for name, group in placed.items()},
+        unit_columns=unit_columns(cells),
+        ragged=rows.ragged(body, heading, taken),
     )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rockburst.tables.columns.candidates import Candidate
+from rockburst.tables.columns.cell_units import suffixes_of
 from rockburst.tables.columns.headers import unit_in
 from rockburst.tables.columns.heading import UNIT_HEADERS, Heading, line_of
 from rockburst.tables.columns.stated_units import Statement, statements
@@ -16,7 +17,7 @@ from rockburst.task.units import STRESS
 
 
 def unit_columns(cells: pd.DataFrame) -> list[str]:
-    """Those that hold units of stress, and not units of rock."""
+    """List the columns headed "Unit" that hold units of stress, and not units of rock."""
     named = [header for header in cells if key(header) in (*UNIT_HEADERS, "stressunit")]
     given = {header: list(filter(None, cells[header].unique()[:HEAD])) for header in named}
     return [h for h, texts in given.items() if texts and all(unit_in(t, "MPa") for t in texts)]
@@ -25,29 +26,33 @@ def unit_columns(cells: pd.DataFrame) -> list[str]:
 def units_around(
     heading: Heading, cells: pd.DataFrame, measured: Collection[Candidate]
 ) -> Iterator[Statement]:
-    """In the title, the footnotes, a column of units and the headers of other columns."""
+    """Find the units in the title, the footnotes, a column of units, and other columns."""
     headers = list({each.header for each in measured})
     yield from statements([*heading.lines, *_footnotes(cells, headers)])
     for header in unit_columns(cells):
         yield from statements(f"unit: {unit}" for unit in cells[header].unique()[:HEAD])
     groups = [text for column, text in heading.groups.items() if heading.names[column] in headers]
-    yield from statements(dict.fromkeys(groups), plain=False)
+    yield from statements(dict.fromkeys(groups), binding=False)
     for each in measured:
         # In a unit so close to the MPa, a neighbour's numbers would pass for megapascals.
-        size = STRESS.get(unit := each.meaning.unit or "", 1)
-        if size != 1 and 0.02 < size < 50 and unit_in(each.header, "MPa"):
-            yield Statement(unit, "", each.header, plain=False)
+        in_cells = suffixes_of(cells[each.header])
+        for unit in {unit_in(each.header, "MPa"), *in_cells.values()}:
+            if unit in STRESS and STRESS[unit] != 1 and 0.02 < STRESS[unit] < 50:
+                yield Statement(unit, "", each.header if not in_cells else unit, binding=False)
+        for text, unit in in_cells.items():  # It may hold for the bare numbers beside it too.
+            yield Statement(unit, each.header, text, binding=False)
         yield from _earlier_unit(cells.head(HEAD), each)
 
 
 def _earlier_unit(head: pd.DataFrame, column: Candidate) -> Iterator[Statement]:
     """An earlier answer has lost its file's title, but shows what each value was converted to."""
-    if (used := f"used_{column.meaning.name}") in head:
+    used = f"used_{column.meaning.name}"
+    if used in head:
         with np.errstate(all="ignore"):
             sizes = read_numbers(head[used]).values / read_numbers(head[column.header]).values
         for unit, size in STRESS.items():
             if np.isclose(sizes, size, rtol=1e-4, atol=0).sum() > np.isfinite(sizes).sum() / 2:
-                yield Statement(unit, column.header, used, plain=True)
+                yield Statement(unit, column.header, used, binding=True)
 
 
 def _footnotes(cells: pd.DataFrame, measured: list[str]) -> list[str]:

@@ -2,27 +2,30 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from rockburst.mechanics.derivation import other_ways, routes_of, still_wanted
+from rockburst.mechanics.derivation import routes_of, still_wanted
 from rockburst.mechanics.routes import reachable
 from rockburst.tables.columns.candidates import Candidate
+from rockburst.tables.columns.headers import unit_in
 from rockburst.tables.columns.heading import is_value
+from rockburst.tables.columns.plausibility import could_hold, could_hold_in_some_unit
 from rockburst.tables.columns.vocabulary import is_literal
-from rockburst.tables.names import listed, seen
+from rockburst.tables.names import its_headers, listed
 from rockburst.tables.options import UNUSED
 from rockburst.task.cells.numerals import quoted
 from rockburst.task.definition import Quantity, Task
+from rockburst.task.language import _
 from rockburst.task.questions import Question
 from rockburst.task.spelling import key
 
 _RATIO = re.compile(r"/(?![kmg]?pa|c?m|psi)|ratio|class|grade|比|系数|级")
 
 
-Place = dict[str | None, Candidate]
+ColumnsByPart = dict[str | None, Candidate]
 """A quantity's columns by their part. None is the value itself."""
 
 
@@ -31,47 +34,94 @@ def place_measurements(
     task: Task,
     known: Mapping[str, Quantity],
     candidates: list[Candidate],
+    labels: Collection[str],
     head: pd.DataFrame,
-) -> dict[str, Place]:
-    """`head` holds the first rows of the table."""
-    headers = head.columns.tolist()
+) -> dict[str, ColumnsByPart]:
+    """Find the columns of each measured quantity, or ask where a doubt could change an input.
+
+    Args:
+        path: The file, for messages.
+        task: Its inputs must be given, or follow from what is.
+        known: All that a column may hold, by name.
+        candidates: All that each column may hold.
+        labels: The names among `known` that are not measurements.
+        head: The first rows of the table.
+    """
+    measured = [each for each in candidates if each.meaning.name not in labels]
     by_name = defaultdict(list)
-    for candidate in candidates:
+    for candidate in measured:
         by_name[candidate.meaning.name].append(candidate)
-    places = {
-        name: place for name, each in by_name.items() if (place := _arranged(known[name], each))
-    }
+    arranged = {name: _arranged(known[name], each) for name, each in by_name.items()}
+    places = {name: columns for name, columns in arranged.items() if columns}
     wanted = still_wanted(task, places)
     for name in known:
         if name in wanted and name not in places and by_name[name]:
-            raise _which_column(
-                path, known, by_name[name], [c for c in candidates if c.meaning.name not in places]
-            )
-    for name in filter(places.__contains__, task.input_names):
-        if rivals := _doubtful_rivals(known[name], places[name], by_name[name], head):
-            raise which_of(path, name, [each.header for each in (*places[name].values(), *rivals)])
+            fitting = [
+                each
+                for each in measured
+                if each.meaning.name not in places
+                if could_hold_in_some_unit(known[each.meaning.name], head[each.header])
+            ]
+            # A column that resembles an input is asked about even if its values rule that out.
+            rivals = [c for c in by_name[name] if c in fitting or name in task.input_names]
+            if rivals:
+                raise _which_column(path, known, rivals, fitting)
+    for name in task.input_names:
+        if name in places:
+            rivals = _doubtful_rivals(known[name], places[name], by_name[name], head)
+            if rivals:
+                raise which_of(path, name, [c.header for c in (*places[name].values(), *rivals)])
     possible = reachable(places, routes_of(task))
     # An input whose kind is still open was asked for by its header, so it must be there.
     needed = [each.name for each in task.inputs if not each.optional or each.kind is None]
-    if absent := [name for name in needed if name not in possible]:
-        taken = {each.header for place in places.values() for each in place.values()}
-        ways, instead = other_ways(task, absent, places)
-        free = [h for h in headers if h not in taken]
-        raise Question(
-            "column",
-            f"{path.name} has no column for {' or '.join(absent)}. {seen(headers)}{ways} "
-            f"Which column holds {_words(known[absent[0]])}?",
-            {
-                f"{name}={header}": header if name in absent else f"none, but {header} holds {name}"
-                for name in (absent[0], *instead)
-                for header in free
-            },
-        )
+    absent = [name for name in needed if name not in possible]
+    if absent:
+        taken = {each.header for columns in places.values() for each in columns.values()}
+        if not is_literal(known[absent[0]]):
+            taken |= {c.header for c in candidates if c.meaning.sure and c.meaning.name in labels}
+        raise _where_is(path, task, known, absent, "depth" in places, head, taken)
     return places
 
 
+def _where_is(
+    path: Path,
+    task: Task,
+    known: Mapping[str, Quantity],
+    absent: list[str],
+    has_depth: bool,
+    head: pd.DataFrame,
+    taken: Collection[str],
+) -> Question:
+    """Ask for the first of the `absent` inputs, among the columns whose values could be its."""
+    quantity, choices = known[absent[0]], {}
+    free = [header for header in head if header not in taken]
+    for header in free:
+        if could_hold(quantity, head[header]):
+            choices[f"{quantity.name}={header}"] = header
+        elif quantity.unit == "MPa" and not unit_in(header, "MPa"):
+            for unit in ("kPa", "psi"):
+                if could_hold(quantity, head[header], unit) and not unit_in(header, "m"):
+                    choices[f"{quantity.name}/{unit}={header}"] = f"{header} ({unit})"
+    sentences = [
+        _("{file} has no column for {name}.").format(file=path.name, name=_(" or ").join(absent)),
+        its_headers(head),
+    ]
+    if task.stresses and "sigma_theta" in absent:
+        sentences.append(
+            _(
+                "σθ can also be derived from depth and k0, from σ1 and σ3, from σH, σh and σv, "
+                "or from the largest stress."
+            )
+        )
+        for header in free if has_depth else ():
+            if could_hold(known["k0"], head[header]):
+                choices[f"k0={header}"] = _("none, but {header} holds k0").format(header=header)
+    sentences.append(_("Which column holds {quantity}?").format(quantity=_words(quantity)))
+    return Question("column", " ".join(sentences), choices)
+
+
 def _doubtful_rivals(
-    quantity: Quantity, place: Place, candidates: list[Candidate], head: pd.DataFrame
+    quantity: Quantity, place: ColumnsByPart, candidates: list[Candidate], head: pd.DataFrame
 ) -> list[Candidate]:
     """Columns of numbers such as "UCS soaked", beside one such as "UCS"."""
     if any(each.meaning.chosen or each.header == quantity.name for each in place.values()):
@@ -84,12 +134,13 @@ def _doubtful_rivals(
     ]
 
 
-def _arranged(quantity: Quantity, candidates: list[Candidate]) -> Place | None:
+def _arranged(quantity: Quantity, candidates: list[Candidate]) -> ColumnsByPart | None:
     """The columns as one value, a range or a mean with its deviation. None if they are not."""
     sure = [each for each in candidates if each.meaning.sure]
     chosen = [each for each in sure if each.meaning.chosen]
-    exact = [each for each in sure if is_literal(quantity) and each.header == quantity.name]
-    if whole := [each for each in chosen if not each.meaning.part] or exact:
+    exact = [c for c in sure if is_literal(quantity) and quantity.name in (c.header, c.written)]
+    whole = [each for each in chosen if not each.meaning.part] or exact
+    if whole:
         sure = [*whole, *(each for each in chosen if each.meaning.part)]
     else:
         named = {each.meaning.part for each in chosen}
@@ -109,9 +160,11 @@ def _arranged(quantity: Quantity, candidates: list[Candidate]) -> Place | None:
 
 
 def which_of(path: Path, name: str, headers: list[str]) -> Question:
+    """Make the question of which of several columns holds a quantity or a label."""
+    question = _("{file} has several columns for {name}: {headers}. Which one should be used?")
     return Question(
         "column",
-        f"{path.name} has several columns for {name}: {listed(headers)}. Which one should be used?",
+        question.format(file=path.name, name=name, headers=listed(headers)),
         {f"{name}={header}": header for header in headers},
     )
 
@@ -120,23 +173,28 @@ def _which_column(
     path: Path,
     known: Mapping[str, Quantity],
     rivals: list[Candidate],
-    everyone: Iterable[Candidate],
+    fitting: Iterable[Candidate],
 ) -> Question:
+    """Ask about the `rivals` for one quantity. `fitting` has all that columns could hold."""
     name = rivals[0].meaning.name
     rivals = [each for each in rivals if each.meaning.sure] or rivals
     if len(rivals) > 1 and rivals[0].meaning.sure:
         return which_of(path, name, [each.header for each in rivals])
     header = rivals[0].header
-    names = [each.meaning.name for each in everyone if each.header == header]
+    names = [each.meaning.name for each in fitting if each.header == header]
     return Question(
         "column",
-        f"In {path.name}, the header {quoted(header)} may mean {' or '.join(names)}, but does not "
-        "say so beyond doubt. What does the column hold?",
+        _(
+            "In {file}, the header {header} may mean {names}, but does not say so beyond doubt. "
+            "What does the column hold?"
+        ).format(file=path.name, header=quoted(header), names=_(" or ").join(names or [name])),
         {f"{each}={header}": _words(known[each]) for each in names}
-        | {f"{UNUSED}={header}": "something else, which is not to be used"},
+        | {f"{UNUSED}={header}": _("something else, which is not to be used")},
     )
 
 
 def _words(quantity: Quantity) -> str:
-    words = ", ".join(dict.fromkeys(filter(None, [quantity.label, quantity.title])))
-    return f"{words} in {quantity.unit}" if quantity.unit else words
+    words = _(", ").join(dict.fromkeys(filter(None, [_(quantity.label), _(quantity.title)])))
+    if not quantity.unit:
+        return words
+    return _("{quantity} in {unit}").format(quantity=words, unit=quantity.unit)

@@ -5,9 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
+from rockburst.tables.columns.plausibility import could_hold
 from rockburst.task import units
 from rockburst.task.cells.numerals import quoted
 from rockburst.task.definition import Quantity
+from rockburst.task.language import _
 from rockburst.task.questions import Question
 from rockburst.task.spelling import folded, key, resembles, spellings
 
@@ -34,11 +38,12 @@ class Statement:
     unit: str
     subject: str
     remark: str
-    plain: bool
+    binding: bool
     """False if it need not hold for all that the subject names, as above a group of columns."""
 
 
-def statements(remarks: Iterable[str], plain: bool = True) -> Iterator[Statement]:
+def statements(remarks: Iterable[str], binding: bool = True) -> Iterator[Statement]:
+    """Find the units that lines of prose state, such as "All stresses in kPa"."""
     for remark in remarks:
         text, start = folded(remark[:2000]).replace("^", ""), 0
         for found in _UNIT.finditer(re.sub(r"(?<=[a-z])/(?=[kmg]pa|psi)", "(", text)):
@@ -49,63 +54,63 @@ def statements(remarks: Iterable[str], plain: bool = True) -> Iterator[Statement
                 continue  # "30 GPa" and "Bar Hill" set no unit.
             clauses = re.split(r"[;(\[。]|\.\s", before)
             worded = [each for each in clauses if key(each) not in ("", "in", "/")]
-            yield Statement(unit, worded[-1] if worded else "", remark, plain and not multiple)
+            yield Statement(unit, worded[-1] if worded else "", remark, binding and not multiple)
 
 
 def stated_unit(
     path: Path,
-    header: str,
+    cells: pd.Series,
     quantity: Quantity,
-    said: Iterable[Statement],
+    found: Iterable[Statement],
     known: Mapping[str, Quantity],
 ) -> str | None:
-    """The unit that the statements give this column, or a `Question` if they leave it open."""
-    sizes = units.alike(quantity.unit)
-    ranked = [
-        (rank, each)
-        for each in said
-        if each.unit in sizes and (rank := _bearing(each, header, quantity, known))
-    ]
-    if not ranked:
+    """Give the unit that the statements set for a column, or None. Ask if they leave it open."""
+    header, sizes = str(cells.name), units.alike(quantity.unit)
+    fitting = [each for each in found if each.unit in sizes]
+    ranked = [(_relevance(each, header, quantity, known), each) for each in fitting]
+    best = max((rank for rank, _each in ranked), default=_NOT)
+    if best == _NOT:
         return None
-    best = max(rank for rank, _ in ranked)
     closest = [each for rank, each in ranked if rank == best]
     options = {sizes[each.unit]: each.unit for each in closest}
     if best == _MAYBE:
         options.setdefault(1.0, quantity.unit)
-    if len(options) == 1:
-        return closest[0].unit
+    possible = [unit for unit in options.values() if could_hold(quantity, cells, unit)]
+    choices = possible if possible and best == _MAYBE else list(options.values())
+    if len(choices) == 1:
+        return choices[0]
+    remarks = _(" and ").join(dict.fromkeys(quoted(each.remark) for each in closest))
+    question = _("{file} says {remarks}, and the header {header} has no unit. Which is its unit?")
     raise Question(
         "column",
-        f"{path.name} says {' and '.join(dict.fromkeys(quoted(each.remark) for each in closest))}, "
-        f"and the header {quoted(header)} has no unit. Which is its unit?",
-        {f"{quantity.name}/{unit}={header}": unit for unit in options.values()},
+        question.format(file=path.name, remarks=remarks, header=quoted(header)),
+        {f"{quantity.name}/{unit}={header}": unit for unit in choices},
     )
 
 
 _NOT, _MAYBE, _GENERAL, _KIND, _NAMED = range(5)
 
 
-def _bearing(
-    said: Statement, header: str, quantity: Quantity, known: Mapping[str, Quantity]
+def _relevance(
+    statement: Statement, header: str, quantity: Quantity, known: Mapping[str, Quantity]
 ) -> int:
     """How closely a statement is about this column."""
-    subject = re.sub(r"(?<=[a-z]{4}[^s])s\b", "", said.subject)
+    subject = re.sub(r"(?<=[a-z]{4}[^s])s\b", "", statement.subject)
     if resembles(subject, (header, *spellings(quantity))):
-        return _NAMED if said.plain else _MAYBE
+        return _NAMED if statement.binding else _MAYBE
     about_others = _OTHERS.search(subject) or any(
         resembles(subject, spellings(other)) for other in known.values() if other.unit
     )
-    everything = _EVERYTHING.search(said.subject) or not subject
+    everything = _EVERYTHING.search(statement.subject) or not subject
     if quantity.unit not in units.STRESS:
-        return _GENERAL if everything and said.plain and not about_others else _NOT
+        return _GENERAL if everything and statement.binding and not about_others else _NOT
     stresses, strengths = _STRESSES.search(subject), _STRENGTHS.search(subject)
     if about_others:
         named_in_full = not _OTHERS.search(subject) and not re.search(
             r"\band\b|[,&和与及]", subject
         )
         return _MAYBE if (stresses or strengths) and not named_in_full else _NOT
-    if not said.plain:
+    if not statement.binding:
         return _MAYBE
     if strengths if _STRENGTHS.search(quantity.title) else stresses:
         return _KIND

@@ -6,6 +6,7 @@ from itertools import product
 from rockburst.mechanics.survey import SURVEY
 from rockburst.task.definition import Input, Quantity, Task
 from rockburst.task.formulas import ratio_of
+from rockburst.task.language import _
 from rockburst.task.spelling import spellings
 
 
@@ -73,6 +74,22 @@ TUNNELS = _joined("tunnel, 隧道, 隧洞", ", name, 名称")
 """Headers of a site, whose rows are separate drives if it names several."""
 LOCATING = (LENGTH, DRIVE, FACE, PLACE, DATE)
 """The columns that are looked for together with the chainage."""
+ROCK_UNIT = Input(
+    "rock_unit",
+    headers=(
+        *_listed("unit, geological unit, geotechnical unit, rock, rock type, rock name, lithology"),
+        *_listed("formation, domain, 岩性, 地层岩性, 岩组, 岩性单元, 岩石名称, 岩石类型, Gestein"),
+    ),
+)
+JUDGED_GRADE = Input(
+    "judged_grade",
+    headers=(
+        *_joined("grade by", "judgement, judgment"),
+        *_listed("judgement, judgment, 经验判定等级, 经验判断等级, 人工判定等级"),
+    ),
+)
+DESCRIBING = (ROCK_UNIT, JUDGED_GRADE)
+"""The other columns that are looked for in a table of stretches."""
 LABELS = ("grade", "site", "chainage")
 """The columns that are not measurements."""
 
@@ -92,7 +109,7 @@ PARTS = {
 ENDS = _listed("from, start, begin, von, 起, 起点, 起始, to, end, bis, 止, 终点, 止点, 终止")
 """With no other word, these are the ends of a stretch."""
 FILLERS = _listed(
-    "/, in, of, the, rock, intact, surrounding, value, range, tunnel, opening, excavation, "
+    "/, in, of, at, the, rock, intact, surrounding, value, range, tunnel, opening, excavation, "
     "dry, saturated, sat, natural, bulk, dimensionless, 的, 值, 岩石, 围岩, 洞壁, 隧道, 隧洞, "
     "开挖, 干, 干燥, 饱和, 天然, 范围, 范围值, 单位, 无量纲"
 )
@@ -100,29 +117,32 @@ FILLERS = _listed(
 
 
 def is_literal(quantity: Quantity) -> bool:
-    """Whether a quantity is known only by the one header that the user gave."""
+    """Tell whether a quantity is known only by the one header that the user gave."""
     return not (quantity.symbol or quantity.headers)
 
 
 def names_in_words(task: Task) -> dict[str, str]:
-    """What a page calls each name that a note or a problem may hold, such as σ1 for sigma_1."""
-    labels = {name: each.label for name, each in quantities_of(task).items()}
+    """Give the words for each name that a note or a problem may hold, such as σ1 for sigma_1."""
+    labels = {name: _(each.label) for name, each in quantities_of(task).items()}
     return {name: label.removeprefix("the ") for name, label in labels.items()}
 
 
 def quantities_of(task: Task) -> dict[str, Quantity]:
-    """What a column may hold, by name: the task's own quantities, a survey's, and the labels."""
+    """List what a column may hold, by name: the task's quantities, a survey's, and the labels."""
     own = dict(task.quantities)
     for feature in task.derived:
-        if pair := ratio_of(feature.formula):
+        pair = ratio_of(feature.formula)
+        if pair:
             fractions = product(*(spellings(task[name]) for name in pair))
             headers = (*feature.headers, *map("/".join, fractions))
             own[feature.name] = replace(feature, headers=headers)
     grade = Input("grade", title=task.target) if task.target else GRADE
-    for other in (*(SURVEY if task.stresses else ()), grade, SITE, CHAINAGE, *LOCATING):
+    labels = (*LOCATING, *DESCRIBING)
+    for other in (*(SURVEY if task.stresses else ()), grade, SITE, CHAINAGE, *labels):
         if other.name not in own:
             own[other.name] = other
-        elif other in SURVEY and is_literal(extra := own[other.name]):
+        elif other in SURVEY and is_literal(own[other.name]):
+            extra = own[other.name]
             # An extra input such as depth is that of the survey, with its headers and its unit.
             own[other.name] = replace(extra, headers=other.headers, unit=extra.unit or other.unit)
     return own

@@ -1,38 +1,81 @@
-"""Any file that holds a table, as a grid of text."""
+"""Open any file that holds a table."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.tables.formats.cells import MAX_BYTES, Score, limit
+from rockburst.tables.formats.cells import TABLE, Score, Sheet
 from rockburst.tables.formats.text import read_text
 from rockburst.tables.options import ReadOptions
+from rockburst.task.language import _
+from rockburst.task.questions import Question
 from rockburst.task.spelling import key
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+DOCUMENTS = (".pdf", ".doc", ".docx", ".ppt", ".pptx", ".png", ".jpg", ".jpeg", ".dwg", ".zip")
+
+
+def read_sheets(path: Path, score: Score, options: ReadOptions) -> list[Sheet]:
+    """Read each sheet of a file that looks like a table, or else the first that is not blank.
+
+    A text file is one sheet. If `options.sheet` names a sheet, only that one is read.
+    """
+    if path.suffix.lower() in DOCUMENTS:
+        raise UserError(
+            _("{file} is not a table. Give a CSV file or a workbook.").format(file=path.name)
+        )
+    try:
+        options.limits.check(path, bytes=path.stat().st_size)
+        if path.suffix.lower() in WORKBOOKS:
+            sheets = _sheets_of_workbook(path, score, options)
+        else:
+            sheets = [_sheet_of_text(path, score, options)]
+    except FileNotFoundError:
+        raise UserError(_("{file} does not exist.").format(file=path)) from None
+    except OSError as error:
+        reason = error.strerror or error
+        raise UserError(
+            _("{file} cannot be read: {reason}.").format(file=path, reason=reason)
+        ) from None
+    if all(sheet.cells.empty for sheet in sheets):
+        raise UserError(_("{file} is empty.").format(file=path))
+    return sheets
+
+
+def only_table(sheets: Sequence[Sheet], score: Score) -> Sheet:
+    """Pick the one sheet that holds a table, and ask if several do."""
+    tables = [sheet for sheet in sheets if len(sheets) > 1 and sheet.best_score(score) >= TABLE]
+    if len(tables) > 1:
+        names = [str(sheet.name) for sheet in tables]
+        question = _("{file} has tables on the sheets {sheets}. Which one should be read?").format(
+            file=tables[0].path.name, sheets=_(", ").join(map(repr, names))
+        )
+        raise Question("sheet", question, {name: name for name in names})
+    return (tables or sheets)[0]
 
 
 def read_grid(path: Path, score: Score, options: ReadOptions) -> pd.DataFrame:
-    """The rows and columns that are not blank, stripped. NaN is where a line has ended early."""
-    try:
-        limit(path, path.stat().st_size, MAX_BYTES, "bytes")
-        if path.suffix.lower() in WORKBOOKS:
-            from rockburst.tables.formats.workbook import read_workbook
+    """Read the cells of the one table in a file, laid out as `Sheet.cells`."""
+    return only_table(read_sheets(path, score, options), score).cells
 
-            if key(options.encoding or "utf-8") != "utf8" and not options.shared:
-                raise UserError(f"{path} is a workbook, which needs no encoding. Leave it out.")
-            grid = read_workbook(path, score, options.sheet and str(options.sheet))
-        elif options.sheet and not options.shared:
-            raise UserError(f"{path} is not a workbook, so it has no sheet {options.sheet!r}.")
-        else:
-            grid = read_text(path, score, options.encoding)
-    except FileNotFoundError:
-        raise UserError(f"{path} does not exist.") from None
-    except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror or error}.") from None
-    grid = pd.DataFrame({column: cells.str.strip() for column, cells in grid.items()})
-    filled = grid.notna() & grid.ne("")
-    if not filled.any(axis=None):
-        raise UserError(f"{path} is empty.")
-    return grid.loc[filled.any(axis=1), filled.any()]
+
+def _sheets_of_workbook(path: Path, score: Score, options: ReadOptions) -> list[Sheet]:
+    from rockburst.tables.formats.workbook import read_workbook
+
+    if key(options.encoding or "utf-8") != "utf8" and not options.shared:
+        raise UserError(
+            _("{file} is a workbook, which needs no encoding. Leave it out.").format(file=path)
+        )
+    return read_workbook(path, score, options.sheet and str(options.sheet), options.limits)
+
+
+def _sheet_of_text(path: Path, score: Score, options: ReadOptions) -> Sheet:
+    if options.sheet and not options.shared:
+        raise UserError(
+            _("{file} is not a workbook, so it has no sheet {sheet}.").format(
+                file=path, sheet=repr(options.sheet)
+            )
+        )
+    return Sheet(path, read_text(path, score, options.encoding, options.limits))

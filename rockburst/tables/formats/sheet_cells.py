@@ -3,46 +3,54 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 from rockburst.tables.formats.cells import HEAD
-from rockburst.tables.formats.sheet_xml import Cell
+from rockburst.tables.formats.outline import Outline, formatted
+from rockburst.task.language import _
 
 LONG_TEXT = 300
 
 
-def completed(
-    rows: Iterable[Sequence[Any]],
-    merged: list[tuple[Cell, Cell]],
-    uncalculated: dict[Cell, str],
-) -> Iterator[list[str]]:
-    """Rows of text, with merged cells written out and uncalculated formulas in place of blanks."""
-    formulas, merges = defaultdict[int, dict[int, str]](dict), defaultdict(list)
-    for (number, column), formula in uncalculated.items():
-        formulas[number][column] = formula
-    for (top, left), (bottom, right) in merged:
+def rows_as_text(rows: Iterable[Sequence[Any]], outline: Outline) -> Iterator[list[str]]:
+    """Turn the values of a sheet into text, with its formatting applied and its merges filled."""
+    texts, merges = defaultdict[int, dict[int, str]](dict), defaultdict(list)
+    for (number, column), text in outline.texts.items():
+        texts[number][column] = text
+    for (top, left), (bottom, right) in outline.merged or ():
         merges[top].append((left, right, bottom))
-    held: list[tuple[int, int, str]] = []
+    open_merges: dict[int, tuple[int, str]] = {}  # by column: the last row, and the text
     first_rows: dict[str, int] = {}
-    rows = iter(rows)
-    number, last = -1, max(formulas, default=-1)
-    while (cells := next(rows, None)) is not None or number < last:
-        number += 1
-        row = [_text(cell) for cell in cells or ()]
-        held = [each for each in held if each[1] >= number]
-        for column, text in formulas.get(number, {}).items():
+    for number, values in enumerate(_at_least(rows, max(texts, default=-1) + 1)):
+        row = [_text(value) for value in values] if values.count("") < len(values) else []
+        if outline.formats:
+            for column, value in enumerate(values):
+                if (number, column) in outline.formats and isinstance(value, int | float):
+                    row[column] = formatted(value, outline.formats[number, column])
+        for column, text in texts.get(number, {}).items():
             _put(row, column, text)
         for left, right, bottom in merges.get(number, ()):
-            if text := "".join(row[left : left + 1]):
+            if left < len(row) and row[left]:
                 # A cell that is merged sideways is repeated only as a header above its columns.
                 heading = number < HEAD and not any(cell[:1].isdigit() for cell in row)
                 columns = range(left, min(right + 1, len(row)) if heading else left + 1)
-                held += [(column, bottom, text) for column in columns]
-        for column, _, text in held:
-            _put(row, column, text)
+                open_merges |= dict.fromkeys(columns, (bottom, row[left]))
+        if open_merges:
+            open_merges = {at: each for at, each in open_merges.items() if each[0] >= number}
+            for column, (_bottom, text) in open_merges.items():
+                _put(row, column, text)
         if row and max(map(len, row)) > LONG_TEXT:
-            row = [_said_once(text, number + 1, first_rows) for text in row]
+            row = [_shortened_if_seen(text, number + 1, first_rows) for text in row]
         yield row if any(row) else []
+
+
+def _at_least(rows: Iterable[Sequence[Any]], count: int) -> Iterator[Sequence[Any]]:
+    """The rows, and then empty ones up to this count. A formula with no value is in no row."""
+    for row in rows:
+        count -= 1
+        yield row
+    yield from repeat((), count)
 
 
 def _put(row: list[str], column: int, text: str) -> None:
@@ -50,16 +58,16 @@ def _put(row: list[str], column: int, text: str) -> None:
     row[column] = text
 
 
-def _said_once(text: str, number: int, first_rows: dict[str, int]) -> str:
+def _shortened_if_seen(text: str, number: int, first_rows: dict[str, int]) -> str:
     """A long note is kept whole in the first row that has it. Later rows refer to that."""
     if len(text) <= LONG_TEXT or first_rows.setdefault(text, number) == number:
         return text
-    return f"{text[:60]}… (as in row {first_rows[text]})"
+    return _("{start}… (as in row {row})").format(start=text[:60], row=first_rows[text])
 
 
-def _text(cell: Any) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}"
-    if isinstance(cell, datetime.date):
-        return cell.isoformat()
-    return "" if cell is None else str(getattr(cell, "value", cell))
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    return "" if value is None else str(getattr(value, "value", value))

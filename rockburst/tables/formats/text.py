@@ -1,8 +1,8 @@
-"""CSV and its kin, whatever their separator."""
+"""Read CSV and similar text files, whatever their separator."""
 
 import csv
-import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
@@ -10,85 +10,109 @@ from typing import TextIO
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.tables.formats.cells import HEAD, MAX_ROWS, Score, grid_of, limit
+from rockburst.tables.formats.cells import HEAD, Score, grid_of, trimmed
+from rockburst.tables.limits import Limits
+from rockburst.task.language import N_, _
 from rockburst.task.questions import Question
 
 SEPARATORS = ",;\t|"
 ENCODINGS = {
-    "gbk": "simplified Chinese",
-    "big5": "traditional Chinese",
-    "cp1252": "Western European",
-    "cp1251": "Cyrillic",
-    "shift_jis": "Japanese",
-    "utf-16": "Excel's Unicode text",
+    "gbk": N_("simplified Chinese"),
+    "big5": N_("traditional Chinese"),
+    "cp1252": N_("Western European"),
+    "cp1251": N_("Cyrillic"),
+    "shift_jis": N_("Japanese"),
+    "utf-16": N_("Excel's Unicode text"),
 }
-_STRAY = "Remove it, or write out the value that a ditto mark stands for."
+_BLOCK = 1 << 22
 
 
-def read_text(path: Path, score: Score, encoding: str | None) -> pd.DataFrame:
-    content = path.read_bytes()
-    limit(path, max(content.count(b"\n"), content.count(b"\r")), MAX_ROWS + HEAD, "lines")
+def read_text(path: Path, score: Score, encoding: str | None, limits: Limits) -> pd.DataFrame:
+    """Read a text file as `Sheet.cells`. Its separator is the one that gives the best header."""
     try:
-        lines = io.TextIOWrapper(io.BytesIO(content), encoding or "utf-8", newline="")
+        with path.open(encoding=encoding or "utf-8", newline="") as lines:
+            head = lines.read(csv.field_size_limit())
+            if "\0" in head[:4]:
+                raise UnicodeError
+            separator = _separator(head.removeprefix("\ufeff").splitlines()[:HEAD], score, limits)
+            has_quotes = _check_size(path, separator, limits)
+            lines.seek(0)
+            if head.startswith("\ufeff"):
+                lines.read(1)
+            grid = grid_of(path, _rows(path, lines, separator), limits)
     except LookupError:
-        raise _which_encoding(f"There is no encoding {encoding!r}.") from None
-    try:
-        head = lines.read(csv.field_size_limit())
-        if "\0" in head[:4]:
-            raise UnicodeError
-        lines.seek(0)
-        lines.read(head.startswith("\ufeff"))
-        separator = _separator(head.removeprefix("\ufeff").splitlines()[:HEAD], score)
-        grid = grid_of(path, _rows(path, lines, separator))
+        question = _("There is no encoding {encoding}. Which encoding does the file have?")
+        raise _which_encoding(question.format(encoding=repr(encoding))) from None
     except UnicodeError:
-        cause = f"{path.name} is not text in the {encoding or 'UTF-8'} encoding."
-        raise _which_encoding(cause) from None
-    if b'"' in content:
+        question = _(
+            "{file} is not text in the {encoding} encoding. Which encoding does the file have?"
+        ).format(file=path.name, encoding=encoding or "UTF-8")
+        raise _which_encoding(question) from None
+    if has_quotes:
         _refuse_swallowed_rows(path, grid, separator)
-    return grid
+    return trimmed(grid)
 
 
-def _which_encoding(cause: str) -> Question:
-    return Question("encoding", f"{cause} Which encoding does the file have?", ENCODINGS)
+def _which_encoding(question: str) -> Question:
+    return Question("encoding", question, {name: _(use) for name, use in ENCODINGS.items()})
 
 
-def _separator(head: list[str], score: Score) -> str:
+def _separator(head: list[str], score: Score, limits: Limits) -> str:
     def fitness(separator: str) -> tuple[int, int]:
         # Each line alone, so that a stray quotation mark cannot hide the header.
         lines = (line for line in head if separator in line)
         rows = [row for line in lines for row in csv.reader([line], delimiter=separator)]
-        return max(((score(row), len(row)) for row in rows), default=(0, 0))
+        return max(((score(row[: limits.columns]), len(row)) for row in rows), default=(0, 0))
 
     return max(SEPARATORS, key=fitness)
+
+
+def _check_size(path: Path, separator: str, limits: Limits) -> bool:
+    """Count lines and separators before any is parsed. Tell whether there are quotation marks."""
+    counts: Counter[str] = Counter()
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK):
+            for mark in ("\n", "\r", '"', separator):
+                counts[mark] += block.count(mark.encode())
+            lines = max(counts["\n"], counts["\r"])
+            # A line may be blank, or part of a cell, so lines are held to the highest limit only.
+            Limits().check(path, rows=lines)
+            limits.check(path, cells=counts[separator], columns=counts[separator] // (lines + 2))
+    return counts['"'] > 0
 
 
 def _rows(path: Path, lines: TextIO, separator: str) -> Iterator[list[str]]:
     # Strict, or a quote that is never closed would swallow the rows below it.
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    whole = 0
+    finished = 0
     try:
         for row in rows:
-            whole += 1
+            finished += 1
             yield row
     except csv.Error as error:
         raise UserError(
-            f"{path}, row {whole + 1}: a cell has a stray quotation mark, or is too long "
-            f"({error}). {_STRAY}"
+            _(
+                "{file}, row {row}: a cell has a stray quotation mark, or is too long ({reason}). "
+                "Remove it, or write out the value that a ditto mark stands for."
+            ).format(file=path, row=finished + 1, reason=error)
         ) from None
 
 
 def _refuse_swallowed_rows(path: Path, grid: pd.DataFrame, separator: str) -> None:
     """Two stray quotation marks are valid CSV: they make one cell of all that lies between."""
     mark = "\t" if separator == "\t" else re.escape(separator)
-    number = rf" *-?[0-9][0-9.{',' * (separator != ',')}]* *"
-    for _, cells in grid.items():
-        cells = cells[cells.str.contains(rf"[\r\n]|^ *{mark}")]
+    number = r" *-?[0-9][0-9.]* *" if separator == "," else r" *-?[0-9][0-9.,]* *"
+    for column in grid:
+        cells = grid[column][grid[column].str.contains(rf"[\r\n]|^ *{mark}")]
         many = cells.str.count(mark) >= max(len(grid.columns) // 2, 1)
         opened_alone = cells.str.contains(rf"^ *[{mark}\r\n]")
         has_numbers = cells.str.contains(rf"(?s)[{mark}\n]{number}{mark}(?:.*{mark})?{number}")
         only_marks = cells.str.fullmatch(rf" *{mark}(?:{number}{mark})* *")
-        for row in cells.index[(many & (opened_alone | has_numbers)) | only_marks][:1]:
+        swallowing = cells.index[(many & (opened_alone | has_numbers)) | only_marks]
+        if len(swallowing):
             raise UserError(
-                f"{path}, row {row}: a stray quotation mark turns the cells after it into one "
-                f"text. {_STRAY}"
+                _(
+                    "{file}, row {row}: a stray quotation mark turns the cells after it into one "
+                    "text. Remove it, or write out the value that a ditto mark stands for."
+                ).format(file=path, row=swallowing[0])
             )

@@ -1,80 +1,165 @@
-"""The sheet of a workbook that holds the table."""
+"""Read the sheets of a workbook. Calamine gives the values, once an outline has shown the size."""
 
+import struct
 import warnings
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from functools import partial
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import BadZipFile, ZipFile
 
-import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from rockburst.errors import UserError
-from rockburst.tables.formats import sheet_xml
-from rockburst.tables.formats.cells import HEAD, MAX_BYTES, MAX_CELLS, TABLE, Score, grid_of, limit
-from rockburst.tables.formats.sheet_cells import completed
+from rockburst.tables.formats.archive import Archive
+from rockburst.tables.formats.cells import HEAD, TABLE, Score, Sheet, grid_of, trimmed
+from rockburst.tables.formats.ods import ods_outlines
+from rockburst.tables.formats.outline import Outline, is_wasteful
+from rockburst.tables.formats.sheet_cells import rows_as_text
+from rockburst.tables.formats.xlsb import XlsbOutlines
+from rockburst.tables.formats.xlsx import XlsxOutlines
+from rockburst.tables.limits import Limits, TooLarge
+from rockburst.task.language import _
 from rockburst.task.questions import Question
 
-Rows = Iterator[list[str]]
-SPARE_CELLS = 1_000_000
-SPARE_TEXT = 100_000_000
-"""How many empty cells, and how many bytes of text, a sheet may be loaded with."""
-_DAMAGE = (CalamineError, BadZipFile, SyntaxError, KeyError, EOFError, zlib.error)
+_ZIP = b"PK"
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_DAMAGE = (
+    *(CalamineError, BadZipFile, SyntaxError, EOFError, zlib.error, struct.error),
+    *(LookupError, ValueError),
+)
 
 
-def read_workbook(path: Path, score: Score, name: str | None) -> pd.DataFrame:
+def read_workbook(path: Path, score: Score, name: str | None, limits: Limits) -> list[Sheet]:
+    """Read the named sheet, or each visible one that looks like a table, or else the first."""
     try:
         with ExitStack() as stack:
-            archive = stack.enter_context(ZipFile(path)) if is_zipfile(path) else None
-            unpacked = sum(member.file_size for member in archive.infolist()) if archive else 0
-            limit(path, unpacked, MAX_BYTES, "bytes when unpacked")
-            file = stack.enter_context(path.open("rb"))
-            book = stack.enter_context(CalamineWorkbook.from_filelike(file))
-            longest = sheet_xml.longest_shared_text(archive) if archive else 0
-            rows = partial(_rows, path, book, archive, longest)
-            return grid_of(path, _chosen_sheet(path, book, rows, score, name)).fillna("")
+            return _Workbook(path, limits, stack).tables(score, name)
+    except PasswordError:
+        raise _has_password(path) from None
     except _DAMAGE as error:
-        raise UserError(f"{path} is not a workbook that can be read ({error}).") from None
+        raise UserError(
+            _("{file} is not a workbook that can be read ({reason}).").format(
+                file=path, reason=error
+            )
+        ) from None
 
 
-def _chosen_sheet(
-    path: Path, book: Any, rows_of: Callable[[str], Rows], score: Score, name: str | None
-) -> Rows:
-    shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-    if name and name not in book.sheet_names:
-        raise _which_sheet(f"{path.name} has no sheet {name!r}, only", book.sheet_names)
-    tables, chosen = [], None
-    for title in [name] if name else shown:
-        head = list(islice(rows := rows_of(title), HEAD))
-        if max(map(score, head), default=0) >= TABLE:
-            tables.append(title)
-            chosen = chain(head, rows)
-        elif chosen is None and any(head):
-            chosen = chain(head, rows)
-    if len(tables) > 1:
-        raise _which_sheet(f"{path.name} has tables on the sheets", tables)
-    return chosen or iter([])
+class _Workbook:
+    """An open workbook of any format. The format is told by the content, and not by the name."""
+
+    def __init__(self, path: Path, limits: Limits, stack: ExitStack) -> None:
+        self.path, self.limits = path, limits
+        file = stack.enter_context(path.open("rb"))
+        self.outline: Callable[[str], Outline]
+        if file.read(len(_ZIP)) == _ZIP:
+            archive = Archive(path, stack.enter_context(ZipFile(path)), limits)
+            if "content.xml" in archive:
+                if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+                    raise _has_password(path)
+                self._use(ods_outlines(archive))
+            elif "encrypted-package" in archive:
+                raise _has_password(path)
+            elif archive.workbook.endswith(".bin"):
+                self.outline = XlsbOutlines(archive)
+            else:
+                self.outline = XlsxOutlines(archive)
+        else:
+            from rockburst.tables.formats.xls import xls_outlines
+
+            if _ENCRYPTED in file.read():
+                raise _has_password(path)
+            self._use(xls_outlines(path, limits))
+        file.seek(0)
+        self.book = stack.enter_context(CalamineWorkbook.from_filelike(file))
+
+    def _use(self, outlines: dict[str, Outline]) -> None:
+        """Take the outlines of a format whose sheets calamine loads all at once."""
+        if is_wasteful(outlines.values()):
+            raise _wasteful(self.path)
+        self.outline = lambda name: outlines.get(name, Outline(has_formatting=False))
+
+    def tables(self, score: Score, name: str | None) -> list[Sheet]:
+        """See `read_workbook`. A sheet that is over a limit is passed over if another will do."""
+        tables: list[Sheet] = []
+        too_large: dict[str, TooLarge] = {}
+        first_filled = None
+        for title in self._titles(name):
+            try:
+                outline = self.outline(title)
+                outline.check(self.path, self.limits)
+                rows = rows_as_text(self._values(title, outline), outline)
+                head = list(islice(rows, HEAD))
+                if max(map(score, head), default=0) >= TABLE:
+                    tables.append(self._sheet(title, outline, chain(head, rows)))
+                elif first_filled is None and any(head):
+                    first_filled = title, outline, chain(head, rows)
+            except TooLarge as error:
+                too_large[title] = error
+        if not tables and too_large:
+            raise next(iter(too_large.values()))
+        if not tables and first_filled:
+            return [self._sheet(*first_filled)]
+        message = _("The sheet {sheet} is over the limits on size, and was not looked at.")
+        skipped = [message.format(sheet=repr(title)) for title in too_large]
+        return [replace(sheet, warnings=[*sheet.warnings, *skipped]) for sheet in tables]
+
+    def _titles(self, name: str | None) -> list[str]:
+        sheets = [each for each in self.book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in sheets]
+        if name and name not in names:
+            question = _("{file} has no sheet {sheet}, only {sheets}. Which one should be read?")
+            listed = _(", ").join(map(repr, names))
+            question = question.format(file=self.path.name, sheet=repr(name), sheets=listed)
+            raise Question("sheet", question, {each: each for each in names})
+        return [name] if name else [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
+
+    def _values(self, title: str, outline: Outline) -> Iterator[Sequence[Any]]:
+        """The rows of a sheet. Calamine is ten times as fast as openpyxl, which can stream."""
+        if is_wasteful([outline]):
+            if not isinstance(self.outline, XlsxOutlines):
+                raise _wasteful(self.path)
+            return _streamed(self.path, title)
+        sheet = self.book.get_sheet_by_name(title, load_merged_cells=outline.merged is None)
+        if outline.merged is None:
+            outline.merged = sheet.merged_cell_ranges
+        return _loaded(sheet)
+
+    def _sheet(self, title: str, outline: Outline, rows: Iterator[list[str]]) -> Sheet:
+        cells = trimmed(grid_of(self.path, rows, self.limits).fillna(""))
+        hidden = [row + 1 for row in outline.hidden_rows]
+        struck = [row + 1 for row in outline.struck_rows]
+        if outline.has_formatting:
+            return Sheet(self.path, cells, title, hidden, struck)
+        warning = _(
+            "The formatting of {file} cannot be read. If it shows units, footnote marks or struck "
+            "rows, save the file as .xlsx."
+        ).format(file=self.path.name)
+        return Sheet(self.path, cells, title, hidden, struck, [warning])
 
 
-def _which_sheet(cause: str, names: list[str]) -> Question:
-    question = f"{cause} {', '.join(map(repr, names))}. Which one should be read?"
-    return Question("sheet", question, {name: name for name in names})
+def _has_password(path: Path) -> UserError:
+    return UserError(
+        _("{file} is protected by a password. Save a copy without one.").format(file=path.name)
+    )
 
 
-def _rows(path: Path, book: Any, archive: ZipFile | None, longest_text: int, title: str) -> Rows:
-    """Calamine is ten times as fast as openpyxl, but holds every cell of a sheet's rectangle and
-    a copy of each cell's text. A sheet for which that is far too much is streamed instead."""
-    outline = sheet_xml.outline(archive, title) if archive else sheet_xml.Outline()
-    sparse = outline.area > 4 * outline.cells + SPARE_CELLS
-    if sparse or outline.shared_cells * longest_text > SPARE_TEXT:
-        return completed(_streamed(path, title), outline.merged, outline.uncalculated)
-    limit(path, outline.area, MAX_CELLS, "cells")
-    sheet = book.get_sheet_by_name(title, load_merged_cells=True)
-    return completed(_loaded(sheet), sheet.merged_cell_ranges, outline.uncalculated)
+def _wasteful(path: Path) -> TooLarge:
+    return TooLarge(
+        _(
+            "{file} is over the limit on size: it has a cell far from all the others, or a long "
+            "text in very many cells. Copy the table to a new workbook."
+        ).format(file=path.name)
+    )
 
 
 def _loaded(sheet: Any) -> Iterator[Sequence[Any]]:

@@ -10,13 +10,13 @@ from rockburst.task.cells.numerals import is_blank
 
 
 def categories_in(cells: pd.Series) -> tuple[str, ...]:
-    """One spelling of each, sorted. The order of the rows does not decide which."""
+    """List one spelling of each category, sorted. The order of the rows does not decide which."""
     names = sorted(name for name in _names(cells)[1] if not is_blank(name))
     return tuple(sorted({_plain(name): name for name in names}.values()))
 
 
 def positions(cells: pd.Series, categories: tuple[str, ...], unknown: int) -> np.ndarray:
-    """Each cell's place among the categories, or `unknown`, or NaN if it is blank."""
+    """Give each cell's position among the categories, or `unknown`, or NaN if it is blank."""
     kinds, names = _names(cells)
     known = {_plain(name): position for position, name in enumerate(categories)}
     known |= {name: position for position, name in enumerate(categories)}
@@ -28,7 +28,7 @@ def positions(cells: pd.Series, categories: tuple[str, ...], unknown: int) -> np
 
 
 def as_text(cell: Any) -> str:
-    """A cell as a file would hold it, so that 2, 2.0 and "2" are one name."""
+    """Write a cell as a file would hold it, so that 2, 2.0 and "2" are one name."""
     if isinstance(cell, Real) and not isinstance(cell, int):
         return f"{float(cell):.15g}"
     return str(cell).strip()

@@ -10,6 +10,7 @@ from rockburst.errors import UserError
 from rockburst.task.cells.categories import categories_in
 from rockburst.task.cells.numerals import PLAIN, estimate, quoted
 from rockburst.task.definition import Input
+from rockburst.task.language import _
 
 MAX_CATEGORIES = 1_000
 
@@ -26,21 +27,31 @@ class Column:
 
     @classmethod
     def exact(cls, values: np.ndarray) -> Self:
+        """Make a column whose values have no uncertainty."""
         zeros = np.broadcast_to(0.0, values.shape)
         return cls(values, zeros, zeros, {})
 
     @classmethod
     def blank(cls, count: int) -> Self:
+        """Make a column of this many missing values."""
         return cls.exact(np.broadcast_to(np.nan, count))
 
     @property
     def uncertain(self) -> bool:
+        """Whether any row has a range or a deviation."""
         return bool(self.half_ranges.any() or self.deviations.any())
 
-    def scaled(self, factor: float) -> Self:
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        """Take the rows at these positions, which may repeat."""
+        faulty = np.flatnonzero(np.isin(rows, list(self.faults))).tolist()
+        faults = {at: self.faults[int(rows[at])] for at in faulty}
+        return type(self)(self.values[rows], self.half_ranges[rows], self.deviations[rows], faults)
+
+    def scaled(self, factor: float | np.ndarray) -> Self:
+        """Multiply the values and their uncertainty by one factor, or by one for each row."""
         if not self.uncertain:
             return replace(self, values=self.values * factor)
-        spreads = self.half_ranges * factor, self.deviations * factor
+        spreads = self.half_ranges * abs(factor), self.deviations * abs(factor)
         return type(self)(self.values * factor, *spreads, self.faults)
 
     @property
@@ -51,7 +62,7 @@ class Column:
         return filled
 
     def updated(self, rows: np.ndarray, other: Column) -> Self:
-        """This column, with the other's values in the chosen rows."""
+        """Take the other column's values in the rows where the mask `rows` is true."""
         values = np.where(rows, other.values, self.values)
         if not (self.uncertain or other.uncertain):
             return replace(self, values=values)
@@ -60,7 +71,7 @@ class Column:
         return type(self)(values, half_ranges, deviations, self.faults)
 
     def refusing(self, reasons: dict[int, str]) -> Self:
-        """This column, with these faults in place of values. An earlier fault stays."""
+        """Put these faults in place of values, by position. An earlier fault stays."""
         if not reasons:
             return self
         values = self.values.copy()
@@ -69,7 +80,7 @@ class Column:
 
 
 def read_numbers(cells: pd.Series, decimal: str | None = None) -> Column:
-    """`decimal` is the mark that the table is known to use."""
+    """Read cells as numbers, ranges or means. `decimal` is the table's mark, if it is known."""
     if cells.dtype.kind in "iuf":
         return Column.exact(cells.to_numpy(float, na_value=np.nan))
     values, others = np.empty(len(cells)), np.arange(len(cells))
@@ -99,7 +110,7 @@ def read_numbers(cells: pd.Series, decimal: str | None = None) -> Column:
 
 
 def settled(each: Input, cells: pd.Series, decimal: str | None = None) -> Input:
-    """The input with the kind, and the categories, that these cells of cases show.
+    """Decide from the cases whether an input is a number or a category, and list its categories.
 
     It is a number if at least half of the filled cells are, so that a stray word is an error in
     its row and does not turn the column into categories.
@@ -113,7 +124,14 @@ def settled(each: Input, cells: pd.Series, decimal: str | None = None) -> Input:
     categories = categories_in(cells)
     if len(categories) > MAX_CATEGORIES:
         raise UserError(
-            f"{each.name} has {len(categories):,} texts, such as {quoted(categories[0])}. "
-            f"An input is a number, or one of up to {MAX_CATEGORIES:,} categories."
+            _(
+                "{name} has {count} texts, such as {example}. An input is a number, or one of up "
+                "to {limit} categories."
+            ).format(
+                name=each.name,
+                count=f"{len(categories):,}",
+                example=quoted(categories[0]),
+                limit=f"{MAX_CATEGORIES:,}",
+            )
         )
     return replace(each, kind="category", categories=categories)

@@ -10,6 +10,7 @@ from rockburst.task.cells.categories import as_text
 from rockburst.task.cells.numerals import is_blank, quoted
 from rockburst.task.cells.scales import ROMANS, Numeral, chosen_scales, evident_scale
 from rockburst.task.definition import Task
+from rockburst.task.language import _
 from rockburst.task.spelling import folded
 
 _FILLER = re.compile(r"[\s-]*(?:rock[ -]?)?bursts?\b|岩爆|级|\b(?:grade|level|class|intensity)\b")
@@ -19,9 +20,12 @@ _NOUGHT = Numeral(roman=False, value=0)
 
 @dataclass(frozen=True, eq=False)
 class Grades:
+    """A column of observed grades as it was read."""
+
     values: np.ndarray
     """Each row's grade, counted from 0. NaN is blank or unreadable."""
     problems: np.ndarray
+    """For each row, why its cell is no grade, or ""."""
     notes: list[str]
     """How the cells were read that did not simply name a grade."""
 
@@ -37,7 +41,17 @@ class _Term:
 def read_grades(
     task: Task, cells: pd.Series, scale: str | None = None, trusted: np.ndarray | None = None
 ) -> Grades:
-    """Only the `trusted` rows decide the scale. A `Question` is raised if they cannot."""
+    """Read a column of observed grades.
+
+    Args:
+        task: Its grades and their spellings.
+        cells: The column.
+        scale: The scale of numerals, as `--grades` names it. By default the cells must show it.
+        trusted: Which rows may show the scale. By default all.
+
+    Raises:
+        Question: The numerals fit more than one scale, or none.
+    """
     kinds, distinct = pd.factorize(cells.map(as_text, na_action="ignore").fillna(""))
     texts, words = distinct.tolist(), _words(task)
     cells_terms = [_terms(text, words) for text in texts]
@@ -52,17 +66,27 @@ def read_grades(
         if ends and None not in ends:
             highest = max(filter(None, ends), default=0)
             values[kind] = grade = min(highest, worst)
-            if highest > worst or len(set(ends)) > 1:
-                why = "the worst grade here" if highest > worst else "the higher of the two"
-                notes.append(f"{quoted(text)} was read as {task.grade_names[grade]}, {why}.")
+            fields = {"cell": quoted(text), "grade": _(task.grade_names[grade])}
+            if highest > worst:
+                notes.append(
+                    _("{cell} was read as {grade}, the worst grade here.").format(**fields)
+                )
+            elif len(set(ends)) > 1:
+                notes.append(
+                    _("{cell} was read as {grade}, the higher of the two.").format(**fields)
+                )
         elif not is_blank(text):
-            names = ", ".join(task.grade_names)
-            problems[kind] = f"grade: {quoted(text)} is not {names} or a known spelling of one"
+            problems[kind] = _("grade: {cell} is not {grades} or a known spelling of one").format(
+                cell=quoted(text), grades=_(", ").join(map(_, task.grade_names))
+            )
     return Grades(values[kinds], problems[kinds], notes)
 
 
 def could_be_grades(task: Task, cells: pd.Series, numerals: bool = True) -> bool:
-    """Whether most filled cells are grades on some scale, unlike a mine's levels or ore grades."""
+    """Tell whether most filled cells are grades on some scale, unlike ore grades or depths.
+
+    With `numerals=False`, only grades in words count.
+    """
     words = _words(task)
     found = [_terms(cell, words) for cell in cells[cells != ""].head(200) if not is_blank(cell)]
     most = len(task.grades) + 2
@@ -86,7 +110,7 @@ def _scales(
             scales[roman] = evident_scale(task, roman, alone, paired, mildest_apart)
             if roman:
                 one = task.grade_names[1 - scales[roman].start]
-                notes.append(f"The Roman numeral I was read as {one}.")
+                notes.append(_("The Roman numeral I was read as {grade}.").format(grade=_(one)))
     return scales, notes
 
 

@@ -2,11 +2,14 @@
 
 import math
 import re
+import statistics
 import unicodedata
 from numbers import Real
 from typing import Any
 
 import pandas as pd
+
+from rockburst.task.language import _
 
 BLANKS = frozenset(
     {"", "-", "--", "–", "—", "/", "?", "na", "n/a", "n.a.", "nan", "null", "nd", "n.d."}
@@ -20,46 +23,82 @@ EITHER = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 _RANGE = re.compile(r"(.*?[\d.])\s*(?:[-–—~〜至到…]|\.{2,3}|to|bis)\s*([+-]?\.?\d.*)")
 _DEVIATION = re.compile(r"(.*?[\d.])\s*(?:±|\+/?-)\s*(\.?\d.*?)\s*(%?)")
-_LONGEST = 80
-NO_VALUE = "is a formula with no stored value (open the file in a spreadsheet, and save it)"
+_SPECIMENS = re.compile(r"[^,;、]+(?:, +[^,;、]+){2,}|[^;、]+(?:[;、][^;、]+)+")
+"""Several values in a cell. With commas it takes three, since "62, 5" may be a slip for 62,5."""
+_DASH = "[-–—~〜至]"
+_RANGE_AND_MEAN = (
+    re.compile(rf"(?P<range>[\d.,]+ *{_DASH} *[\d.,]+) *(?:/ *|\( *)(?P<mean>[\d.,]+) *\)?"),
+    re.compile(rf"(?P<mean>[\d.,]+) *\( *(?P<range>[\d.,]+ *{_DASH} *[\d.,]+) *\)"),
+)
+_FOOTNOTE = re.compile(r"\d ?(?:\^|[⁰¹²³⁴-⁹])")
+_LONGEST = 300
 
 
 def estimate(cell: Any, decimal: str | None = ".") -> tuple[float, float, float]:
-    """A cell as its value, half its range and its deviation. A `ValueError` says why it is none.
+    """Read a cell as its value, half its range and its standard deviation.
+
+    Several specimens give their mean and deviation. A `ValueError` says why a cell has no value.
 
     >>> estimate("110-140"), estimate("125 ± 15"), estimate("125")
     ((125.0, 15.0, 0.0), (125.0, 0.0, 15.0), (125.0, 0.0, 0.0))
+    >>> estimate("110, 120, 130"), estimate("110~140/122")
+    ((120.0, 0.0, 10.0), (125.0, 15.0, 0.0))
     """
     text = _tidy(cell) if isinstance(cell, str) and len(cell) <= _LONGEST else ""
     try:
-        if found := _DEVIATION.fullmatch(text):
-            mean, deviation = number(found[1], decimal), number(found[2], decimal)
-            return mean, 0.0, abs(mean) * deviation / 100 if found[3] else deviation
-        if not (found := _RANGE.fullmatch(text)):
-            return number(cell, decimal), 0.0, 0.0
-        low, high = number(found[1], decimal), number(found[2], decimal)
+        return _uncertain_value(text, decimal) or (number(cell, decimal), 0.0, 0.0)
     except NotANumber:
         raise NotANumber(cell) from None
+
+
+def _uncertain_value(text: str, decimal: str | None) -> tuple[float, float, float] | None:
+    """As `estimate`, but None for a text that is not a range, a deviation or a list."""
+    if _SPECIMENS.fullmatch(text):
+        values = [number(each, decimal) for each in re.split(r", +|[;、]", text)]
+        if not all(map(math.isfinite, values)):
+            raise NotANumber(text)
+        return statistics.mean(values), 0.0, statistics.stdev(values)
+    found = _DEVIATION.fullmatch(text)
+    if found:
+        mean, deviation = number(found[1], decimal), number(found[2], decimal)
+        return mean, 0.0, abs(mean) * deviation / 100 if found[3] else deviation
+    with_mean = _RANGE_AND_MEAN[0].fullmatch(text) or _RANGE_AND_MEAN[1].fullmatch(text)
+    found = _RANGE.fullmatch(with_mean["range"] if with_mean else text)
+    if not found:
+        return None
+    low, high = number(found[1], decimal), number(found[2], decimal)
     if low > high:
-        raise ValueError(f"{quoted(cell)} is a range that starts above its end")
+        raise ValueError(_("{cell} is a range that starts above its end").format(cell=quoted(text)))
+    if with_mean and not low <= number(with_mean["mean"], decimal) <= high:
+        raise ValueError(_("{cell} has a mean outside its range").format(cell=quoted(text)))
     return (low + high) / 2, (high - low) / 2, 0.0
 
 
 class NotANumber(ValueError):
+    """A cell holds something other than a number."""
+
     def __init__(self, cell: Any) -> None:
-        formula = isinstance(cell, str) and cell.startswith("=")
-        super().__init__(f"{quoted(cell)} {NO_VALUE if formula else 'is not a number'}")
+        if isinstance(cell, str) and cell.startswith("="):
+            message = _(
+                "{cell} is a formula with no stored value (open the file in a spreadsheet, and "
+                "save it)"
+            )
+        elif isinstance(cell, str) and _FOOTNOTE.search(cell):
+            message = _("{cell} is not a number, as it has a footnote mark or an exponent")
+        else:
+            message = _("{cell} is not a number")
+        super().__init__(message.format(cell=quoted(cell)))
 
 
 def is_blank(cell: Any) -> bool:
-    """Whether a cell is empty, or says that nothing was measured."""
+    """Tell whether a cell is empty, or says that nothing was measured."""
     if isinstance(cell, str):
         return _tidy(cell[:_LONGEST]).casefold() in BLANKS
     return pd.isna(cell) is True
 
 
 def number(cell: Any, decimal: str | None = ".") -> float:
-    """The cell's value, or NaN if it is blank. A `ValueError` says why it has none.
+    """Read a cell as one number, or NaN if it is blank. A `ValueError` says why it has none.
 
     `decimal` is the mark that the cell's neighbours use, or None if they do not tell.
     """
@@ -73,24 +112,29 @@ def number(cell: Any, decimal: str | None = ".") -> float:
         return math.nan
     if re.fullmatch(EITHER, text):
         if "," in text and not decimal:
-            raise ValueError(doubt(text))
+            raise ValueError(two_readings(text))
         if (decimal or ".") in text:
             return float(text.replace(",", "."))
-    if grouped := _GROUPED.fullmatch(text):
+    grouped = _GROUPED.fullmatch(text)
+    if grouped:
         return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
-    if re.fullmatch(PLAIN, text := text.replace(",", ".")):
+    text = text.replace(",", ".")
+    if re.fullmatch(PLAIN, text):
         return float(text)
     raise NotANumber(cell)
 
 
-def doubt(text: str) -> str:
-    """Why a number that matches `EITHER` cannot be read."""
-    return f"{quoted(text)} could be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}"
+def two_readings(text: str) -> str:
+    """Say why a number that matches `EITHER` cannot be read."""
+    return _("{cell} could be {small} or {large}").format(
+        cell=quoted(text), small=text.replace(",", "."), large=re.sub("[.,]", "", text)
+    )
 
 
 def decimal_mark(cells: pd.Series) -> str | None:
-    """The one decimal mark that these cells show beyond doubt."""
-    if (uncertain := cells.str.contains(r"[0-9]\s*[-–—~～〜至±]")).any():
+    """Find the one decimal mark that these cells show beyond doubt, or None."""
+    uncertain = cells.str.contains(r"[0-9]\s*[-–—~～〜至±]")
+    if uncertain.any():
         ends = cells[uncertain].str.split(r"\s*[-–—~～〜至±]\s*", regex=True).explode()
         cells = pd.concat([cells[~uncertain], ends.astype("str")])
     clear = cells[~cells.str.fullmatch(EITHER)]
@@ -103,7 +147,7 @@ def decimal_mark(cells: pd.Series) -> str | None:
 
 
 def quoted(cell: Any) -> str:
-    """A cell as a message shows it: short, and with control characters spelt out."""
+    """Quote a cell for a message: short, and with control characters spelt out."""
     text = str(cell)
     return repr(text if len(text) <= 40 else text[:37] + "...")
 

@@ -5,6 +5,7 @@ from typing import Self
 
 from rockburst.errors import UserError
 from rockburst.task.definition import Task
+from rockburst.task.language import _
 from rockburst.task.questions import Question
 
 ROMANS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi")
@@ -12,18 +13,21 @@ ROMANS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi")
 
 @dataclass(frozen=True)
 class Numeral:
+    """A grade that is written as a number or as a Roman numeral."""
+
     roman: bool
     value: int
 
     @classmethod
     def of(cls, text: str) -> Self:
+        """Read digits, or a Roman numeral in lower case. An unknown one has the value -1."""
         if text.isdigit():
             return cls(False, int(text))
         return cls(True, ROMANS.index(text) + 1 if text in ROMANS else -1)
 
 
 def scales(task: Task, roman: bool) -> dict[str, range]:
-    """By the name that `--grades` takes: the numerals of the grades, from the mildest."""
+    """List the scales by the name that `--grades` takes. Each has the numerals from the mildest."""
     count, beyond = len(task.grades), bool(task.grades[-1].beyond)
     if roman:
         mildest, second = task.grade_names[:2]
@@ -37,9 +41,10 @@ def scales(task: Task, roman: bool) -> dict[str, range]:
 
 
 def chosen_scales(task: Task, names: str | None) -> dict[bool, range]:
-    """The scales that the user named, by whether they are Roman. A comma may join one of each."""
+    """Look up the scales that the user named, by whether they are Roman. A comma joins two."""
     known = {n: (r, scale) for r in (False, True) for n, scale in scales(task, r).items()}
-    for name in (listed := str(names).split(",") if names else []):
+    listed = str(names).split(",") if names else []
+    for name in listed:
         if name not in known:
             raise UserError(
                 f"{name!r} is not a scale of grades. --grades (in a sweep, data.grades) takes "
@@ -51,7 +56,7 @@ def chosen_scales(task: Task, names: str | None) -> dict[bool, range]:
 def evident_scale(
     task: Task, roman: bool, values: set[int], firsts: set[int], mildest_apart: bool
 ) -> range:
-    """The one scale that a column shows, or a `Question`.
+    """Find the one scale that a column shows, or raise a `Question`.
 
     Args:
         values: The numerals that stand alone in a cell.
@@ -73,19 +78,23 @@ def evident_scale(
     shown = ", ".join(
         ROMANS[value - 1].upper() if roman else str(value) for value in sorted(values)
     )
-    fit = "fit neither scale" if evidence else "fit both scales"
-    cause = "could also mean no and yes" if yes_or_no else fit
-    raise Question(
-        "grades",
-        f"The grades ({shown}) {cause}. Which scale are they on?",
-        {name: _meaning(task, scale, roman) for name, scale in offered.items()},
-    )
+    if yes_or_no:
+        question = _("The grades ({grades}) could also mean no and yes. Which scale are they on?")
+    elif evidence:
+        question = _("The grades ({grades}) fit neither scale. Which scale are they on?")
+    else:
+        question = _("The grades ({grades}) fit both scales. Which scale are they on?")
+    fitting = {name: scale for name, scale in offered.items() if values.issubset(scale)}
+    choices = {name: _meaning(task, scale, roman) for name, scale in (fitting or offered).items()}
+    raise Question("grades", question.format(grades=shown), choices)
 
 
 def _meaning(task: Task, scale: range, roman: bool) -> str:
     names = [*task.grade_names, *task.grades[-1].beyond[:1]]
-    return ", ".join(
-        f"{ROMANS[value - 1].upper() if roman else value} is {name}"
+    return _(", ").join(
+        _("{numeral} is {grade}").format(
+            numeral=ROMANS[value - 1].upper() if roman else value, grade=_(name)
+        )
         for value, name in zip(scale, names, strict=False)
         if value or not roman
     )

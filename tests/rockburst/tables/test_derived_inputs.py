@@ -10,7 +10,7 @@ from rockburst.task.questions import Question
     [
         ("σθ/σc", "0.5", 0.5 * 130, "σθ derived from σθ/σc and σc"),
         ("σ1,σ3", "30,12", 3 * 30 - 12, "from σ1 and σ3, for a circular opening"),
-        ("σ1,σ3", "30,0", 90, "from σ1 and σ3"),
+        ("σ1,σ3", "30,10", 80, "from σ1 and σ3"),
         ("Depth,Unit weight,k0", "1000,26,1.5", 3 * 39 - 26, "from depth and unit weight"),
         ("Depth,Unit weight,k0", "1000,26,0.5", 3 * 26 - 13, "from σv and k0"),
         ("Cover (ft),γ (MN/m³),K0", "1000,0.025,1", 2 * 7.62, "from σv and k0"),

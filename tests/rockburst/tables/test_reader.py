@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rockburst.errors import UserError
-from rockburst.tables.formats.cells import MAX_ROWS
+from rockburst.tables.limits import Limits
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.reader import read_table
 from rockburst.task.loading import shipped_task
@@ -103,9 +103,10 @@ def test_a_number_that_could_be_thousands_is_not_guessed(read):
         ",,83.5,225",
     ],
 )
-def test_a_summary_is_kept_as_a_row_but_not_graded(read, row):
+def test_a_summary_is_left_out_with_a_note(read, row):
     table = read(f"No,Rock,σθ,UCS\n1,average,62.5,130\n2,schist,21,95\n{row}\n")
-    assert table.problems.tolist() == ["", "", "a summary of other rows, not a case"]
+    assert table.problems.tolist() == ["", ""]
+    assert "Left out as a summary of other rows: row 4." in table.notes()
 
 
 def test_a_ditto_mark_stands_for_the_cell_above(read):
@@ -127,7 +128,7 @@ def test_a_ditto_mark_stands_for_the_cell_above(read):
         (f"{HEADER}{ROWS}psi,psi,psi,\n{ROWS}", "row 4: a second table starts here"),
         (f"{HEADER}{ROWS}From here on in psi\n{ROWS}", "row 4: a second table starts here"),
         ("," * 2000 + "\n", "more than 1,000 columns"),
-        (HEADER + "\n" * (MAX_ROWS + 100), "lines, which is the limit"),
+        (HEADER + "\n" * (Limits().rows + 100), "2,000,000 rows"),
     ],
     ids=range(12),
 )

@@ -40,7 +40,7 @@ def test_any_other_header_can_be_named_with_its_unit(read):
     text = "Load,Strength,σt,Wet\n62.5,130000,7.5,4.8\n"
     question = asked(read, text)
     assert "no column for sigma_theta or sigma_c" in str(question)
-    assert list(question.choices) == ["sigma_theta=Load", "sigma_theta=Strength"]
+    assert list(question.choices) == ["sigma_theta=Load", "sigma_theta/kPa=Strength"]
     table = read(text, "sigma_theta=load", "sigma_c/kPa=Strength")
     assert table.measured.values.tolist() == [[62.5, 130, 7.5, 4.8]]
     with pytest.raises(UserError, match="'stones' is not one of MPa"):

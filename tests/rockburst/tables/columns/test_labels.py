@@ -109,4 +109,4 @@ def test_unread_chainages_and_wrong_lengths_are_named(read):
 
 def test_a_total_is_no_stretch(read):
     spans = read("No,From,To,σθ,σc\n1,0,500,60,130\nTotal,0,500,,\n").spans
-    np.testing.assert_array_equal(spans, [[0, 500], [np.nan, np.nan]])
+    np.testing.assert_array_equal(spans, [[0, 500]])
