@@ -1,6 +1,8 @@
 # Your own cases.
 kind: file
 path: null
+order: null  # for protocol=time: the header of the dates, chainages or numbers that order the rows
+allow: []  # inputs to accept although they look like an id or a copy of the target
 test: null  # a file of other cases: every run is scored on it, and nothing is chosen by it
 test_options: {}  # any of the settings below that differ for the test file
 

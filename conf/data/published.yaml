@@ -3,6 +3,7 @@ kind: published
 extra: null  # a file of your own cases to add
 
 # As in file.yaml.
+allow: []
 test: null
 test_options: {}
 columns: {}

@@ -51,7 +51,6 @@ class Datasets:
         if key not in self._loaded:
             _check_options(data)
             dataset = self._read(data, task)
-            self._notice(*summary.remarks(dataset.cases))
             self._loaded[key] = self._tested(dataset, data) if data.get("test") else dataset
             self._check_tests()
         return self._loaded[key]
@@ -89,7 +88,7 @@ class Datasets:
                     raise UserError("data=file needs data.path=FILE.")
                 path = _path(data["path"])
                 own = self._own(path, task, data)
-                cases = assemble(path.name, own.task, own.rows)
+                cases = assemble(path.name, own.task, own.rows, own.order)
                 return Dataset("file", f"rockburst-{_slug(path.stem)}", cases)
         if data["extra"]:
             path = _path(data["extra"])
@@ -117,7 +116,7 @@ class Datasets:
         return assemble(f"{_name(task)}+{path.name}", own.task, pd.concat([published, rows]))
 
     def _own(self, path: Path, task: Task, data: Data) -> CaseFile:
-        own = read_case_file(path, task, _options(data))
+        own = read_case_file(path, task, _options(data), data.get("order"), data["allow"])
         self._notice(*own.notes)
         return own
 
@@ -138,6 +137,8 @@ def _check_options(data: Data) -> None:
                 f"data.{name} says how to read a file, but none is given with data=file "
                 "data.path=FILE, data.extra=FILE or data.test=FILE."
             )
+    if data.get("allow") and not (data.get("path") or data.get("extra")):
+        raise UserError("data.allow needs a file of your own, in data.path or data.extra.")
     if data.get("test_options") and not data.get("test"):
         raise UserError("data.test_options needs data.test=FILE.")
     for name in (data.get("test_options") or {}).keys() - READING:

@@ -1,6 +1,6 @@
 """A point before its cases are read: what its config says, checked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from experiments.config.checks.effects import why_ignored
@@ -13,8 +13,10 @@ from experiments.config.features import choose_features
 from experiments.config.options import Config
 from experiments.config.params import data_params
 from experiments.config.point import MODEL_AXES, USUAL, Point
+from experiments.config.protocols import make_protocol
 from experiments.config.recipes import make_recipe
-from rockburst.learning.recipe import Protocol, Recipe
+from rockburst.evaluation.protocols import doubt
+from rockburst.learning.recipe import Recipe
 from rockburst.task.definition import Task
 from rockburst.task.loading import make_task
 
@@ -45,16 +47,13 @@ class Draft:
         }
 
     def point(self, dataset: Dataset, tags: dict[str, str]) -> Point:
-        given = self.settings.protocol
-        split = "paper" if given.name == "paper" else dataset.cases.unit(given.name)
-        clean = given.clean and split == "paper"
-        local_cases = tuple(sorted(set(given.local_cases))) if split == "site" else ()
-        normalise = given.normalise and split == "paper" and not clean
-        protocol = Protocol(
-            split, given.folds, given.repeats, given.seed, clean, local_cases, normalise
-        )
+        """Make the point that tests this recipe on a dataset."""
+        protocol = make_protocol(self.settings.protocol, dataset.cases)
+        reason = doubt(dataset.cases, self.settings.protocol.name)
+        if protocol.name == "time":
+            dataset = replace(dataset, cases=dataset.cases.in_order)
         name, data = self._model_name(), data_params(self.data)
-        return Point(self.labels, self.recipe, dataset, protocol, name, tags, data)
+        return Point(self.labels, self.recipe, dataset, protocol, name, tags, data, reason)
 
     def _why_ignored(self, key: str) -> str | None:
         return why_ignored(key, self.settings, self.recipe)

@@ -1,7 +1,7 @@
 """From a command line to the points of a sweep."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from experiments.config.arguments import parse_arguments
@@ -15,8 +15,10 @@ from experiments.config.launcher import LauncherConfig, chosen_launcher
 from experiments.config.options import Config
 from experiments.config.origin import Origin, origin_of
 from experiments.config.point import Point
+from experiments.config.protocols import check_protocol_settings
 from experiments.config.provenance import forget_sources
 from experiments.config.request import Request
+from rockburst.cases.summary import remarks
 from rockburst.errors import UserError
 from rockburst.task.definition import Task
 from rockburst.task.digest import digest
@@ -54,8 +56,10 @@ def read_grid(arguments: Sequence[str]) -> Grid:
         same = point.key if "features" in request.given else _apart_from_subset_name(point)
         if same not in points or point.tags:
             points[same] = point
-    if any(draft.settings.protocol.local_cases for draft in drafts):
-        _check_has_sites(points.values())
+    used = {point.protocol.name for point in points.values()}
+    for draft in drafts:
+        typed = [change.key for change in draft.composition.changes if not change.source]
+        check_protocol_settings(draft.settings, typed, used)
 
     settings = drafts[-1].settings.model_dump(include=set(WHOLE_SWEEP))
     check_conditions(settings["promotion"], tasks)
@@ -64,17 +68,18 @@ def read_grid(arguments: Sequence[str]) -> Grid:
         request.arguments,
         settings | {"experiment": request.chosen.get("experiment")},
         request.preset,
-        datasets.notices + _notices(drafts),
+        datasets.notices + _remarks_on_cases(points.values()) + _notices(drafts),
         origin_of(request, drafts),
         cluster,
     )
 
 
-def _check_has_sites(points: Iterable[Point]) -> None:
-    if not any(point.protocol.name == "site" for point in points):
-        raise UserError(
-            "protocol.local_cases needs protocol=site, and cases that name their sites."
-        )
+def _remarks_on_cases(points: Collection[Point]) -> list[str]:
+    """Say how each dataset is kept apart in the test, and why a shuffled test is in doubt."""
+    datasets = dict.fromkeys(point.dataset.cases for point in points)
+    lines = [line for cases in datasets for line in remarks(cases)]
+    lines += [point.doubt for point in points if point.doubt]
+    return list(dict.fromkeys(lines))
 
 
 def _features_by_task(drafts: list[Draft]) -> dict[Task, set[str]]:

@@ -51,8 +51,10 @@ def protocol_params(protocol: Protocol) -> Config:
 def data_params(data: Config) -> Config:
     """The settings that shaped the cases. A file's name is in the param `dataset`."""
     own_file = data.get("path") or data.get("extra")
-    names = READING if own_file else ("rows", "seed")
-    return _flat("data", {name: data[name] for name in names if data.get(name) not in (None, {})})
+    names = (*READING, "order", "allow") if own_file else ("rows", "seed")
+    return _flat(
+        "data", {name: data[name] for name in names if data.get(name) not in (None, {}, [])}
+    )
 
 
 def _component(prefix: str, component: Component) -> Config:

@@ -33,6 +33,8 @@ class Point:
     tags: dict[str, str]
     data_params: Config = field(default_factory=dict)
     """How the cases were made or read."""
+    doubt: str = ""
+    """Why its run may not be promoted until the user chooses a protocol, or ""."""
 
     @cached_property
     def params(self) -> dict[str, str]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-REACHES = (1, 10)
-"""A row is compared with the next row, and with the next ten, where a slow drift shows."""
-LEAST_CORRELATION = 0.05
+REACHES = (1, 10, 50)
+"""A row is compared with the next row, and with longer runs, in which a slow drift shows."""
+LEAST_CORRELATION = 0.02
 STANDARD_ERRORS = 4
 SHUFFLES = 200
 

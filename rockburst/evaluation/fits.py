@@ -92,8 +92,8 @@ class Search(MemberJob):
 
     @cached_property
     def key(self) -> str:
-        folds = self.split.folds[self.split.training(self.without)]
-        return digest("search", self.recipe, self.split.hashes(self.without)[0], folds)
+        rows, folds = self.split.hashes(self.without)[0], self.split.inner_hash(self.without)
+        return digest("search", self.recipe, rows, folds)
 
     def __call__(self, compute: Compute) -> tuple[dict, list[dict]]:
         from rockburst.learning.tuning import search
@@ -112,8 +112,10 @@ class Search(MemberJob):
             truth, probabilities = [], []
             for inner in inner_folds[:fold_count]:
                 fit = Fit(self.recipe.tuned(params), split, split.nested(without, inner))
-                truth.append(split.rows.grades[split.mask(inner)])
-                probabilities.append(fit.probabilities(inner, compute))
+                # In a forward test, the end of an inner fold may lie in the gap before the test.
+                predicted, known = split.mask(inner), split.training(without)
+                truth.append(split.rows.grades[predicted & known])
+                probabilities.append(fit.probabilities(inner, compute)[known[predicted]])
             names = split.task.grade_names
             return forecast_scores(np.hstack(truth), np.vstack(probabilities), names)[tuning.metric]
 

@@ -15,6 +15,7 @@ from rockburst.evaluation import papers
 from rockburst.evaluation.forward import WARM_UP_FOLDS, ForwardProtocol, ForwardSplit
 from rockburst.evaluation.splits import Folds, Split
 from rockburst.learning.recipe import Component, Protocol
+from rockburst.task.definition import Task
 
 MIN_CASES = 30
 GROUPED_BY = {"site": "site", "rock": "rock_group", "case": "rock_group"}
@@ -81,7 +82,7 @@ def make_splits(
     Only the papers' protocol, which resamples before it splits, uses the sampler and its seed.
     """
     if isinstance(protocol, ForwardProtocol):
-        return [_forward_split(cases, protocol)]
+        return [forward_split(cases.task, cases.rows, protocol)]
     seeds = [[protocol.seed, repeat] for repeat in range(protocol.repeats)]
     if protocol.samples_first:
         return [
@@ -98,9 +99,8 @@ def make_splits(
     ]
 
 
-def _forward_split(cases: Cases, protocol: ForwardProtocol) -> ForwardSplit:
-    """Split cases that `Cases.in_order` has put in order."""
-    task, table = cases.task, cases.rows
+def forward_split(task: Task, table: pd.DataFrame, protocol: ForwardProtocol) -> ForwardSplit:
+    """Split the rows of cases that `Cases.in_order` has put in order."""
     rows = Rows(task.encode(table), table["grade"].to_numpy(np.int64), table["site"].factorize()[0])
     blocks, drives, steps = (table[name].to_numpy() for name in ("site", ORDER_DRIVE, ORDER_STEP))
     return ForwardSplit.of(task, rows, blocks, drives, steps, protocol)
@@ -110,7 +110,7 @@ def _check_forward(cases: Cases, protocol: ForwardProtocol) -> None:
     """Refuse cases that have no order, or too few early rows to train and calibrate on."""
     if is_published(cases.rows["source"]).any():
         raise UserError("The published cases are in no order, so protocol=time needs data=file.")
-    split = _forward_split(cases, protocol)
+    split = forward_split(cases.task, cases.rows, protocol)
     first = Folds(split.tests[:1])
     if not first or len(split.inner_folds(first)) < WARM_UP_FOLDS:
         raise UserError(

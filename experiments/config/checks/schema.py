@@ -29,7 +29,7 @@ Share = Annotated[Number, Field(gt=0, lt=1)]
 Seed = Annotated[Whole, Field(ge=0, le=2**31 - 1_001)]
 Repeats = Annotated[Whole, Field(ge=1, le=1000)]
 Paper = Literal["ensembles", "shallow"]
-Split = Literal["site", "rock", "paper"]
+Split = Literal["site", "time", "rock", "case", "paper"]
 
 
 class Section(BaseModel):
@@ -41,6 +41,8 @@ class Data(Section):
     kind: str
     path: str | None = None
     extra: str | None = None
+    order: str | None = None
+    allow: list[str] = []
     test: str | None = None
     test_options: Config = {}
     columns: dict[str, str] = {}
@@ -148,6 +150,8 @@ class Protocol(Section):
     seed: Seed
     clean: bool = False
     normalise: bool = False
+    gap: Whole = Field(default=0, ge=0)
+    learning: bool = False
     local_cases: list[Annotated[Whole, Field(ge=1, le=2000)]] = []
 
 

@@ -21,6 +21,7 @@ HINTS = {
         " caution.risk is the chance that plan_for may be exceeded.",
     ),
     "data.path": " It needs data=file. data.extra adds a file to the published cases.",
+    "data.order": " It needs data=file.",
     "data.rows": " It needs data=simulated.",
     "data.seed": " It needs data=simulated.",
     "data.extra": " It adds a file to data=published.",

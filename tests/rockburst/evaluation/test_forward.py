@@ -10,6 +10,7 @@ from rockburst.cases.order import Order
 from rockburst.cases.simulated import simulated_rows
 from rockburst.cases.table import assemble
 from rockburst.errors import UserError
+from rockburst.evaluation.fits import Search
 from rockburst.evaluation.forward import ForwardProtocol
 from rockburst.evaluation.protocols import check, make_splits
 from rockburst.evaluation.recent import recent_frequencies
@@ -37,8 +38,8 @@ def recipe_of(*arguments):
     return point.recipe
 
 
-@pytest.fixture(scope="module")
-def compute():
+def evaluate(recipe, split):
+    """With a cache of its own, in which a leak that a job's key overlooks cannot hide."""
     results = {}
 
     def compute(job):
@@ -46,7 +47,7 @@ def compute():
             results[job.key] = job(compute)
         return results[job.key]
 
-    return compute
+    return compute(Evaluation(recipe, [split]))
 
 
 @pytest.mark.parametrize(("count", "folds", "gap"), [(100, 5, 0), (203, 3, 7), (289, 5, 40)])
@@ -87,7 +88,7 @@ def test_every_fit_precedes_what_it_predicts_along_each_drive_even_with_ties(see
     ],
     ids=str,
 )
-def test_changing_later_rows_changes_no_earlier_answer(compute, arguments, learning):
+def test_changing_later_rows_changes_no_earlier_answer(arguments, learning):
     gap, recipe = 4, recipe_of("learner=[nb,dt]", *arguments)
     split = split_of(cases_in_order(200), folds=3, gap=gap, learning=learning)
     rows, position = split.rows, np.arange(200)
@@ -101,12 +102,28 @@ def test_changing_later_rows_changes_no_earlier_answer(compute, arguments, learn
         grades=np.where(position >= last - gap, 3 - rows.grades, rows.grades),
     )
     before, after = (
-        compute(Evaluation(recipe, [replace(split, rows=each)])).predictions
+        evaluate(recipe, replace(split, rows=each)).predictions
         for each in (replace(rows, inputs=inputs), later)
     )
     answers, earlier = [*split.task.probability_names, *GRADED], position[50:] <= last
     pd.testing.assert_frame_equal(before[earlier][answers], after[earlier][answers], atol=1e-12)
     assert not before[~earlier][answers].equals(after[~earlier][answers])
+
+
+def test_a_search_scores_no_trial_on_the_gap_before_its_test():
+    split = split_of(cases_in_order(200), folds=3, gap=10)
+    grades = split.rows.grades.copy()
+    grades[90:100] = 3 - grades[90:100]
+    (member,) = recipe_of("learner=dt", "tuning=random", "tuning.trials=2").members
+
+    def compute(job):
+        return job(compute)
+
+    before, after = (
+        compute(Search(member, each, Folds([split.folds[100]])))[1]
+        for each in (split, replace(split, rows=replace(split.rows, grades=grades)))
+    )
+    assert len(before) == 2 and before == after
 
 
 def test_the_baseline_knows_no_grade_of_its_own_row_its_gap_or_another_drive():
@@ -134,12 +151,12 @@ def test_a_member_is_fitted_once_for_each_fold_whatever_the_fusion():
     assert len(keys) == 2 * (2 + 5 + 1)  # the warm-up, the tests and the served model
 
 
-def test_a_model_that_learns_as_rows_arrive_follows_a_change_that_its_inputs_do_not_show(compute):
+def test_a_model_that_learns_as_rows_arrive_follows_a_change_that_its_inputs_do_not_show():
     split = split_of(cases_in_order(400), folds=3, learning=True)
     grades = split.rows.grades.copy()
     grades[300:] = np.minimum(grades[300:] + 2, 3)
     changed = replace(split, rows=replace(split.rows, grades=grades))
-    metrics = compute(Evaluation(recipe_of("learner=lda"), [changed])).metrics
+    metrics = evaluate(recipe_of("learner=lda"), changed).metrics
     assert metrics["rps"] < metrics["rps_without_learning"] - 0.02
 
 

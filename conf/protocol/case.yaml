@@ -1,0 +1,3 @@
+# The cases are shuffled, whatever their sites, rocks or order.
+defaults: [site, _self_]
+name: case
