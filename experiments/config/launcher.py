@@ -7,7 +7,7 @@ from hydra.core.config_loader import ConfigLoader
 from hydra.core.global_hydra import GlobalHydra
 from omegaconf import DictConfig
 
-from experiments.config.composing.through_hydra import ENTRY, started_hydra
+from experiments.config.composing.through_hydra import entry_for, started_hydra
 from experiments.config.request import SWEEPER_PARAMS, Request
 from rockburst.errors import UserError
 
@@ -34,9 +34,9 @@ def chosen_launcher(request: Request) -> LauncherConfig | None:
     _refuse_unused(request, local)
     if local:
         return None
-    with started_hydra(request.folders, request.composer.primary) as search_path:
+    with started_hydra(request.folders) as search_path:
         overrides = [*search_path, *request.hydra_overrides()]
-        config = compose(ENTRY, overrides, return_hydra_config=True)
+        config = compose(entry_for(request.composer.primary), overrides, return_hydra_config=True)
         return LauncherConfig(config, GlobalHydra.instance().config_loader())
 
 

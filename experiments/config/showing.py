@@ -7,9 +7,9 @@ from experiments.config.arguments import CommandLine
 from experiments.config.checks.unused import checked_drafts
 from experiments.config.composing.overrides import written
 from experiments.config.composing.through_hydra import (
-    ENTRY,
     as_override,
     compose_whole,
+    entry_for,
     explained,
     started_hydra,
 )
@@ -38,11 +38,11 @@ def show(line: CommandLine) -> None:
 def _show_info(request: Request, topic: str) -> None:
     """Hydra offers `--info` only through its own parser, so this asks its application object."""
     chosen = filter(request.composer.is_choice, request.combinations[0].settings)
-    with started_hydra(request.folders, request.composer.primary) as search_path:
+    with started_hydra(request.folders) as search_path:
         overrides = [*search_path, *request.hydra_overrides(), *map(as_override, chosen)]
         application = GlobalHydra.instance().hydra
         assert application
-        application.show_info(topic, ENTRY, overrides)
+        application.show_info(topic, entry_for(request.composer.primary), overrides)
 
 
 def _documents(request: Request, line: CommandLine) -> list[str]:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
+import hydra
 from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
@@ -19,33 +21,48 @@ from experiments.config.options import GROUPS, unknown_choice
 from rockburst.errors import UserError
 from rockburst.task.shipped import STACK, stack_option
 
-ENTRY = "rockburst_sweep"
-"""A config that only includes the primary one, which Hydra would seek in the first folder alone."""
+VERSION_BASE = {"version_base": "1.3"} if hydra.__version__.startswith("1.3.") else {}
+"""Hydra 1.3 warns without this argument, and later versions warn with it."""
 
 
 def compose_whole(folders: Folders, primary: str, overrides: Sequence[str]) -> DictConfig:
     """Have Hydra compose the whole config, with its own settings under the key `hydra`."""
-    with started_hydra(folders, primary) as search_path:
-        return compose(ENTRY, [*search_path, *overrides], return_hydra_config=True)
+    with started_hydra(folders) as search_path:
+        return compose(entry_for(primary), [*search_path, *overrides], return_hydra_config=True)
 
 
 @contextmanager
-def started_hydra(folders: Folders, primary: str) -> Iterator[list[str]]:
+def started_hydra(folders: Folders) -> Iterator[list[str]]:
     """Start Hydra on the first folder, and give the overrides that make it search the others."""
-    ConfigStore.instance().store(ENTRY, {"defaults": [primary]})
     for name in folders.options("fusion"):
         if name.startswith(STACK):
-            ConfigStore.instance().store(name, stack_option(name), group="fusion")
+            _store_stack(name)
     first, *others = folders.all
     paths = ",".join(quoted(f"file://{folder.as_posix()}") for folder in others)
     # The caller may be a Hydra application itself, and Hydra can be started only once.
     callers = GlobalHydra.instance().hydra
     GlobalHydra.instance().clear()
     try:
-        with explained(), initialize_config_dir(str(first), job_name="run", version_base="1.3"):
+        with explained(), initialize_config_dir(str(first), job_name="run", **VERSION_BASE):
             yield [f"hydra.searchpath=[{paths}]"] if others else []
     finally:
         GlobalHydra.instance().hydra = callers
+
+
+@cache
+def entry_for(primary: str) -> str:
+    """Name a config that only includes the primary one, and that is kept in Hydra's memory.
+
+    Hydra would look for the primary file in the first folder alone.
+    """
+    name = f"sweep_of_{primary.replace('/', '_')}"
+    ConfigStore.instance().store(name, {"defaults": [primary]})
+    return name
+
+
+@cache
+def _store_stack(name: str) -> None:
+    ConfigStore.instance().store(name, stack_option(name), group="fusion")
 
 
 def as_override(choice: Setting) -> str:
