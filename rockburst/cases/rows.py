@@ -14,12 +14,15 @@ class Rows:
     grades: np.ndarray
     groups: np.ndarray
     """Whole numbers, such as each row's site. No split may part the rows of one group."""
+    weights: np.ndarray | None = None
+    """How much each row counts in a learner's fit. It is the classifier's `sample_weight`."""
 
     def __len__(self) -> int:
         return len(self.grades)
 
     def __getitem__(self, index: np.ndarray) -> Self:
-        return type(self)(self.inputs[index], self.grades[index], self.groups[index])
+        weights = None if self.weights is None else self.weights[index]
+        return type(self)(self.inputs[index], self.grades[index], self.groups[index], weights)
 
 
 def group_folds(groups: np.ndarray, folds: int, seed: int | list[int]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Running any imbalanced-learn sampler, whether it adds rows, removes them or both."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ def resample(
     """The sampler's rows, which of them are real, and notes on what had to be adapted.
 
     Only the inputs are sampled, so the derived features of a new row agree with its inputs. A new
-    row takes its group and its categories from the nearest real row of its grade.
+    row takes its group, its weight and its categories from the nearest real row of its grade.
     """
     if sampler is None:
         return rows, np.ones(len(rows), bool), []
@@ -49,7 +50,7 @@ def resample(
     # A row is real as many times as it was given. Further copies of it are the sampler's.
     given = np.bincount(_nearest(values, rows.grades, values, rows.grades)[0], minlength=len(rows))
     real = copied & (pd.Series(copied).groupby(origin).cumsum().to_numpy() <= given[origin])
-    return Rows(inputs, grades, rows.groups[origin]), real, notes
+    return replace(rows[origin], inputs=inputs, grades=grades), real, notes
 
 
 def _nearest(
