@@ -26,10 +26,13 @@ SUFFIX = ".fit"
 
 @dataclass(frozen=True)
 class Cache:
+    """A folder of jobs' results, each named by a hash of the job and of the code that it runs."""
+
     folder: Path
 
     @classmethod
     def open(cls) -> Self:
+        """Open the folder that ROCKBURST_CACHE names, or the user's, which must be writable."""
         default = platformdirs.user_cache_path("rockburst") / "fits"
         cache = cls(Path(os.environ.get("ROCKBURST_CACHE") or default).expanduser().absolute())
         try:
@@ -43,7 +46,7 @@ class Cache:
         return self._path(job).exists()
 
     def computer(self) -> Compute:
-        """A function from a job to its result, which also remembers results in memory."""
+        """Make a function that gives a job's result: from memory, from disk, or computed."""
         results: dict[str, Any] = {}
 
         def compute(job: Job) -> Any:
@@ -59,7 +62,7 @@ class Cache:
         return compute
 
     def trim(self, gigabytes: float) -> None:
-        """Drop the entries that were used longest ago, down to this size."""
+        """Delete the entries that were used longest ago, down to this size."""
         entries = []
         for path in (*self.folder.glob(f"??/*{SUFFIX}*"), *self.folder.glob(f"??/.*{DRAFT}")):
             with suppress(OSError):  # another sweep may be trimming too
@@ -112,6 +115,7 @@ class Cache:
 
 
 def _quietly(job: Job, compute: Compute) -> Any:
+    """The job's result, or the reason why it does not apply. Libraries' warnings are silenced."""
     with warnings.catch_warnings(action="ignore"):
         try:
             return job(compute)

@@ -25,6 +25,8 @@ FITS_PER_BUNDLE = 4
 
 @dataclass(frozen=True)
 class Computed:
+    """A point that was fitted and scored."""
+
     result: Result
     members: list[bytes | None]
     """The packed members that the served model needs."""
@@ -32,6 +34,8 @@ class Computed:
 
 @dataclass(frozen=True)
 class Failed:
+    """A point that met an unexpected error."""
+
     reason: str
 
 
@@ -39,11 +43,15 @@ Outcome = Computed | Inapplicable | Failed
 
 
 class Schedule:
+    """The jobs that some points need and the cache lacks, in bundles for the workers."""
+
     def __init__(self, points: list[Point], cache: Cache) -> None:
         self.cache = cache
         self.bundles: list[Bundle] = []
         self._known: list[tuple[Point, Evaluation | Inapplicable]] = []
+        """The points that need no work: they are in the cache, or cannot apply."""
         self._waiting: dict[str, list[Point]] = {}
+        """By the key of an evaluation, the points that wait for it."""
         self._numbers: dict[str, int] = {}
         """By a job's key, the number of the bundle that holds it."""
         self._seen: set[str] = set()
@@ -65,6 +73,7 @@ class Schedule:
 
     @property
     def fits(self) -> int:
+        """How many fits are to be made, not counting those inside searches."""
         return sum(isinstance(job, Fit) for bundle in self.bundles for job in bundle.jobs)
 
     def run(
@@ -73,7 +82,13 @@ class Schedule:
         launcher: LauncherConfig | None,
         tick: Callable[[], None] = lambda: None,
     ) -> Generator[tuple[Point, Outcome]]:
-        """Each point with its outcome. `tick` is called once for each bundle."""
+        """Do the work, and give each point with its outcome as soon as that is known.
+
+        Args:
+            settings: The sweep's settings, for `workers` and `cluster.jobs`.
+            launcher: Runs the work on a cluster. None keeps it on this machine.
+            tick: Is called whenever a bundle ends.
+        """
         failures: dict[str, str] = {}
         with closing(self._outcomes(settings, launcher)) as outcomes:
             for number, failure in outcomes:
@@ -81,13 +96,15 @@ class Schedule:
                 jobs = self.bundles[number].jobs
                 if failure:
                     failures |= {job.key: failure for job in jobs}
-                if isinstance(evaluation := jobs[0], Evaluation):
+                evaluation = jobs[0]
+                if isinstance(evaluation, Evaluation):
                     outcome = _failure(evaluation, failures) or self._collect(evaluation)
                     yield from ((point, outcome) for point in self._waiting[evaluation.key])
         for point, known in self._known:
             yield point, known if isinstance(known, Inapplicable) else self._collect(known)
 
     def _queue(self, evaluation: Evaluation) -> None:
+        """Add bundles for its searches, its fits and its meta-models, and then for its scores."""
         fits, parts = evaluation.fits(), evaluation.parts()
         for _, group in groupby(sorted(filter(self._is_new, fits), key=_learner), _learner):
             same = list(group)
@@ -143,6 +160,7 @@ def prepare(points: list[Point], workers: int | None = None) -> None:
 
 
 def _failure(evaluation: Evaluation, failures: dict[str, str]) -> Failed | None:
+    """Why the evaluation failed, if it did or if any job that it needs did."""
     if not failures:
         return None
     # A final fit checks its parameters, and so gives the clearest reason.

@@ -1,4 +1,4 @@
-"""The flags of `python -m experiments.run`. They are Hydra's, whose own parser fails on 3.14."""
+"""The flags of `python -m experiments.run`. They are Hydra's, whose 1.3 parser fails on 3.14."""
 
 import argparse
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ INFO = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
 
 @dataclass(frozen=True)
 class CommandLine:
+    """The parsed flags, and the `KEY=VALUE` arguments as they were typed."""
+
     overrides: list[str]
     multirun: bool
     config_dir: list[Path]
@@ -27,6 +29,7 @@ class CommandLine:
 
 
 def parse_arguments(arguments: Sequence[str]) -> CommandLine:
+    """Parse the command's arguments, and raise a `UserError` for a wrong flag."""
     line = CommandLine(**vars(_parser().parse_intermixed_args(arguments)))
     if not line.cfg and (line.package or line.resolve):
         raise UserError("--package and --resolve only say what --cfg prints.")

@@ -13,7 +13,17 @@ DEFAULT = "default"
 def choose_features(
     names: list[str] | str, task: Task, composition: Composition, composer: Composer
 ) -> tuple[str, tuple[str, ...]]:
-    """The name under which the choice is logged, and its features."""
+    """Work out which features a point uses.
+
+    Args:
+        names: The setting `features.names`: a list of features, or the name of a subset.
+        task: Says which features and subsets there are.
+        composition: The point's config, for the option that was chosen and what was changed.
+        composer: For the other options of `features`.
+
+    Returns:
+        The label under which the choice is logged, and the features.
+    """
     label = composition.labels["features"]
     if any(each.root == "features" for each in composition.changes if not each.inherits):
         label = names if isinstance(names, str) else "+".join(names)

@@ -17,7 +17,7 @@ Config = dict[str, Any]
 
 
 def choices(group: str, own_folders: Sequence[Path] = ()) -> list[str]:
-    """The names of a group's options. Each learner but a pool gives a fusion `stack_<learner>`."""
+    """List a group's options by name. Each learner but a pool gives a fusion `stack_<learner>`."""
     names = {file.stem for file in _files(group, own_folders)}
     if group == "fusion":
         learners = [file for file in _files("learner", own_folders) if not _is_pool(file)]
@@ -26,17 +26,23 @@ def choices(group: str, own_folders: Sequence[Path] = ()) -> list[str]:
 
 
 def listing(group: str, names: Iterable[str]) -> str:
-    plain = [name for name in names if not name.startswith(STACK)]
-    return ", ".join(plain + [f"{STACK}<learner, not a pool>"] * (group == "fusion"))
+    """Join a group's options for a message, with one entry in place of all the stacks."""
+    listed = [name for name in names if not name.startswith(STACK)]
+    if group == "fusion":
+        listed.append(f"{STACK}<learner, not a pool>")
+    return ", ".join(listed)
 
 
 def unknown_choice(group: str, choice: str, names: Sequence[str]) -> UserError:
+    """Make the error for an option that a group does not have."""
     hint = suggestion(choice, names)
     return UserError(f"There is no {group}={choice}.{hint} Options: {listing(group, names)}.")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    return "".join(f" Did you mean {close}?" for close in get_close_matches(word, known, n=1))
+    """Suggest the closest known word in a sentence to append, or give "" if none is close."""
+    close = get_close_matches(word, known, n=1)
+    return f" Did you mean {close[0]}?" if close else ""
 
 
 def _files(group: str, own_folders: Sequence[Path]) -> list[Path]:

@@ -18,6 +18,8 @@ from rockburst.task.shipped import SHIPPED
 
 @dataclass(frozen=True)
 class Origin:
+    """Where a sweep came from: its command, its own config files and its versions."""
+
     command: str
     """Quoted for a POSIX shell. It runs in a folder that holds `files`."""
     files: dict[str, str]

@@ -10,6 +10,7 @@ from rockburst.task.definition import Task
 
 
 def task_params(task: Task, features: tuple[str, ...]) -> Config:
+    """Describe the task and the chosen features as a run's params."""
     params = {
         "task": task.name,
         "task.inputs": ",".join(task.input_names),
@@ -21,6 +22,7 @@ def task_params(task: Task, features: tuple[str, ...]) -> Config:
 
 
 def recipe_params(recipe: Recipe) -> Config:
+    """Describe every class of a recipe, with its arguments and its search, as a run's params."""
     first = recipe.members[0]
     params = {
         "seed": first.seed,
@@ -29,8 +31,8 @@ def recipe_params(recipe: Recipe) -> Config:
         **_component("fusion", recipe.fusion),
         **(_component("sampler", first.sampler) if first.sampler else {}),
     }
-    if meta := recipe.meta:
-        params |= {"fusion.meta": meta.name, **_component("fusion.meta", meta)}
+    if recipe.meta:
+        params |= {"fusion.meta": recipe.meta.name, **_component("fusion.meta", recipe.meta)}
     for member in recipe.members:
         learner, search = member.learner, asdict(member.tuning) if member.tuning else {}
         space = search.pop("space", {})
@@ -42,6 +44,7 @@ def recipe_params(recipe: Recipe) -> Config:
 
 
 def protocol_params(protocol: Protocol) -> Config:
+    """Describe how the cases are split as a run's params."""
     values = asdict(protocol)
     if not protocol.local_cases:
         del values["local_cases"]
@@ -49,7 +52,7 @@ def protocol_params(protocol: Protocol) -> Config:
 
 
 def data_params(data: Config) -> Config:
-    """The settings that shaped the cases. A file's name is in the param `dataset`."""
+    """Describe how the cases were made or read. A file's name is in the param `dataset`."""
     own_file = data.get("path") or data.get("extra")
     names = (*READING, "order", "allow") if own_file else ("rows", "seed")
     return _flat(
@@ -62,7 +65,7 @@ def _component(prefix: str, component: Component) -> Config:
 
 
 def _traits(learner: Learner) -> Config:
-    """Those that differ from their defaults."""
+    """The learner's settings, such as `scale`, that differ from their defaults."""
     return {t: getattr(learner, t) for t in TRAITS if getattr(learner, t) != getattr(Learner, t)}
 
 

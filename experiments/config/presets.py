@@ -26,9 +26,13 @@ class Combination:
 
 
 def expand(preset: Preset, source: str, given: Axes, swept: Axes) -> Iterator[Combination]:
-    """Every combination of each grid's values. The `given` axes replace a grid's, key by key.
+    """List every combination of the values in each of a preset's grids.
 
-    `swept` holds the axes of `hydra.sweeper.params`, which a grid's own replace.
+    Args:
+        preset: The grids.
+        source: The name of the preset's file, for messages.
+        given: The command line's axes, which replace a grid's, key by key.
+        swept: The axes of `hydra.sweeper.params`, which a grid's own replace.
     """
     grids = []
     for grid in preset.grids:
@@ -51,7 +55,7 @@ def expand(preset: Preset, source: str, given: Axes, swept: Axes) -> Iterator[Co
 
 
 def defaults(preset: Preset, protocol: str) -> list[Setting]:
-    """What the preset gives a point that may or may not need it."""
+    """List the preset's `searches` and `repeats` as settings for a point with this protocol."""
     settings = [Setting(f"tuning.{k}", v, "++", SEARCHES) for k, v in preset.searches.items()]
     repeats = [count for name, count in preset.repeats.items() if name == protocol]
     return settings + [Setting("protocol.repeats", count) for count in repeats]

@@ -16,6 +16,7 @@ OPEN_ENDED = re.compile(r"^(weight\.|(paper_)?importance\.|local_)|_[0-9A-F]{2}"
 
 
 def check_conditions(promotion: Config, tasks: Iterable[Task]) -> None:
+    """Raise a `UserError` if a limit in `promotion` names a metric that these tasks never give."""
     known = {*BESIDES_SCORES, *(name for task in tasks for name in _score_names(task))}
     for bound in ("at_least", "at_most"):
         for name, limit in promotion[bound].items():
@@ -26,6 +27,6 @@ def check_conditions(promotion: Config, tasks: Iterable[Task]) -> None:
 
 
 def _score_names(task: Task) -> Iterable[str]:
-    """Those of a test in which every grade occurs."""
+    """The names of the scores of a test in which every grade occurs."""
     truth = np.arange(len(task.grades))
     return Answer(np.eye(len(truth)), *[truth] * len(GRADED)).scores(truth, task)

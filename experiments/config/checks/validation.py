@@ -31,7 +31,7 @@ HINTS = {
 
 
 def settings_of(composition: Composition, composer: Composer) -> Settings:
-    """The point's config, resolved and checked."""
+    """Resolve a point's config and check it against the schema."""
     config = composer.resolve(composition.config)
     # A key of the user's own is there to be interpolated.
     own = interpolated_names(composition.config) - Settings.model_fields.keys()
@@ -49,6 +49,14 @@ def settings_of(composition: Composition, composer: Composer) -> Settings:
 def validate[Schema: BaseModel](
     schema: type[Schema], values: Any, prefix: str = "", composition: Composition | None = None
 ) -> Schema:
+    """Check values against a schema, and raise a `UserError` that names the wrong setting.
+
+    Args:
+        schema: A pydantic model.
+        values: The config, or the part of it that the schema describes.
+        prefix: The dotted key of that part.
+        composition: If it is given, the error also names the file that the setting came from.
+    """
     try:
         return schema.model_validate(values)
     except ValidationError as errors:
@@ -67,7 +75,7 @@ def validate[Schema: BaseModel](
 
 
 def hint(key: str) -> str:
-    """What the user may have meant by a key that the schema lacks."""
+    """Say what the user may have meant by a key that the schema lacks, if anything."""
     match key.split("."):
         case _ if key in HINTS:
             return HINTS[key]
@@ -110,7 +118,7 @@ def _chosen_learners(learners: Any, composition: Composition) -> Any:
 def _source(key: str, composition: Composition) -> str:
     for setting in reversed(composition.changes):
         if any(f"{each}.".startswith(f"{key}.") for each in setting.keys):
-            return f" (in {setting.source})" * bool(setting.source)
+            return f" (in {setting.source})" if setting.source else ""
     group = key.partition(".")[0]
     label = composition.labels.get(group)
     return f" (in {group}={label})" if label and not key.split(".")[-1].isdigit() else ""

@@ -15,14 +15,14 @@ from rockburst.errors import UserError
 
 MAX_POINTS = 100_000
 # Hydra's grammar has no place for these characters, unless a value is in quotes.
-FOREIGN = r"[^\x00-\x7f]|[#&!^~;<>`]"
-ROUND = r"""\([^()]*\)|[()'"=\\]"""
+UNUSUAL = r"[^\x00-\x7f]|[#&!^~;<>`]"
+PARENTHESES = r"""\([^()]*\)|[()'"=\\]"""
 # What to take as plain text in a value. The first reading that the grammar accepts is used.
 READINGS = (
-    FOREIGN,
-    rf"{FOREIGN}|{ROUND}",
-    rf"{FOREIGN}|{ROUND}|(?<!^)\[[^][]*\]",
-    rf"{FOREIGN}|{ROUND}|\[[^][]*\]|\{{[^{{}}]*\}}",
+    UNUSUAL,
+    rf"{UNUSUAL}|{PARENTHESES}",
+    rf"{UNUSUAL}|{PARENTHESES}|(?<!^)\[[^][]*\]",
+    rf"{UNUSUAL}|{PARENTHESES}|\[[^][]*\]|\{{[^{{}}]*\}}",
 )
 
 
@@ -39,11 +39,12 @@ class Setting:
 
     def __str__(self) -> str:
         value = "" if self.prefix == "~" else f"={written(self.value)}"
-        return f"{self.prefix}{self.key}{value}" + f" (in {self.source})" * bool(self.source)
+        where = f" (in {self.source})" if self.source else ""
+        return f"{self.prefix}{self.key}{value}{where}"
 
     @property
     def inherits(self) -> bool:
-        """Whether it is in one of its own group's options, so that the option's name says it."""
+        """Whether an option of its own group gives it. A run's name then needs only that option."""
         return self.source.startswith(f"{self.root}/")
 
     @cached_property
@@ -53,6 +54,7 @@ class Setting:
 
     @cached_property
     def steps(self) -> list[str]:
+        """The parts of its dotted key."""
         return self.key.split(".")
 
     @cached_property
@@ -62,7 +64,12 @@ class Setting:
 
 
 def parse_override(argument: str, options: Callable[[str], list[str]]) -> list[Setting]:
-    """One setting for each value of the argument. `options` lists a group's, for `glob`."""
+    """Read one `KEY=VALUE` argument into a setting for each value that it sweeps.
+
+    Args:
+        argument: In Hydra's grammar, except that names with unusual characters need no quotes.
+        options: Lists the options of a group, for `glob`.
+    """
     override = _parse(argument)
     key, value = _unmasked(override.key_or_group), override.value()
     if override.package is not None:
@@ -82,7 +89,7 @@ def parse_override(argument: str, options: Callable[[str], list[str]]) -> list[S
 
 
 def leaves(value: Any, key: str) -> Iterator[tuple[str, Any]]:
-    """Each value in nested mappings, with its dotted key."""
+    """List each value in nested mappings, with its dotted key."""
     if isinstance(value, dict) and value:
         for name, inner in value.items():
             yield from leaves(inner, f"{key}.{name}")
@@ -91,7 +98,7 @@ def leaves(value: Any, key: str) -> Iterator[tuple[str, Any]]:
 
 
 def written(value: Any) -> str:
-    """A value much as one types it."""
+    """Write a value much as one types it on the command line."""
     if isinstance(value, list | tuple):
         return f"[{','.join(map(written, value))}]"
     if isinstance(value, dict):
@@ -117,6 +124,7 @@ def _masked(text: str, pattern: str) -> str:
 
 
 def _unmasked(value: Any) -> Any:
+    """The parsed value, with the characters that `_masked` replaced put back."""
     match value:
         case QuotedString():
             return _unmasked(value.text)
