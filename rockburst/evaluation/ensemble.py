@@ -11,6 +11,7 @@ from rockburst.evaluation.splits import Folds, Split
 from rockburst.learning.fusion import Fusion, OutOfFold
 from rockburst.learning.recipe import MemberRecipe, Recipe
 from rockburst.model.caution import cases_needed
+from rockburst.model.forecaster import Forecaster
 from rockburst.model.held_out import HeldOut
 from rockburst.task.digest import digest
 
@@ -105,6 +106,11 @@ class Ensemble:
             permuted,
             self.held_out(compute) if self.calibrates and self.without else None,
         )
+
+    def forecaster(self, compute: Compute) -> Forecaster:
+        """Fit the members and the fusion, to be used in this process."""
+        members = [replace(fit, final=True).member(compute)[0] for fit in self.members()]
+        return Forecaster(list(members), self.fusion(compute))
 
     def fusion(self, compute: Compute) -> Fusion:
         """Fit the fusion on the members' out-of-fold probabilities for the training rows."""

@@ -160,7 +160,7 @@ class Fit(MemberJob):
             return compute(self.untuned(compute))
         split, held = self.split, self.split.mask(self.without)
         rows, training = split.rows, split.training(self.without)
-        member, notes = self._member(compute)
+        member, notes = self.member(compute)
         asked = np.vstack([rows.inputs, split.probes.inputs]) if self.final else rows.inputs[held]
         answers = member.predict_proba(asked)
         if not np.isfinite(answers).all():
@@ -176,12 +176,13 @@ class Fit(MemberJob):
             kept["member"] = pack(member, refit)
         return Fitted(answers, notes, **kept)
 
-    def _member(self, compute: Compute) -> tuple[Member, list[str]]:
+    def member(self, compute: Compute) -> tuple[Member, list[str]]:
+        """Fit the member, and give it with notes on what was adapted to its training rows."""
         from sklearn import config_context
 
         from rockburst.learning.member import learn, prepare
 
-        recipe, split = self.recipe, self.split
+        recipe, split = self.untuned(compute).recipe, self.split
         if recipe.sampler:
             prepared = compute(Sample(recipe.sampler, recipe.seed, split, self.without))
         else:
