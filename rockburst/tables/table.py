@@ -1,6 +1,6 @@
 """A user's table as it was read: every row, with its inputs or the reason why it has none."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rockburst.mechanics.ground import criteria_columns
+from rockburst.mechanics.stress_lines import StressLine
 from rockburst.tables.names import its_headers, listed
 from rockburst.tables.stretches import Locations
 from rockburst.task.cells.grades import Grades, could_be_grades
@@ -63,6 +64,10 @@ class Table:
     """How the file as a whole was read."""
     advice: str = ""
     """A setting under which some of the wrong rows could be used, or ""."""
+    joined: bool = False
+    """Whether `cells` were written by joining or splitting the user's tables."""
+    stress_lines: Sequence[StressLine] = ()
+    """The lines that were fitted to a project's measured stresses."""
 
     @property
     def rows(self) -> np.ndarray:

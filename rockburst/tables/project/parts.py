@@ -1,0 +1,160 @@
+"""Which sheet of a project is its profile, which its specimens, and which its stresses."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from rockburst.errors import UserError
+from rockburst.mechanics.derivation import routes_of
+from rockburst.mechanics.routes import reachable
+from rockburst.mechanics.survey import STRESSES
+from rockburst.tables.columns.candidates import HeaderRules
+from rockburst.tables.columns.heading import is_value
+from rockburst.tables.formats.cells import HEAD, Sheet
+from rockburst.tables.names import listed
+from rockburst.tables.options import UNUSED
+from rockburst.task.language import N_, _
+from rockburst.task.questions import Question
+
+PROFILE, SPECIMENS, MEASURED_STRESSES = "profile", "specimens", "stresses"
+PARTS = {
+    PROFILE: N_("the profile: the stretches, with their cover and rock unit"),
+    SPECIMENS: N_("the specimens: test results by rock unit"),
+    MEASURED_STRESSES: N_("the stresses: measurements by depth"),
+}
+_SPAN = r"\d ?[-–—~～至] ?[A-Za-z]*\d*\+\d"
+
+
+class ProjectRules(HeaderRules):
+    """The rules for headers in a project, where a sheet need not name any input."""
+
+    def score(self, row: list[str]) -> int:
+        """Score a row as a header. One quantity that it names is enough to make it a table's."""
+        sure, doubtful = self.names(row)
+        return 2 * len(sure) + len(doubtful) + bool(sure)
+
+
+@dataclass(frozen=True, eq=False)
+class Glance:
+    """What the header of a sheet names, before the sheet is read.
+
+    Attributes:
+        sheet: The sheet.
+        name: What `--part` calls it.
+        quantities: The quantities and labels that its header names, or may name.
+        has_spans: Whether its rows have a start and an end, unlike boreholes or specimens.
+    """
+
+    sheet: Sheet
+    name: str
+    quantities: Collection[str]
+    has_spans: bool
+
+    @property
+    def part(self) -> str | None:
+        """The part of a project that the sheet looks like, if any."""
+        names = set(self.quantities)
+        stresses = names.intersection(STRESSES)
+        if self.has_spans:
+            is_log = {"date", "grade"} <= names and "depth" not in names
+            return PROFILE if names & {"rock_unit", "depth"} and not is_log else None
+        if "sigma_c" in names:
+            return SPECIMENS if "rock_unit" in names and not stresses else None
+        return MEASURED_STRESSES if stresses and "depth" in names else None
+
+    def lacks(self, rules: HeaderRules) -> list[str]:
+        """List the parts that the sheet, as a profile, cannot do without."""
+        known = reachable(self.quantities, routes_of(rules.task))
+        needs = {SPECIMENS: "sigma_c", MEASURED_STRESSES: "sigma_theta"}
+        if "stress_ratio" in known:
+            del needs[MEASURED_STRESSES]
+        return [part for part, name in needs.items() if name not in known]
+
+
+def glance_at(sheets: Sequence[Sheet], rules: ProjectRules) -> list[Glance]:
+    """Look at the header of each sheet. A sheet is named after its file if that is its only one."""
+    glances, paths = [], [sheet.path for sheet in sheets]
+    for sheet in sheets:
+        head = sheet.cells.head(HEAD).fillna("")
+        rows = head.to_numpy().tolist()
+        at = max(range(len(rows)), key=lambda number: rules.score(rows[number]))
+        # A header may take a second row, as where "Chainage" stands above "from" and "to".
+        near = [row for row in rows[max(at - 1, 0) : at + 2] if not any(map(is_value, row))]
+        header = [cell for row in (rows[at], *near) for cell in row]
+        sure, _doubtful = rules.names(header)
+        names = sure.union(*rules.names(rows[at]))
+        ends = [cell for cell in set(header) if "chainage" in rules.names([cell])[0]]
+        written_as_spans = any(head[column].str.contains(_SPAN).any() for column in head)
+        has_spans = len(ends) > 1 or written_as_spans or {"chainage", "length"} <= names
+        if written_as_spans:
+            names.add("chainage")
+        if len(set(paths)) == 1:
+            name = sheet.name or sheet.path.name
+        else:
+            name = sheet.path.name if paths.count(sheet.path) == 1 else sheet.title
+        glances.append(Glance(sheet, name, names, has_spans))
+    return glances
+
+
+def assign_parts(glances: Sequence[Glance], rules: ProjectRules) -> dict[str, Sheet]:
+    """Find the sheet of each part, by the user's word or else by its header. Ask if in doubt."""
+    stated = _stated_parts(glances, rules)
+    free = [each for each in glances if each.name not in stated]
+    found: dict[str, Glance] = {}
+    for part in PARTS:
+        named = [each for each in glances if stated.get(each.name) == part]
+        if len(named) > 1:
+            problem = _("Only one sheet can be {part}, and not {sheets}.")
+            sheets = listed(each.name for each in named)
+            raise UserError(problem.format(part=repr(part), sheets=sheets))
+        likely = named or [each for each in free if each.part == part]
+        needed = part == PROFILE or part in found[PROFILE].lacks(rules)
+        if not likely and needed:
+            likely = [each for each in free if each.part is None]
+            if likely:
+                raise _which_sheet(part, likely)
+        if len(likely) > 1:
+            raise _which_sheet(part, likely)
+        if likely:
+            found[part] = likely[0]
+        elif part == PROFILE:
+            raise UserError(
+                _("None of {sheets} is a profile, with stretches and their rock or cover.").format(
+                    sheets=listed(each.name for each in glances)
+                )
+            )
+    _ask_about_idle_files(free, found)
+    return {part: glance.sheet for part, glance in found.items()}
+
+
+def _stated_parts(glances: Sequence[Glance], rules: HeaderRules) -> dict[str, str]:
+    """The parts that the user gave, by the name of the sheet."""
+    names = {each.name.casefold(): each.name for each in glances}
+    stated = {}
+    for name, part in rules.options.parts.items():
+        if part not in (*PARTS, UNUSED):
+            problem = _("{part} is no part of a project. Use one of {parts}.")
+            raise UserError(problem.format(part=repr(part), parts=listed([*PARTS, UNUSED])))
+        if name.casefold() not in names:
+            problem = _("There is no table called {sheet}, only {sheets}.")
+            raise UserError(problem.format(sheet=repr(name), sheets=listed(names.values())))
+        stated[names[name.casefold()]] = part
+    return stated
+
+
+def _which_sheet(part: str, glances: Sequence[Glance]) -> Question:
+    question = _("Which of these tables is {part}?").format(part=_(PARTS[part]))
+    return Question("part", question, {f"{each.name}={part}": each.name for each in glances})
+
+
+def _ask_about_idle_files(free: Sequence[Glance], found: dict[str, Glance]) -> None:
+    """A file that was given and would play no part is more likely misread than meant."""
+    used = {glance.sheet.path for glance in found.values()}
+    for each in free:
+        if each.sheet.path not in used and each.part is None:
+            open_parts = {part: _(words) for part, words in PARTS.items() if part not in found}
+            choices = open_parts | {UNUSED: _("something else, which is not to be used")}
+            raise Question(
+                "part",
+                _("What does {sheet} hold?").format(sheet=each.name),
+                {f"{each.name}={part}": words for part, words in choices.items()},
+            )
