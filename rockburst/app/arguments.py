@@ -21,6 +21,7 @@ def parser() -> argparse.ArgumentParser:
     for name, job, add_options in [
         ("predict", "grade each row of a table", _predict),
         ("web", "grade tables and single rocks in a browser", _web),
+        ("template", "write a project's workbook to fill in", _template),
         ("audit", "check a table of cases before training on it", _audit),
         ("score", "score a model on graded cases", _score),
     ]:
@@ -65,6 +66,12 @@ def _web(command: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="a name that colleagues reach this machine by; may be repeated",
     )
+
+
+def _template(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("file", type=Path, metavar="FILE.xlsx", help="the workbook to write")
+    add("--language", choices=LANGUAGES, default="en", help="of its text (default: %(default)s)")
 
 
 def _audit(command: argparse.ArgumentParser) -> None:

@@ -47,6 +47,12 @@ def _run(args: argparse.Namespace) -> bool:
 
         serve(args.model, args.host, args.port, args.allowed_host, args.language)
         return True
+    if args.command == "template":
+        from rockburst.app.template import write_template
+
+        with in_language(args.language):
+            write_template(args.file)
+        return True
 
     from rockburst.tables.options import ReadOptions
     from rockburst.task.questions import OPTIONS

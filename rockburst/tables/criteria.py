@@ -14,6 +14,7 @@ from rockburst.tables.options import ReadOptions
 from rockburst.task.cells.numerals import number
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
+from rockburst.task.language import _
 from rockburst.task.loading import RESERVED
 
 MAX_CRITERIA = 50
@@ -23,23 +24,26 @@ _EXAMPLE = "client: {feature: stress_ratio, cuts: [0.25, 0.45, 0.65]}"
 
 
 def read_criteria(path: Path, task: Task) -> tuple[Criterion, ...]:
-    """Each criterion has a name, a feature, and the cuts from the mildest grade to the worst.
+    """Read a client's criteria: each a name, a feature, and the cuts from the mildest grade.
 
     A YAML or JSON file maps each name to `feature`, `cuts` and perhaps `title`. A table has a
     header, and then a row for each criterion: its name, its feature and its cuts.
     """
     entries = _mapping(path) if path.suffix.lower() in (".yaml", ".yml", ".json") else _table(path)
     if not 1 <= len(entries) <= MAX_CRITERIA:
-        raise UserError(f"{path} must hold 1 to {MAX_CRITERIA} criteria, not {len(entries):,}.")
+        problem = _("{file} must hold 1 to {limit} criteria, not {count:,}.")
+        raise UserError(problem.format(file=path, limit=MAX_CRITERIA, count=len(entries)))
     taken = {*_TAKEN, *task.probability_names, *(each.name for each in task.criteria)}
     criteria = []
     for name, entry in entries:
         try:
             if not name or name in taken:
-                raise UserError("Another column of the answer has this name. Choose another.")
+                raise UserError(_("Another column of the answer has this name. Choose another."))
             criteria.append(_criterion(name, entry, task))
         except (UserError, ValueError) as error:
-            raise UserError(f"{path}, criterion {name!r}: {str(error).rstrip('.')}.") from None
+            problem = _("{file}, criterion {name}: {reason}.")
+            reason = str(error).rstrip(".。")
+            raise UserError(problem.format(file=path, name=repr(name), reason=reason)) from None
         taken.add(name)
     return tuple(criteria)
 
@@ -54,7 +58,8 @@ def _criterion(name: str, entry: Any, task: Task) -> Criterion:
         )
         or not isinstance(entry.get("title", ""), str)
     ):
-        raise UserError(f"It takes a feature, a list of cuts and perhaps a title, as in {_EXAMPLE}")
+        problem = _("It takes a feature, a list of cuts and perhaps a title, as in {example}")
+        raise UserError(problem.format(example=_EXAMPLE))
     features = [each for each in task.feature_names if not task.is_category(each)]
     features += [STRENGTH_TO_STRESS.feature, "failure_depth"] if task.stresses else []
     feature = str(entry["feature"])
@@ -62,7 +67,8 @@ def _criterion(name: str, entry: Any, task: Task) -> Criterion:
         meanings = Glossary(quantities_of(task), set()).sure(feature)
         plain = [m.name for m in meanings if m.name in features and not (m.part or m.unit)]
         if not plain:
-            raise UserError(f"The feature {feature!r} is none of {', '.join(features)}.")
+            problem = _("The feature {feature} is none of {features}.")
+            raise UserError(problem.format(feature=repr(feature), features=", ".join(features)))
         feature = plain[0]
     cuts = tuple(number(cut, None) for cut in entry["cuts"])
     criterion = Criterion(name, feature, cuts, entry.get("title", name))
@@ -73,24 +79,29 @@ def _criterion(name: str, entry: Any, task: Task) -> Criterion:
 def _mapping(path: Path) -> list[tuple[str, Any]]:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise UserError(f"{path} has more than {MAX_BYTES:,} bytes, which is the limit.")
+            problem = _("{file} has more than {limit:,} bytes, which is the limit.")
+            raise UserError(problem.format(file=path, limit=MAX_BYTES))
         content = yaml.safe_load(path.read_bytes())
     except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror or error}.") from None
+        problem = _("{file} cannot be read: {reason}.")
+        raise UserError(problem.format(file=path, reason=error.strerror or error)) from None
     except (yaml.YAMLError, RecursionError) as error:
-        raise UserError(f"{path} is not YAML that can be read: {error}") from None
+        problem = _("{file} is not YAML that can be read: {reason}")
+        raise UserError(problem.format(file=path, reason=error)) from None
     if isinstance(content, dict) and content.keys() == {"criteria"}:  # as in a task's file
         content = content["criteria"]
     if not isinstance(content, dict):
-        raise UserError(f"{path} must give each criterion by its name, as in {_EXAMPLE}")
+        problem = _("{file} must give each criterion by its name, as in {example}")
+        raise UserError(problem.format(file=path, example=_EXAMPLE))
     return [(str(name), entry) for name, entry in content.items()]
 
 
 def _table(path: Path) -> list[tuple[str, Any]]:
     grid = read_grid(path, lambda row: 0, ReadOptions()).head(MAX_CRITERIA + 5).fillna("")
     rows = [row for row in grid.to_numpy().tolist() if sum(map(bool, row)) > 1]
-    header = rows and not rows[0][-1].lstrip("-.")[:1].isdigit()
+    if rows and not rows[0][-1].lstrip("-.")[:1].isdigit():
+        rows = rows[1:]  # The first is a header.
     return [
         (name, {"feature": feature, "cuts": list(filter(None, cuts))})
-        for name, feature, *cuts in rows[bool(header) :]
+        for name, feature, *cuts in rows
     ]

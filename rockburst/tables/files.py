@@ -13,7 +13,7 @@ DRAFT = ".partial"
 
 @contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
+    """Open a file that takes the place of `path` only once it is whole."""
     draft = path.with_name(f".{os.urandom(8).hex()}{DRAFT}")
     try:
         with draft.open("xb") as file:
@@ -24,5 +24,6 @@ def atomic(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_whole(path: Path, content: bytes) -> None:
+    """Write a file so that no reader sees half of it."""
     with atomic(path) as file:
         file.write(content)

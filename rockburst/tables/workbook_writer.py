@@ -18,7 +18,7 @@ XLSX_TEXT = 32_767
 
 @contextmanager
 def workbook(file: BinaryIO) -> Iterator[Workbook]:
-    """Each sheet must be written from the top down, as only one row is held in memory."""
+    """Open a workbook to write. Fill each sheet from the top: only one row is held in memory."""
     import xlsxwriter
 
     # The archive is made in memory: one left half written would complain as Python exits.
@@ -34,7 +34,7 @@ def workbook(file: BinaryIO) -> Iterator[Workbook]:
 
 
 def write_cell(sheet: Worksheet, row: int, column: int, value: Any, style: Any = None) -> None:
-    """A number or a text. NaN and "" leave the cell empty."""
+    """Write a number or a text. NaN and "" leave the cell empty."""
     if not isinstance(value, str):
         if value == value:
             sheet.write_number(row, column, value, style)
@@ -42,6 +42,7 @@ def write_cell(sheet: Worksheet, row: int, column: int, value: Any, style: Any =
         raise UserError(f"A cell of a workbook holds {XLSX_TEXT:,} characters. Write .csv instead.")
     elif value.startswith("<r>") and value.endswith("</r>"):
         # XlsxWriter would take this for its own XML, unless it comes in pieces.
-        sheet.write_rich_string(row, column, "<", "r", value[2:], *[style] * bool(style))
+        styles = [style] if style else []
+        sheet.write_rich_string(row, column, "<", "r", value[2:], *styles)
     elif value:
         sheet.write_string(row, column, value, style)

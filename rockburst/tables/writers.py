@@ -17,7 +17,7 @@ _EXACT = r"-?(?:0|[1-9][0-9]*)(?:\.(?:0|[0-9]*[1-9]))?"
 
 
 def check_writable(path: Path) -> None:
-    """Renaming would replace even a read-only file, so that is refused here."""
+    """Refuse a path that cannot be written. Renaming would replace even a read-only file."""
     if not path.parent.is_dir():
         raise UserError(f"The folder {path.parent} does not exist.")
     if path.exists() and not path.is_file():
@@ -28,7 +28,7 @@ def check_writable(path: Path) -> None:
 
 @contextmanager
 def output_file(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole, with its permissions."""
+    """Open a file that takes the place of `path` only once it is whole, with its permissions."""
     try:
         check_writable(path)
         with files.atomic(path.resolve()) as file:
@@ -40,6 +40,7 @@ def output_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_csv(table: pd.DataFrame, file: BinaryIO) -> None:
+    """Write a table as UTF-8 CSV, in which no text can run as a formula."""
     from pyarrow import csv
 
     columns = [defused(cells) for _, cells in _typed(table).items()]
@@ -48,6 +49,7 @@ def write_csv(table: pd.DataFrame, file: BinaryIO) -> None:
 
 
 def write_json(table: pd.DataFrame, file: BinaryIO) -> None:
+    """Write a table as a JSON list, with one row on each line."""
     table, step = _typed(table), 50_000
     for start in range(0, len(table), step):
         part = table.iloc[start : start + step]
@@ -76,12 +78,15 @@ def _typed(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def exact_numbers(cells: pd.Series) -> pd.Series:
-    """Which texts lose nothing when stored as numbers, unlike the labels 007 and 1.10."""
+    """Tell which texts lose nothing when stored as numbers, unlike the labels 007 and 1.10."""
     return cells.str.fullmatch(_EXACT) & (cells.str.count("[0-9]") <= 15)
 
 
 def defused(cells: pd.Series) -> pd.Series:
-    """An apostrophe before whatever a spreadsheet would run as a formula."""
-    if cells.dtype != "str" or not (formulas := cells.str.contains(r"^[=+\-@\t\r]")).any():
+    """Put an apostrophe before whatever a spreadsheet would run as a formula."""
+    if cells.dtype != "str":
+        return cells
+    formulas = cells.str.contains(r"^[=+\-@\t\r]")
+    if not formulas.any():
         return cells
     return cells.mask(formulas & ~cells.str.fullmatch(r"[+-][0-9.,]*"), "'" + cells)

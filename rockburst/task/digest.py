@@ -9,7 +9,7 @@ import numpy as np
 
 
 def digest(*parts: Any) -> str:
-    """A hash of JSON-like values, dataclasses and arrays that is the same in every process."""
+    """Hash JSON-like values, dataclasses and arrays, alike in every process."""
     return _hash(json.dumps(parts, sort_keys=True, default=_plain).encode())
 
 

@@ -22,7 +22,7 @@ MAX_LENGTH = 300
 
 
 def evaluate(formula: str, columns: Mapping[str, np.ndarray]) -> np.ndarray:
-    """The formula's value in each row, or NaN where it has none, as after a division by zero."""
+    """Work out a formula for each row. It is NaN where it has no value, as after dividing by 0."""
 
     def value(node: ast.expr) -> Any:
         match node:
@@ -48,13 +48,13 @@ def evaluate(formula: str, columns: Mapping[str, np.ndarray]) -> np.ndarray:
 
 
 def names_in(formula: str) -> set[str]:
-    """The quantities that a formula reads."""
+    """List the quantities that a formula reads."""
     names = {node.id for node in ast.walk(_parse(formula)) if isinstance(node, ast.Name)}
     return names - FUNCTIONS.keys()
 
 
 def ratio_of(formula: str) -> tuple[str, str] | None:
-    """The numerator and the denominator, if the formula only divides one name by another."""
+    """Give the numerator and the denominator, if the formula only divides one name by another."""
     match _parse(formula):
         case ast.BinOp(ast.Name(numerator), ast.Div(), ast.Name(denominator)):
             return numerator, denominator

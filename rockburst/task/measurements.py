@@ -19,6 +19,7 @@ class Measurements:
 
     @classmethod
     def exact(cls, values: np.ndarray) -> Self:
+        """Make measurements that have no uncertainty."""
         zeros = np.broadcast_to(0.0, values.shape)
         return cls(values, zeros, zeros)
 
