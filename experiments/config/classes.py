@@ -21,6 +21,7 @@ from rockburst.errors import MissingLibrary, UserError
 from rockburst.learning.fusion import Fusion
 from rockburst.learning.libraries import explaining_missing_libraries
 from rockburst.learning.recipe import Component, Learner, Tuning
+from rockburst.learning.weights import weights_keyword
 
 GIVEN_BY_THE_SWEEP = ("features", "task")
 
@@ -74,10 +75,15 @@ def _check_learner(learner: Learner, tuning: Tuning | None, grades: int) -> None
         raise UserError(f"{who}: {reasons[0]}.")
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict_proba")):
         raise UserError(f"{who}: {learner.target} needs `fit` and `predict_proba`.")
-    if getattr(estimator, "knows_grades", False) and (learner.scale or learner.site_weights):
-        raise UserError(f"{who} sees the cases as they are, without scale or site_weights.")
-    if learner.site_weights and not _takes(estimator.fit, "sample_weight"):
+    if getattr(estimator, "knows_grades", False) and learner.scale:
+        raise UserError(f"{who} sees the cases as they are, so it cannot take scale.")
+    if learner.site_weights and not weights_keyword(estimator):
         raise UserError(f"{who}: site_weights needs a class whose `fit` takes `sample_weight`.")
+    if learner.balanced and not weights_keyword(estimator):
+        raise UserError(
+            f"{who}: balanced needs a class whose `fit` takes `sample_weight`. "
+            "A sampler, such as sampler=random_over, balances the grades for any learner."
+        )
 
 
 def _check_sampler(sampler: Component) -> None:
@@ -111,7 +117,8 @@ def _build(who: str, component: Component, params: Config) -> Any:
         raise UserError(f"{who}: cannot import {component.target} ({error}).") from None
     known = _parameters(kind)
     if known is not None:
-        for name in sorted(params.keys() - known - {"_args_"}):
+        own = {name for name in params if "__" not in name}  # The rest belong to its steps.
+        for name in sorted(own - known - {"_args_"}):
             raise UserError(
                 f"{who}: {kind.__name__} has no parameter {name}.{suggestion(name, known)}"
             )
@@ -135,11 +142,6 @@ def _parameters(kind: Any) -> set[str] | None:
         return names
     native = native_parameters(kind)
     return None if native is None else names | native
-
-
-def _takes(function: Any, name: str) -> bool:
-    parameters = inspect.signature(function).parameters.values()
-    return any(each.name == name or each.kind == each.VAR_KEYWORD for each in parameters)
 
 
 def _corners(space: Config) -> list[Config]:

@@ -6,10 +6,11 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rockburst.errors import Inapplicable
 from rockburst.learning.onset import Onset
+from rockburst.learning.weights import checked_weights
 from rockburst.task.definition import Quantity, Task
 
 FLOOR = 1e-3
@@ -60,7 +61,7 @@ class Ordinal(ClassifierMixin, BaseEstimator):
         }
         # A quiet wall that can hardly have failed says nothing about those that do fail.
         failed = np.where(burst, 1, self._failure_chance(X))
-        weights = _checked_weights(sample_weight, len(y)) * failed
+        weights = checked_weights(sample_weight, len(y)) * failed
         self._fit(X[:, self.used_], labels, weights, sites)
         return self
 
@@ -99,6 +100,7 @@ class Ordinal(ClassifierMixin, BaseEstimator):
             ]
         )
         self.quantities_ = [quantities[column] for column in self.used_]
+        self.left_out_ = np.delete(self.features, self.used_).tolist()
         if not self.quantities_:
             raise Inapplicable(
                 f"an ordinal learner can use {', '.join(self.features)} only if the task declares "
@@ -140,14 +142,3 @@ class Ordinal(ClassifierMixin, BaseEstimator):
     def _exceeds(self, X: np.ndarray) -> np.ndarray:
         """Return the chance that a failed wall exceeds each label: (rows, labels - 1)."""
         raise NotImplementedError
-
-
-def _checked_weights(sample_weight: np.ndarray | None, rows: int) -> np.ndarray:
-    if sample_weight is None:
-        return np.ones(rows)
-    weights = check_array(sample_weight, ensure_2d=False, dtype=float, ensure_non_negative=True)
-    if weights.shape != (rows,):
-        raise ValueError(f"sample_weight has the shape {weights.shape}, and not ({rows},).")
-    if not weights.any():
-        raise ValueError("Every sample weight is zero.")
-    return weights

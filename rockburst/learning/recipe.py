@@ -11,7 +11,7 @@ from rockburst.learning.renamed import with_current_names, with_current_paramete
 from rockburst.task.digest import digest
 
 DEFAULT_RISK = 0.2
-TRAITS = ("scale", "site_weights", "seed_param", "min_per_grade", "max_cases")
+TRAITS = ("scale", "site_weights", "balanced", "seed_param", "min_per_grade", "max_cases")
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Learner(Component):
     min_per_grade: int = 1
     """A grade with fewer rows than this is left out of the fit."""
     max_cases: int | None = None
+    balanced: bool = False
+    """Weigh the rows so that every grade counts equally."""
 
     @classmethod
     def from_file(cls, name: str, file: Mapping[str, Any], paper: str | None = None) -> Self:
@@ -173,7 +175,20 @@ def _built(value: Any) -> Any:
     arguments = with_current_parameters(target, arguments)
     if arguments.pop("_partial_", False):
         return partial(target, *positional, **arguments)
-    return target(*positional, **arguments)
+    nested = {name: arguments.pop(name) for name in list(arguments) if "__" in name}
+    built = target(*positional, **arguments)
+    for name, each in nested.items():
+        _set_nested(built, name, each)
+    return built
+
+
+def _set_nested(estimator: Any, name: str, value: Any) -> None:
+    """Set a parameter of one of an estimator's parts, such as a pipeline's `clf__C`."""
+    path, parameter = name.rsplit("__", 1)
+    part = estimator.get_params().get(path)
+    if not hasattr(part, "set_params"):
+        raise ValueError(f"{type(estimator).__name__} has no step {path}, so {name} cannot be set.")
+    part.set_params(**with_current_parameters(type(part), {parameter: value}))
 
 
 def _nested_targets(value: Any) -> list[str]:

@@ -27,7 +27,13 @@ ONLY_WITH: dict[str, dict[str, tuple[str, Any]]] = {
 NOT_WITH: dict[str, dict[str, tuple[str, Any]]] = {
     "LGBMModel": {"subsample": ("subsample_freq", 0), "subsample_freq": ("subsample", 1)},
     "GradientBoostingClassifier": {"validation_fraction tol": ("n_iter_no_change", None)},
-    "SVC": {"gamma": ("kernel", "linear")},
+    "SVC": {"gamma coef0": ("kernel", "linear"), "coef0": ("kernel", "rbf")},
+}
+# Parameters of `SVC` that the calibrated machine of the learner `svm` takes with one value only.
+SETTLED_BY_CALIBRATION = {
+    "probability": True,
+    "decision_function_shape": "ovr",
+    "break_ties": False,
 }
 TWO_GRADES_ONLY = ("scale_pos_weight", "is_unbalance")
 
@@ -35,6 +41,19 @@ TWO_GRADES_ONLY = ("scale_pos_weight", "is_unbalance")
 def ignored_parameter(estimator: Any, given: Config, grades: int = 2) -> str | None:
     """Why one of the given parameters would have no effect, if one would not."""
     kinds, name = _kinds(type(estimator)), type(estimator).__name__
+    for path, value in given.items():
+        if "__" in path:
+            step, parameter = path.rsplit("__", 1)
+            reason = ignored_parameter(estimator.get_params()[step], {parameter: value}, grades)
+            if reason:
+                return reason
+    if "CalibratedSVC" in kinds:
+        for parameter, value in SETTLED_BY_CALIBRATION.items():
+            if given.get(parameter, value) != value:
+                return f"{name} gives calibrated probabilities, so {parameter} must be {value}"
+        # The learner's file gives gamma its default, which must not rule out a linear kernel.
+        changed = {key: value for key, value in given.items() if (key, value) != ("gamma", "scale")}
+        return ignored_parameter(estimator.machine(), changed, grades)
     for table, needed, word in ((ONLY_WITH, True, "unless"), (NOT_WITH, False, "while")):
         for kind in kinds & table.keys():
             for parameters, (other, value) in table[kind].items():

@@ -99,6 +99,7 @@ class Variant(Section):
     seed_param: str | None = None
     scale: bool = False
     site_weights: bool = False
+    balanced: bool = False
     min_per_grade: Whole = Field(default=1, ge=1)
     max_cases: Whole | None = Field(default=None, ge=1)
 

@@ -7,7 +7,9 @@ import pytest
 
 from rockburst.cases.simulated import simulated_rows
 
-QUICK = ("protocol.repeats=1", "protocol.folds=3", "workers=1", "learner=lr")
+# On these files a logistic regression may call stronger rock worse, which is not what they test.
+ANY_REVERSAL = ("promotion.at_most.reversal=null", "promotion.at_most.plan_reversal=null")
+QUICK = ("protocol.repeats=1", "protocol.folds=3", "workers=1", "learner=lr", *ANY_REVERSAL)
 ROCK = {"sigma_theta": 50.0, "sigma_c": 120.0, "sigma_t": 7.0, "wet": 4.0}
 
 

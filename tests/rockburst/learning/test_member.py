@@ -104,5 +104,8 @@ def test_it_learns_ten_grades_from_categories_and_negative_or_missing_numbers(le
 
 @pytest.mark.parametrize("estimator", [CalibratedSVC(), RbfGaussianProcess()])
 def test_our_wrappers_follow_scikit_learns_conventions(estimator):
-    results = check_estimator(estimator, on_fail=None, on_skip=None)
+    expected = {"check_sample_weight_equivalence_on_dense_data": "a repeated row is another site"}
+    results = check_estimator(
+        estimator, expected_failed_checks=expected, on_fail=None, on_skip=None
+    )
     assert [result["check_name"] for result in results if result["status"] == "failed"] == []

@@ -92,3 +92,8 @@ def test_rows_of_little_weight_have_little_say(recipe):
     inputs, grades = np.ones((200, 1)), np.repeat([0, 1], 100)
     model = recipe.learner.build().fit(inputs, grades, sample_weight=np.where(grades, 1, 0.1))
     assert model.predict_proba(inputs[:1])[0, 1] == pytest.approx(1 / 1.1, abs=0.03)
+
+
+def test_a_run_says_which_feature_was_left_out(recipe):
+    _, notes = fit_member(TASK, recipe, TRAIN)
+    assert notes == ["the ordinal learners left out brittleness, which has no direction"]
