@@ -18,7 +18,7 @@ _BLOCK = 1 << 22
 
 
 def ods_outlines(archive: Archive) -> dict[str, Outline]:
-    """Outline each sheet, by its name. The limits hold for each, as calamine loads them all."""
+    """Outline each sheet, by its name. The limits hold for all together, as all are loaded."""
     _count_cells(archive)
     outlines, fonts = {}, {}
     outline, row = Outline(merged=[]), 0
@@ -43,12 +43,13 @@ def ods_outlines(archive: Archive) -> dict[str, Outline]:
 
 
 def _count_cells(archive: Archive) -> None:
-    """Refuse too many cells by a search, which is a hundred times as fast as parsing them."""
-    cells = 0
+    """Refuse too many rows or cells by a search, which is far quicker than parsing them."""
+    rows = cells = 0
     with archive.open("content.xml") as file:
         while block := file.read(_BLOCK):
             cells += block.count(b"office:value-type")
-            archive.limits.check(archive.path, cells=cells)
+            rows += sum(b"office:value-type" in row for row in block.split(b"table-row>"))
+            archive.limits.check(archive.path, rows=rows, cells=cells)
 
 
 def _add_rows(

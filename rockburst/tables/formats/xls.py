@@ -7,7 +7,7 @@ from typing import Any
 import xlrd
 
 from rockburst.tables.formats.outline import Outline, Run, changes_meaning
-from rockburst.tables.limits import Limits
+from rockburst.tables.limits import Limits, TooLarge
 
 _SUPERSCRIPT = 1
 
@@ -23,19 +23,32 @@ def xls_outlines(path: Path, limits: Limits) -> dict[str, Outline]:
             formatting_info=True,
             ragged_rows=True,
         )
-        return {sheet.name: _outline(book, sheet) for sheet in book.sheets()}
+        outlines = {sheet.name: _measured(sheet) for sheet in book.sheets()}
+        for outline in outlines.values():
+            outline.check(path, limits)
+        for sheet in book.sheets():
+            _add_formatting(outlines[sheet.name], book, sheet)
+    except TooLarge:
+        raise
     except Exception:  # xlrd fails in many ways. Calamine then reads the file, or says why not.
         return {}
+    return outlines
 
 
-def _outline(book: Any, sheet: Any) -> Outline:
+def _measured(sheet: Any) -> Outline:
     outline = Outline()
+    for row in range(sheet.nrows):
+        filled = [column for column, value in enumerate(sheet.row_values(row)) if value != ""]
+        if filled:
+            outline.height, outline.width = row + 1, max(outline.width, filled[-1] + 1)
+            outline.rows, outline.cells = outline.rows + 1, outline.cells + len(filled)
+    return outline
+
+
+def _add_formatting(outline: Outline, book: Any, sheet: Any) -> None:
     outline.hidden_rows = {row for row, about in sheet.rowinfo_map.items() if about.hidden}
     for row in range(sheet.nrows):
         filled = {at: value for at, value in enumerate(sheet.row_values(row)) if value != ""}
-        if filled:
-            outline.height, outline.width = row + 1, max(outline.width, max(filled) + 1)
-            outline.rows, outline.cells = outline.rows + 1, outline.cells + len(filled)
         for column, value in filled.items():
             style = book.xf_list[sheet.cell_xf_index(row, column)]
             if book.font_list[style.font_index].struck_out:
@@ -46,7 +59,6 @@ def _outline(book: Any, sheet: Any) -> Outline:
                 outline.formats[row, column] = book.format_map[style.format_key].format_str
     for cell, starts in sheet.rich_text_runlist_map.items():
         outline.add_runs(cell, _runs(book, sheet.cell_value(*cell), starts))
-    return outline
 
 
 def _runs(book: Any, text: str, starts: list[tuple[int, int]]) -> list[Run]:
