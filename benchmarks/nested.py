@@ -4,11 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from mlflow.entities import Metric, Run, RunData, RunInfo
 
 from experiments.compute.cache import Cache
 from experiments.compute.schedule import Computed, Failed, Schedule
 from experiments.config.grid import Grid, read_grid
-from experiments.selection.eligibility import best_eligible
+from experiments.config.point import Point
+from experiments.selection.contest import Contest
+from experiments.selection.ranking import Board, comparable
+from experiments.selection.rules import decide
+from experiments.tracking import contents, names
 from rockburst.cases.table import Cases
 from rockburst.evaluation.predictions import score_predictions
 from rockburst.evaluation.protocols import make_splits
@@ -63,11 +68,23 @@ def _champion(grid: Grid, cases: Cases) -> tuple[str, Model]:
         if isinstance(outcome, Failed):
             raise RuntimeError(f"{point.name} failed: {outcome.reason}")
         if isinstance(outcome, Computed):
-            computed[point.name] = point.recipe, outcome
-    metrics = {name: outcome.result.metrics for name, (_, outcome) in computed.items()}
-    if not (name := best_eligible(metrics, grid.settings["promotion"])):
-        raise RuntimeError("In one outer fold, no run is eligible.")
-    recipe, best = computed[name]
+            computed[point.name] = point, outcome
+    choice = decide(Contest(_board(computed), grid.settings["promotion"]))
+    if not choice.challenger:
+        raise RuntimeError(f"In one outer fold, nothing is promoted: {choice.reason}.")
+    name = choice.challenger.info.run_id
+    point, best = computed[name]
     members, seen = [unpack(each) if each else None for each in best.members], best.result.held_out
     forecaster = Forecaster(members, unpack(best.result.fusion))
-    return name, Model.unlogged(cases.task, recipe, forecaster, cases.distinct, seen)
+    return name, Model.unlogged(cases.task, point.recipe, forecaster, cases.distinct, seen)
+
+
+def _board(computed: dict[str, tuple[Point, Computed]]) -> Board:
+    """Rank the runs that a sweep would log, without a store. Each has its name for an id."""
+    runs, sites = [], {}
+    for name, (point, outcome) in computed.items():
+        metrics = [Metric(key, value, 0, 0) for key, value in outcome.result.metrics.items()]
+        data = RunData(metrics, names.params(point.params), names.tags(contents.identity(point)))
+        runs.append(Run(RunInfo(name, "0", "", "FINISHED", 0, 0, "active"), data))
+        sites[name] = contents.site_scores(outcome.result.predictions)
+    return Board.drawn(comparable(runs)[0], sites)

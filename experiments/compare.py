@@ -9,12 +9,13 @@ import pandas as pd
 from rich import box
 from rich.table import Column, Table
 
-from experiments import display, standings
+from experiments import display
 from experiments.command import command, console
 from experiments.report.naming import find_entry, run_with_id
 from experiments.report.paired import SCORES, difference, effective_sites, holm
-from experiments.selection.lookup import run_file
+from experiments.selection import standings
 from experiments.selection.ranking import Board, Entry, boards, split_of
+from experiments.tracking.lookup import run_file
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import Store
 from rockburst.errors import UserError

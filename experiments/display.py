@@ -16,12 +16,21 @@ from experiments.command import console
 from experiments.compute.schedule import Schedule
 from experiments.config.grid import Grid
 from experiments.selection.ranking import Board
-from experiments.standings import NAME, TOP, caption, footnotes, left_out, plan_notes, rows
+from experiments.selection.standings import (
+    NAME,
+    TOP,
+    caption,
+    footnotes,
+    left_out,
+    plan_notes,
+    rows,
+)
 from experiments.tracking import links
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store
 from rockburst.tables.writers import defused
 
+NAMES_SHOWN = 3
 WIDE = 145
 """A narrower terminal gets each interval under its score."""
 NARROW = 110
@@ -29,6 +38,7 @@ NARROW = 110
 
 
 def opening(grid: Grid) -> None:
+    """Print the sweep's notices, and describe its cases."""
     _notices(grid.notices)
     for dataset in {id(point.dataset): point.dataset for point in grid.points}.values():
         console.print(dataset.describe())
@@ -48,16 +58,20 @@ def progress(points: int, finished: int, schedule: Schedule) -> Iterator[Callabl
 def closing(
     store: Store, parent: Run, sweep: Record, boards: list[Board], test_lines: list[str]
 ) -> None:
+    """Print the leaderboards, what was left out, what was promoted, and what to do next."""
     for board in boards:
         leaderboard(board, TOP, store)
-    for lines in (test_lines, left_out(sweep, TOP), sweep.promotion):
+    for lines in (test_lines, left_out(sweep, NAMES_SHOWN), sweep.promotion):
         if lines:
             console.print("", *lines, sep="\n", soft_wrap=True)
     _notices(sweep.notices)
-    console.print("\nNext:", *_next_steps(store, parent, sweep, boards), sep="\n  ", soft_wrap=True)
+    if boards:
+        steps = _next_steps(store, parent, sweep, boards[0])
+        console.print("\nNext:", *steps, sep="\n  ", soft_wrap=True)
 
 
 def leaderboard(board: Board, top: int | None, store: Store) -> None:
+    """Print the first rows of a leaderboard, with its notes."""
     console.print(f"\n{caption(board)}", style="bold")
     cells = rows(board, top)
     if console.width < WIDE:
@@ -83,13 +97,12 @@ def export(table: pd.DataFrame, form: str) -> None:
         print(table.to_json(orient="records", indent=1, double_precision=15))
 
 
-def _next_steps(store: Store, parent: Run, sweep: Record, boards: list[Board]) -> list[str]:
+def _next_steps(store: Store, parent: Run, sweep: Record, board: Board) -> list[str]:
     uri, experiment = store.client.tracking_uri, parent.info.experiment_id
-    pages = {"this sweep": links.run_page(experiment, parent.info.run_id)}
-    if boards:
-        pages["table of runs"] = links.table_page(
-            experiment, boards[0].entries[0].run.data.tags["comparison"]
-        )
+    pages = {
+        "this sweep": links.run_page(experiment, parent.info.run_id),
+        "table of runs": links.table_page(experiment, board.entries[0].run.data.tags["comparison"]),
+    }
     steps = [
         links.ui_command(uri) or "In MLflow:",
         *(f"  {name}: {links.address(uri, page)}" for name, page in pages.items()),
@@ -98,8 +111,9 @@ def _next_steps(store: Store, parent: Run, sweep: Record, boards: list[Board]) -
     ]
     for name in (each["name"] for each in sweep.decisions if each["champion"]):
         model = shlex.quote(f"models:/{name}@champion")
+        option = "" if name == "rockburst" else f" --model {model}"
         steps += [
-            "rockburst predict FILE" + f" --model {model}" * (name != "rockburst"),
+            f"rockburst predict FILE{option}",
             f"mlflow models serve -m {model} --env-manager local",
         ]
     return steps

@@ -10,8 +10,8 @@ from rich.table import Column, Table
 
 from experiments import display
 from experiments.command import command, console
-from experiments.selection.lookup import parsed, run_file
 from experiments.selection.ranking import Board, boards
+from experiments.tracking.lookup import parsed, run_file
 from experiments.tracking.record import FILE, completed_sweeps, ended, find_sweep
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
@@ -21,6 +21,7 @@ TOP = 20
 
 @command
 def main() -> None:
+    """Run the command."""
     parser = argparse.ArgumentParser(
         prog="python -m experiments.leaderboard",
         description="Rank every run that shares cases and folds with the latest sweep.",
@@ -48,7 +49,8 @@ def main() -> None:
             runs = store.runs(record.runs)
         else:
             runs = store.tagged("comparison", record.comparisons)
-    if not (ranked := boards(store, runs)):
+    ranked = boards(store, runs)
+    if not ranked:
         raise UserError("There are no finished runs to rank.")
     if not on_screen:
         return display.export(_joined(ranked, top), options.format)
@@ -57,13 +59,13 @@ def main() -> None:
 
 
 def table(store: Store, runs: list[Run]) -> pd.DataFrame:
-    """The leaderboards of these runs, one under the other, as `--format csv` prints them."""
+    """Join the leaderboards of these runs in one table, as `--format csv` prints them."""
     ranked = boards(store, runs)
     return _joined(ranked) if ranked else pd.DataFrame()
 
 
 def sweeps(store: Store, top: int | None = None) -> pd.DataFrame:
-    """One row for each completed sweep, the latest first."""
+    """Tabulate the completed sweeps, the latest first."""
     parents = completed_sweeps(store)
     if not parents:
         raise UserError("This store has no completed sweep yet.")
@@ -94,9 +96,10 @@ def _print_sweeps(listed: pd.DataFrame) -> None:
 def _joined(ranked: list[Board], top: int | None = None) -> pd.DataFrame:
     tables = []
     for board in ranked:
-        tables.append(rows := board.table().iloc[:top].copy())
+        rows = board.table().iloc[:top].copy()
         for score, value in board.corrected(board.entries).items():
             rows.loc[0, f"corrected_{score}"] = value
+        tables.append(rows)
     return pd.concat(tables, ignore_index=True)
 
 

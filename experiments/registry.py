@@ -3,29 +3,33 @@
 import argparse
 
 from mlflow.entities import Run
+from mlflow.entities.model_registry import ModelVersion
 
 from experiments.command import command, console
-from experiments.selection.aliases import (
+from experiments.selection.aliases import Registered, registered_names
+from experiments.selection.eligibility import objection, objection_in_time
+from experiments.selection.load_checks import LoadChecks
+from experiments.selection.ranking import boards
+from experiments.selection.versions import (
     COPIED_SCORES,
-    Registered,
-    is_of,
-    registered_names,
+    RunOrVersion,
     rolled_back,
     turn,
+    version_of,
 )
-from experiments.selection.eligibility import objection
-from experiments.selection.lookup import live_run
-from experiments.selection.trial import try_run
-from experiments.tracking.store import Store
+from experiments.tracking.lookup import live_run
+from experiments.tracking.store import Store, is_scored
 from rockburst.errors import UserError
 from rockburst.task.shipped import shipped
 from rockburst.task.text import some
 
 SCORES = (*COPIED_SCORES, "corrected_rps", "corrected_accuracy")
+LEAKY = "protocol=paper is leaky"
 
 
 @command
 def main() -> None:
+    """Run the command."""
     parser = argparse.ArgumentParser(prog="python -m experiments.registry")
     named = argparse.ArgumentParser(add_help=False)
     named.add_argument("--name", help="the registered model (default: the only one, or rockburst)")
@@ -40,87 +44,110 @@ def main() -> None:
 
     store = Store.open()
     if options.action == "show":
-        every = not options.name and registered_names(store)
-        for name in every or [_known(store, options.name)]:
+        names = [] if options.name else registered_names(store)
+        for name in names or [_known_name(store, options.name)]:
             show(Registered(store, name))
         return
     with store.lock("registry"):
         if options.action == "rollback":
-            console.print(rollback(Registered(store, _known(store, options.name))))
+            said = rollback(Registered(store, _known_name(store, options.name)))
         elif options.run:
             run = _sweep_run(store, options.run)
             name = options.name or run.data.tags["registered_name"]
-            console.print(promote_run(Registered(store, name), run))
+            said = promote_run(Registered(store, name), run)
         else:
-            console.print(promote(Registered(store, _known(store, options.name)), options.version))
+            said = promote(Registered(store, _known_name(store, options.name)), options.version)
+    console.print(said)
 
 
 def show(model: Registered) -> None:
+    """Print each version, the latest first, with its aliases, scores and reason."""
     aliases = model.aliases()
     console.print(model.name, style="bold")
     for number, version in reversed(model.versions().items()):
         tags = version.tags
-        held = "".join(
-            f" @{alias}" for alias, target in sorted(aliases.items()) if target == number
-        )
-        scores = ", ".join(f"{score} {tags[score]}" for score in SCORES if score in tags)
+        held = "".join(f" @{alias}" for alias in sorted(aliases) if aliases[alias] == number)
         console.print(
             f"  version {number}{held}: {tags.get('model')}",
-            f"{tags.get('dataset')} ({tags.get('data_hash')}), protocol={tags.get('protocol')}",
+            f"{tags.get('dataset')} ({tags.get('data_hash')}), protocol={tags.get('protocol')} "
+            f"{tags.get('caution', '')}",
             f"run {version.run_id}",
-            scores,
+            ", ".join(f"{score} {tags[score]}" for score in SCORES if score in tags),
             tags.get("reason", ""),
             sep="\n    ",
         )
 
 
 def promote(model: Registered, number: str | None) -> str:
-    """Make this version the champion, or else the challenger."""
+    """Make this version the champion, or else the challenger. Return a line to print."""
     model.settle()
-    wanted = f"version {number}" if number else "challenger"
-    if not (version := model.versions().get(number or model.aliases().get("challenger", ""))):
-        raise UserError(f"{model.name} has no {wanted}.")
-    leaky = version.tags.get("protocol") == "paper" and "protocol=paper is leaky"
-    if why := leaky or model.fault(version):
-        raise UserError(f"Version {version.version} cannot be the champion: {why}.")
+    version = model.versions().get(number or model.aliases().get("challenger", ""))
+    if not version:
+        raise UserError(f"{model.name} has no {f'version {number}' if number else 'challenger'}.")
+    leaky = version.tags.get("protocol") == "paper"
+    refusal = LEAKY if leaky else _damage(LoadChecks(model), version)
+    if refusal:
+        raise UserError(f"Version {version.version} cannot be the champion: {refusal}.")
     model.promote(version, "promoted by hand")
-    return f"{model.name}: the champion is version {version.version}."
+    caution = f", with {version.tags['caution']}" if "caution" in version.tags else ""
+    return f"{model.name}: the champion is version {version.version}{caution}."
 
 
 def promote_run(model: Registered, run: Run) -> str:
     """Register a sweep's run, if it meets the default conditions, and make it the champion."""
-    leaky = run.data.params["protocol"] == "paper" and "protocol=paper is leaky"
-    unfit = leaky or objection(run.data.metrics, shipped("promotion", "default"), strict=False)
-    if why := unfit or (verdict := try_run(model.store, run)).fault:
-        raise UserError(f"Run {run.info.run_id} cannot be promoted: {why}.")
-    known = [version for version in model.versions().values() if is_of(version, run)]
-    version = known[-1] if known else model.register(run, tried=verdict.fingerprint)
+    checks = LoadChecks(model)
+    refusal = _objection(model.store, run) or _damage(checks, run)
+    if refusal:
+        raise UserError(f"Run {run.info.run_id} cannot be promoted: {refusal}.")
+    version = version_of(run, list(model.versions().values()))
+    version = version or model.register(run, checked=checks.fingerprint(run))
     return promote(model, str(version.version))
 
 
 def rollback(model: Registered) -> str:
     """Restore the latest earlier champion that works and was not itself rolled back."""
     champion, versions = model.settle()
-    earlier = [each for each in versions if turn(each) and each is not champion]
-    lines = []
+    earlier = [version for version in versions if turn(version) and version is not champion]
+    checks, lines = LoadChecks(model), []
     for previous in sorted(earlier, key=turn, reverse=True):
-        if not (why := "it was rolled back" if rolled_back(previous) else model.fault(previous)):
+        refusal = "it was rolled back" if rolled_back(previous) else _damage(checks, previous)
+        if not refusal:
             break
-        lines.append(f"{model.name}: passed over version {previous.version}: {why}.")
+        lines.append(f"{model.name}: passed over version {previous.version}: {refusal}.")
     else:
         raise UserError("\n".join([f"{model.name} has no previous champion to restore.", *lines]))
     if champion:
         model.tag(champion, rolled_back="true", reason=f"rolled back to version {previous.version}")
         if model.aliases().get("challenger") == str(champion.version):
-            model.point("challenger", None)
-    model.point("champion", previous)  # last, so that an interrupted rollback can be repeated
+            model.set_alias("challenger", None)
+    model.set_alias("champion", previous)  # last, so that an interrupted rollback can be repeated
     model.settle()
     replaced = f", in place of {champion.version}" if champion else ""
     lines.append(f"{model.name}: the champion is version {previous.version} again{replaced}.")
     return "\n".join(lines)
 
 
-def _known(store: Store, name: str | None) -> str:
+def _objection(store: Store, run: Run) -> str | None:
+    if run.data.params["protocol"] == "paper":
+        return LEAKY
+    refusal = objection(run.data.metrics, shipped("promotion", "default"), strict=False)
+    for board in boards(store, [run]):
+        refusal = refusal or objection_in_time(board, board.entries)
+    return refusal
+
+
+def _damage(checks: LoadChecks, model: RunOrVersion) -> str | None:
+    """Say why a model does not work. If this machine cannot tell, no alias may move."""
+    check = checks.check(model)
+    if check.status == "unavailable":
+        which = f"version {model.version}" if isinstance(model, ModelVersion) else "the model"
+        raise UserError(
+            f"No alias moved, because {which} cannot be loaded on this machine: {check.cause}."
+        )
+    return check.cause if check.status == "damaged" else None
+
+
+def _known_name(store: Store, name: str | None) -> str:
     names = registered_names(store)
     name = name or (names[0] if len(names) == 1 else "rockburst")
     if name not in names:
@@ -130,8 +157,10 @@ def _known(store: Store, name: str | None) -> str:
 
 def _sweep_run(store: Store, run_id: str) -> Run:
     run = live_run(store, run_id)
-    if not (run and run.info.status == "FINISHED" and "comparison" in run.data.tags):
+    if not (run and is_scored(run)):
         raise UserError(f"Run {run_id} is not a finished run of a sweep.")
+    if run.data.tags.get("made_elsewhere") == "true":
+        raise UserError(f"Run {run_id} was made elsewhere, and has no model to promote.")
     return run
 
 

@@ -1,7 +1,7 @@
 """`python -m experiments.run [-m] KEY=VALUE…`: one run, or a sweep.
 
-Imports wait until they are needed. So `--help` and a slip are answered at once, and the helper
-processes do their imports while this one does its own.
+Imports wait until they are needed. So `--help` and a slip are answered at once, and the workers
+do their imports while this one does its own.
 """
 
 import signal
@@ -9,7 +9,6 @@ import sys
 from typing import TYPE_CHECKING
 
 from experiments.command import command
-from experiments.compute.helpers import TRIAL
 from experiments.config.arguments import parse_arguments
 
 if TYPE_CHECKING:
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 
 @command
 def main() -> None:
+    """Run the command."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     line = parse_arguments(sys.argv[1:])
     if line.cfg or line.info:
@@ -26,7 +26,6 @@ def main() -> None:
 
         show(line)
     else:
-        TRIAL.warm_up()
         from experiments.config.grid import read_grid
 
         run_grid(read_grid(sys.argv[1:]))

@@ -1,123 +1,92 @@
-"""A sweep from start to end: reuse what is finished, compute and log the rest, then promote."""
+"""A sweep from start to end. This is the only place that calls each of its parts in turn."""
 
-import time
-from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from mlflow.entities import Run
 
-from experiments import display
+from experiments import display, overview
 from experiments.compute.cache import Cache
-from experiments.compute.helpers import TRIAL
-from experiments.compute.schedule import Failed, Outcome, Schedule
+from experiments.compute.schedule import Failed, Schedule
 from experiments.config.grid import Grid
 from experiments.config.point import Point
 from experiments.selection import ranking
 from experiments.selection.decision import Decision
-from experiments.selection.promotion import decide
-from experiments.tracking.database import empty_database, missing_database
+from experiments.selection.promotion import Promotion, prepare_promotions
 from experiments.tracking.outside_test import score_runs
-from experiments.tracking.overview import publish
 from experiments.tracking.record import Record, parent_run
-from experiments.tracking.runs import Tracker
+from experiments.tracking.runs import Results, Tracker
 from experiments.tracking.store import Store
 from rockburst.errors import Inapplicable, UserError
 from rockburst.store.connection import redact
 
-BATCH_RUNS = 16
-BATCH_SECONDS = 0.25
-
-RunOrReason = Run | Inapplicable | Failed
-
 
 def sweep(grid: Grid) -> Record:
-    """Give each of the grid's points a run, print the leaderboard, and return the record."""
+    """Give each of the grid's points a run, rank the runs, promote the best, and print it all."""
     cache = Cache.open()
-    if missing_database():  # Its template is made while the workers' parent is still importing.
-        empty_database()
     display.opening(grid)
     store = Store.open(create=True)
     with parent_run(store, grid) as (parent, record):
-        runner = _Runner(grid, cache, Tracker(store, parent))
-        finished = []
-        for point, result in runner.complete(grid.points).items():
-            if isinstance(result, Inapplicable):
-                record.skipped[point.name] = str(result)
-            elif isinstance(result, Failed):
-                record.failed[point.name] = redact(result.reason)
-            else:
-                finished.append((point.dataset, result))
-        runs = [run for _, run in finished]
-        record.runs = [run.info.run_id for run in runs]
-        record.comparisons = sorted({run.data.tags["comparison"] for run in runs})
-        boards = ranking.boards(store, runs)
-        if record.failed:
-            decisions = [Decision(None, "runs failed, so no alias moved")]
-        else:
-            decisions = decide(store, boards, grid.points, grid.settings, runner.run_point)
+        # A champion is judged on the sweep's own folds, so its recipe may join the points.
+        promotions = prepare_promotions(store, grid.points, grid.settings)
+        refits = [point for promotion in promotions for point in promotion.refit_points]
+        points = list(dict.fromkeys([*grid.points, *refits]))
+
+        results = _run_points(points, grid, cache, Tracker(store, parent))
+        runs = _record_results(record, grid.points, results)
+        boards = ranking.boards(store, runs.values())
+
+        decisions = _promote(record, promotions, boards, results)
         record.decisions = list(map(asdict, decisions))
         record.promotion = [line for decision in decisions for line in decision.lines()]
-        test_lines = score_runs(store, finished)
-        publish(store, parent, record, boards)
-    if runner.computed:
-        cache.trim(grid.settings["cache_gb"])
+
+        test_lines = score_runs(store, [(point.dataset, run) for point, run in runs.items()])
+        overview.publish(store, parent, record, boards)
     display.closing(store, parent, record, boards, test_lines)
     if record.failed:
         raise UserError(f"{len(record.failed)} of {len(grid.points)} runs failed.")
+    if not record.runs:
+        raise UserError(f"Every point was skipped: {next(iter(record.skipped.values()))}")
     return record
 
 
-@dataclass
-class _Runner:
-    grid: Grid
-    cache: Cache
-    tracker: Tracker
-    computed: bool = False
-    """Whether anything was added to the cache."""
-
-    def complete(self, points: list[Point]) -> dict[Point, RunOrReason]:
-        """Each point's finished run, or why it has none."""
-        reused = self.tracker.reuse(points)
-        results: dict[Point, RunOrReason] = {p: reused[p.key] for p in points if p.key in reused}
-        pending = [point for point in points if point not in results]
-        if not all(point.protocol.leaky for point in pending):
-            TRIAL.warm_up()
-        schedule = Schedule(pending, self.cache)
-        self.computed |= bool(schedule.bundles)
-        logged: dict[str, Point] = {}
-        with (
-            display.progress(len(points), len(results), schedule) as tick,
-            closing(schedule.run(self.grid.settings, self.grid.cluster, tick)) as outcomes,
-        ):
-            for batch in _batches(outcomes):
-                results |= {p: why for p, why in batch if isinstance(why, Inapplicable | Failed)}
-                ran = [
-                    (p, outcome) for p, outcome in batch if not isinstance(outcome, Inapplicable)
-                ]
-                ids = self.tracker.log(ran)
-                logged |= {run_id: point for run_id, (point, _) in zip(ids, ran, strict=True)}
-                for _ in batch:
-                    tick()
-        for run in self.tracker.store.runs(list(logged)):
-            results.setdefault(logged[run.info.run_id], run)
-        return results
-
-    def run_point(self, point: Point) -> Run | str:
-        """The finished run of a point that is not the grid's, or why it has none."""
-        result = self.complete([point])[point]
-        if isinstance(result, Failed):
-            return result.reason
-        return str(result) if isinstance(result, Inapplicable) else result
+def _run_points(points: list[Point], grid: Grid, cache: Cache, tracker: Tracker) -> Results:
+    """Reuse the points' finished runs. Compute the others, and log each as it is done."""
+    reused = tracker.reuse(points)
+    schedule = Schedule([point for point in points if point not in reused], cache)
+    with (
+        display.progress(len(points), len(reused), schedule) as advance,
+        closing(schedule.run(grid.settings, grid.cluster, advance)) as outcomes,
+    ):
+        logged = tracker.log(outcomes, advance)
+    if schedule.bundles:
+        cache.trim(grid.settings["cache_gb"])
+    return {**reused, **logged}
 
 
-def _batches(outcomes: Iterable[tuple[Point, Outcome]]) -> Iterator[list[tuple[Point, Outcome]]]:
-    """Outcomes that come quickly are logged together, and one that took long is logged at once."""
-    batch, begun = [], time.monotonic()
-    for outcome in outcomes:
-        batch.append(outcome)
-        if len(batch) == BATCH_RUNS or time.monotonic() - begun > BATCH_SECONDS:
-            yield batch
-            batch, begun = [], time.monotonic()
-    if batch:
-        yield batch
+def _record_results(record: Record, points: list[Point], results: Results) -> dict[Point, Run]:
+    """Note what became of each of these points, and return the runs that finished."""
+    runs = {}
+    for point in points:
+        match results[point]:
+            case Inapplicable() as reason:
+                record.skipped[point.name] = str(reason)
+            case Failed(reason):
+                record.failed[point.name] = redact(reason)
+            case run:
+                runs[point] = run
+    record.runs = [run.info.run_id for run in runs.values()]
+    record.comparisons = sorted({point.comparison for point in runs})
+    return runs
+
+
+def _promote(
+    record: Record, promotions: list[Promotion], boards: list[ranking.Board], results: Results
+) -> list[Decision]:
+    if record.failed:
+        return [Decision(None, "runs failed, so no alias moved")]
+    if not boards:
+        return [Decision(None, "no run finished")]
+    if not promotions:
+        return [Decision(None, "runs under protocol=paper are leaky")]
+    return [promotion.carry_out(boards, results) for promotion in promotions]

@@ -30,8 +30,6 @@ def become(module, arguments, folder, env, stdout, stderr):
     sys.argv[1:] = arguments
     importlib.invalidate_caches()
     gc.enable()
-    # Most of these commands try no model, and the other tests need the core.
-    importlib.import_module("experiments.compute.helpers").TRIAL.warm_up = lambda: None
     runpy.run_module(module, run_name="__main__", alter_sys=True)
 
 

@@ -11,9 +11,9 @@ from experiments.report.contents import Report
 from experiments.report.export import export, make_folder
 from experiments.report.naming import find_entry
 from experiments.report.page import render
-from experiments.selection.lookup import parsed, run_file
 from experiments.selection.ranking import Entry
-from experiments.tracking.artifacts import Uploader
+from experiments.tracking.artifacts import put_files
+from experiments.tracking.lookup import parsed, run_file
 from experiments.tracking.record import FILE as RECORD
 from experiments.tracking.record import Record, completed_sweeps, find_sweep
 from experiments.tracking.store import Store
@@ -58,7 +58,7 @@ def main() -> None:
         for line in export(report, options.export) if options.export else ():
             console.print(line, soft_wrap=True)
     owner = (chosen.run if chosen else parent).info
-    Uploader().put(owner.artifact_uri, {FILE: page})
+    put_files(store, owner, {FILE: page})
     console.print(f"Logged the report to run {owner.run_id}, {owner.run_name}.", soft_wrap=True)
 
 

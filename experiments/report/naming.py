@@ -4,8 +4,8 @@ import re
 
 from mlflow.entities import Run
 
-from experiments.selection.lookup import live_run
 from experiments.selection.ranking import Entry, comparable, split_of
+from experiments.tracking.lookup import live_run
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import Store
 from rockburst.errors import UserError

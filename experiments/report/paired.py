@@ -23,7 +23,7 @@ class Difference:
 
 def effective_sites(board: Board) -> float:
     """How many sites of equal size would say as much as the board's uneven ones (Kish)."""
-    sizes = pd.concat(board.sites.values()).groupby("site")["tests"].sum().astype(float)
+    sizes = board.tests.sum()
     return float(sizes.sum() ** 2 / (sizes**2).sum())
 
 

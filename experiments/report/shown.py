@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from experiments.selection.lookup import live_run
 from experiments.selection.ranking import Board, Entry, split_of
+from experiments.tracking.lookup import live_run
 from experiments.tracking.names import key
 from experiments.tracking.store import Store, model_of, task_of
 from rockburst.errors import UserError

@@ -4,6 +4,7 @@ A move of `champion` is one write. What follows from it is written afterwards by
 also precedes every move, and so catches up with an interruption or a move in MLflow's UI.
 """
 
+import json
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,43 +12,37 @@ from mlflow.entities import Run
 from mlflow.entities.model_registry import ModelVersion
 
 from experiments.selection import descriptions
-from experiments.selection.lookup import existing, live_run
-from experiments.selection.trial import try_model
-from experiments.tracking.models import link_version
-from experiments.tracking.store import Store, already_there, every_page, model_of
+from experiments.selection.versions import turn, version_tags
+from experiments.tracking.lookup import existing, live_run
+from experiments.tracking.store import Store, already_there, every_page, is_scored, model_of
 
-COPIED_TAGS = ("model", "recipe", "comparison", "dataset", "data_hash", "grades")
-COPIED_SCORES = ("rps", "accuracy", "qwk", "plan_covers", "plan_over_by_two", "range_coverage")
+VERSIONS_TAG = "mlflow.modelVersions"
 
 
 @dataclass(frozen=True)
 class Registered:
+    """A name in the model registry. It need not exist yet."""
+
     store: Store
     name: str
 
     def aliases(self) -> dict[str, str]:
+        """Read the number of the version that each alias points to."""
         model = existing(self.store.client.get_registered_model, self.name)
         return {alias: str(version) for alias, version in model.aliases.items()} if model else {}
 
     def versions(self) -> dict[str, ModelVersion]:
-        """By number, oldest first."""
+        """Read the versions by their numbers, oldest first."""
         search = self.store.client.search_model_versions
         found = every_page(partial(search, f"name = {self.name!r}"))
         return {str(each.version): each for each in sorted(found, key=lambda v: int(v.version))}
 
     def location(self, version: ModelVersion) -> str:
-        """The artifact URI of the version's files."""
+        """Give the artifact URI of the version's files."""
         return self.store.client.get_model_version_download_uri(self.name, version.version)
 
-    def fault(self, version: ModelVersion) -> str | None:
-        """Why the version does not work, if it does not. Unchanged files are tried only once."""
-        verdict = try_model(self.store, self.location(version), version.tags.get("tried"))
-        if not verdict.fault:
-            self.tag(version, tried=verdict.fingerprint)
-        return verdict.fault
-
     def register(self, run: Run, **tags: str) -> ModelVersion:
-        """A new version of the run's model."""
+        """Register the run's model as a new version, with these further tags."""
         client, model_id = self.store.client, model_of(run)
         assert model_id
         if not getattr(existing(client.get_registered_model, self.name), "description", None):
@@ -58,28 +53,32 @@ class Registered:
             self.name,
             f"models:/{model_id}",
             run.info.run_id,
-            {**facts(run), **tags},
+            {**version_tags(run), **tags},
             description=descriptions.of_version(run),
             model_id=model_id,
         )
-        link_version(self.store, model_id, self.name, str(version.version))
+        self._link(model_id, str(version.version))
         return version
 
     def tag(self, version: ModelVersion, **tags: str) -> None:
+        """Set those of these tags that the version does not have yet."""
         for key, value in tags.items():
             if version.tags.get(key) != value:
                 self.store.client.set_model_version_tag(self.name, version.version, key, value)
                 version.tags[key] = value
 
-    def point(self, alias: str, version: ModelVersion | None) -> None:
+    def set_alias(self, alias: str, version: ModelVersion | None) -> None:
+        """Point the alias to this version, or delete it."""
         if version:
             self.store.client.set_registered_model_alias(self.name, alias, version.version)
         else:
             self.store.client.delete_registered_model_alias(self.name, alias)
 
-    def promote(self, version: ModelVersion, reason: str) -> None:
-        self.tag(version, reason=reason, rolled_back="false")
-        self.point("champion", version)
+    def promote(self, version: ModelVersion | None, reason: str) -> None:
+        """Make this version the champion, or leave the name without one."""
+        if version:
+            self.tag(version, reason=reason, rolled_back="false")
+        self.set_alias("champion", version)
         self.settle()
 
     def settle(self) -> tuple[ModelVersion | None, list[ModelVersion]]:
@@ -87,9 +86,10 @@ class Registered:
         versions = self.versions()
         champion = versions.get(self.aliases().get("champion", ""))
         for version in versions.values():
-            run = not from_sweep(version) and live_run(self.store, version.run_id)
-            if run and "comparison" in run.data.tags:  # registered with MLflow's own commands
-                self.tag(version, **facts(run))
+            if "caution" not in version.tags:  # from MLflow's own commands, or an earlier release
+                run = live_run(self.store, version.run_id)
+                if run and is_scored(run) and model_of(run):
+                    self.tag(version, **version_tags(run))
         if champion:
             last = max(
                 (turn(each) for each in versions.values() if each is not champion), default=0
@@ -99,12 +99,21 @@ class Registered:
         self._mark_run(champion.run_id if champion else None)
         return champion, list(versions.values())
 
+    def _link(self, model_id: str, number: str) -> None:
+        """Tag a logged model as registered, for the UI. MLflow's server does so, but no client."""
+        client = self.store.client
+        linked = json.loads(client.get_logged_model(model_id).tags.get(VERSIONS_TAG, "[]"))
+        if (self.name, number) not in [(each["name"], str(each["version"])) for each in linked]:
+            linked.append({"name": self.name, "version": number})
+            client.set_logged_model_tags(model_id, {VERSIONS_TAG: json.dumps(linked)})
+
     def _mark_run(self, run_id: str | None) -> None:
         """A run's tag `champion` lists the registered names whose champion it is."""
         client = self.store.client
         marked = {run.info.run_id: run for run in self.store.search("tags.champion LIKE '%'")}
-        if run_id and run_id not in marked and (run := live_run(self.store, run_id)):
-            marked[run_id] = run
+        champions_run = live_run(self.store, run_id) if run_id not in marked else None
+        if champions_run:
+            marked[champions_run.info.run_id] = champions_run
         for each, run in marked.items():
             before = set(filter(None, run.data.tags.get("champion", "").split(", ")))
             after = before | {self.name} if each == run_id else before - {self.name}
@@ -115,34 +124,5 @@ class Registered:
 
 
 def registered_names(store: Store) -> list[str]:
+    """List the names of all the store's registered models."""
     return [model.name for model in every_page(store.client.search_registered_models)]
-
-
-def facts(run: Run) -> dict[str, str]:
-    """What a version keeps of its run, which may be deleted later."""
-    metrics = run.data.metrics
-    return {
-        **{key: value for key, value in run.data.tags.items() if key in COPIED_TAGS},
-        "protocol": run.data.params["protocol"],
-        **{name: f"{metrics[name]:.4f}" for name in COPIED_SCORES if name in metrics},
-    }
-
-
-def from_sweep(version: ModelVersion) -> bool:
-    return {"recipe", "data_hash", "rps"} <= version.tags.keys()
-
-
-def is_of(version: ModelVersion, run: Run) -> bool:
-    """Whether the version is the model that the run has now."""
-    return version.source == f"models:/{model_of(run)}"
-
-
-def rolled_back(version: ModelVersion) -> bool:
-    return version.tags.get("rolled_back") == "true"
-
-
-def turn(version: ModelVersion) -> int:
-    """1 for the first champion, more for each later one, and 0 for a version that never was."""
-    tags = version.tags
-    # In format 1, a champion listed those before it.
-    return int(tags.get("turn", len(tags["replaced"].split()) + 1 if "replaced" in tags else 0))

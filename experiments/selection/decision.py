@@ -27,6 +27,8 @@ class PassedOver:
 
 @dataclass(frozen=True)
 class Decision:
+    """What a sweep did with one registered model, and why."""
+
     name: str | None
     """The registered model. None if the sweep had nothing to offer to any."""
     reason: str
@@ -37,16 +39,18 @@ class Decision:
     challenger: Holder | None = None
     """The sweep's best eligible run."""
     passed_over: list[PassedOver] = field(default_factory=list)
+    corrected: dict[str, float] = field(default_factory=dict)
+    """The challenger's `rps` and `accuracy`, less the luck of having been chosen."""
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
-        """The inverse of `dataclasses.asdict`."""
+        """Rebuild a decision from the result of `dataclasses.asdict`."""
         holders = {key: Holder(**values[key]) for key in ("champion", "challenger") if values[key]}
         passed_over = [PassedOver(**each) for each in values["passed_over"]]
         return cls(**{**values, **holders, "passed_over": passed_over})
 
     def lines(self) -> list[str]:
-        """The decision in sentences."""
+        """Put the decision into sentences."""
         if not self.name:
             return [f"Nothing was promoted: {self.reason}."]
         shown, more = self.passed_over[:PASSED_OVER_SHOWN], self.passed_over[PASSED_OVER_SHOWN:]

@@ -6,6 +6,7 @@ from experiments.tracking import markdown
 
 TESTED = {
     "site": "at sites left out of training",
+    "time": "on later rows than those it was trained on",
     "rock": "on rocks left out of training, not at a new site",
     "case": "on cases left out of training, not at a new site",
 }
@@ -15,12 +16,15 @@ RECORD = (
     ("qwk", "QWK {:.2f}"),
     ("plan_covers", "`plan_for` covers the true grade in {:.0%} of cases"),
     ("plan_over_by_two", "`plan_for` is two or more grades too high in {:.0%}"),
+    ("hit_rate", "hits: it warns of {:.0%} of the cases of the worse grade"),
+    ("false_alarm_rate", "false alarms: it warns of {:.0%} of the other cases"),
     ("range_coverage", "the range holds the true grade in {:.0%}"),
     ("range_width", "the range spans {:.1f} grades on average"),
 )
 
 
 def of_model(name: str) -> str:
+    """Describe the registered model of this name."""
     return (
         "Grades rockburst risk. The version with the alias `champion` is the one to use, and "
         "`challenger` is the best eligible run of the latest sweep. Each version's tag `reason` "
@@ -29,12 +33,14 @@ def of_model(name: str) -> str:
 
 
 def of_version(run: Run) -> str:
+    """Describe the version that holds this run's model."""
     tags, params, metrics = run.data.tags, run.data.params, run.data.metrics
-    simulated = params["data"] == "simulated"
+    opening = f"{markdown.text(tags['model'])}, trained on {markdown.text(tags['dataset'])}."
+    if params["data"] == "simulated":
+        opening += " **Simulated data: it says nothing about real rock.**"
     return "\n".join(
         [
-            f"{markdown.text(tags['model'])}, trained on {markdown.text(tags['dataset'])}."
-            + " **Simulated data: it says nothing about real rock.**" * simulated,
+            opening,
             f"\nTested {TESTED.get(params['protocol'], 'with a leak')}:\n",
             *(f"- {line.format(metrics[name])}" for name, line in RECORD if name in metrics),
         ]

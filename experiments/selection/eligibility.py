@@ -3,21 +3,33 @@
 from collections.abc import Mapping
 from typing import Any
 
-Metrics = Mapping[str, float]
+from experiments.selection.ranking import Board, Entry
+
+type Metrics = Mapping[str, float]
+
 BOUNDS = (("at_least", 1, "below"), ("at_most", -1, "above"))
 # A task in which no input is known to raise the risk has nothing to reverse.
 ONLY_WHERE_MEASURED = ("reversal", "plan_reversal")
+BEYOND_NOISE = 0.9
+"""The share of draws in which a forecast must beat the recent frequencies on the blocks that the
+draw left out. Those are about a third of the blocks, so this is a one-sided test at about 5%."""
+USEFUL_AUC = 0.6
+"""From this AUC on, some threshold gives a hit rate that is 0.1 above the false alarm rate."""
 
 
 def objection(metrics: Metrics, conditions: Mapping[str, Any], strict: bool = True) -> str | None:
-    """Why a run with these metrics may not be promoted, if there is a reason.
+    """Say why a run with these metrics may not be promoted, if there is a reason.
 
-    `conditions` is the config's `promotion`. Unless `strict`, a condition on a metric that the run
-    lacks is met, as a run of an earlier release lacks the newer ones.
+    `conditions` is the config's section `promotion`. Unless `strict`, a condition on a metric that
+    the run lacks is met, because a run of an earlier release lacks the newer metrics.
+
+    >>> metrics = {"rps": 0.11, "frequency_rps": 0.2, "qwk": 0.5}
+    >>> objection(metrics, {"at_least": {"qwk": 0.6}, "at_most": {}})
+    'its qwk is 0.500, below the limit of 0.6'
     """
     if metrics["rps"] >= metrics["frequency_rps"]:
         return "it is no better than forecasting the grade frequencies"
-    for bound, sign, word in BOUNDS:
+    for bound, sign, side in BOUNDS:
         for metric, limit in conditions[bound].items():
             if limit is None:
                 continue
@@ -25,23 +37,38 @@ def objection(metrics: Metrics, conditions: Mapping[str, Any], strict: bool = Tr
                 if strict and metric not in ONLY_WHERE_MEASURED:
                     return f"it has no metric {metric}"
             elif not sign * (metrics[metric] - limit) >= -1e-9:  # NaN fails too
-                return f"its {metric} is {metrics[metric]:.3f}, {word} the limit of {limit}"
+                failure = f"its {metric} is {metrics[metric]:.3f}, {side} the limit of {limit}"
+                if metric == "plan_skill" and "base_rate" in metrics:
+                    return f"{failure}. {_advice_on_warnings(metrics)}"
+                return failure
     return None
 
 
-def merit(name: str, metrics: Metrics) -> tuple:
-    """What runs are ranked by, best first: RPS, then the more cautious, then the plainer name."""
-    caution = [-metrics.get(score, 0) for score in ("plan_covers", "range_coverage")]
-    return round(metrics["rps"], 12), *caution, len(name), name
+def objection_in_time(board: Board, entries: list[Entry]) -> str | None:
+    """Object if, under `protocol=time`, the best of these beats the baseline only by noise."""
+    if entries[0].run.data.params["protocol"] != "time":
+        return None
+    won = board.wins_over_baseline(entries)
+    if won >= BEYOND_NOISE:
+        return None
+    return (
+        "it does not beat the recent frequency of each grade beyond noise (the best forecast won "
+        f"{won:.0%} of the bootstrap draws, and needed {BEYOND_NOISE:.0%})"
+    )
 
 
-def best_eligible(metrics: Mapping[str, Metrics], conditions: Mapping[str, Any]) -> str | None:
-    """The name of the run that a sweep would promote in an empty registry, if its model loads.
-
-    >>> runs = {"a": {"rps": 0.11, "qwk": 0.5}, "b": {"rps": 0.12, "qwk": 0.7}}
-    >>> runs = {name: {**scores, "frequency_rps": 0.2} for name, scores in runs.items()}
-    >>> best_eligible(runs, {"at_least": {"qwk": 0.6}, "at_most": {}})
-    'b'
-    """
-    eligible = [name for name, scores in metrics.items() if not objection(scores, conditions)]
-    return min(eligible, key=lambda name: merit(name, metrics[name]), default=None)
+def _advice_on_warnings(metrics: Metrics) -> str:
+    """Say what a plan of two grades did, and whether another risk would help."""
+    record = (
+        f"It warns of {metrics['hit_rate']:.0%} of the cases of the worse grade, and of "
+        f"{metrics['false_alarm_rate']:.0%} of the others"
+    )
+    if metrics.get("auc", 0) < USEFUL_AUC:
+        return f"{record}. Its probabilities hardly tell them apart: try other inputs or learners"
+    # The hit rate exceeds the false alarm rate most where the threshold is the base rate. A plan
+    # is never below the most likely grade, so a risk above a half changes nothing.
+    risk = min(metrics["base_rate"], 0.5)
+    return (
+        f"{record}. The worse grade is {metrics['base_rate']:.0%} of the cases, and a risk near "
+        f"that tells them apart best: try caution.risk={risk:.2g}"
+    )

@@ -2,31 +2,40 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from mlflow.entities import Run
 
-from experiments.selection.eligibility import merit
-from experiments.selection.lookup import parsed, run_file
-from experiments.tracking.store import Store
+from experiments.tracking.lookup import parsed, run_file
+from experiments.tracking.store import Store, is_scored
 from rockburst.evaluation.bootstrap import DRAWS, INTERVAL, resample
 
-SPLITS = ("site", "rock", "case", "clean", "paper")
+SPLITS = ("site", "time", "rock", "case", "clean", "paper")
 """The ways to split cases for a test, from the most honest to the leakiest."""
 SCORES = (
     *("rps", "accuracy", "qwk", "kappa", "f1"),
     *("plan_covers", "plan_over_by_two", "range_coverage", "range_width"),
 )
+WARNING_SCORES = (
+    *("hits", "misses", "false_alarms"),
+    *("hit_rate", "false_alarm_rate", "alarm_precision", "average_precision"),
+)
+"""The further scores of a task with two grades."""
 PLAN_RECALL = re.compile(r"plan_.+_recall$")
+DRAWN_SCORES = ("rps", "accuracy")
+
+type SiteScores = Mapping[str, Any] | pd.DataFrame
+"""The columns of a run's `sites.json`: `site`, `tests`, `rps`, `accuracy` and `frequency_rps`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One recipe. It is ranked by its mean over seeds, so that no seed can win by luck."""
+    """One recipe's runs. It is ranked by its mean over seeds, so that no seed can win by luck."""
 
     runs: list[Run]
 
@@ -37,104 +46,115 @@ class Entry:
 
     @property
     def name(self) -> str:
+        """Its name on the leaderboard."""
         return self.run.data.tags["model"]
 
     def mean(self, metric: str) -> float:
-        """NaN if a run lacks the metric."""
+        """Average a metric over the seeds. The result is NaN if a run lacks the metric."""
         return sum(run.data.metrics.get(metric, np.nan) for run in self.runs) / len(self.runs)
 
 
-def comparable(runs: list[Run]) -> list[list[Entry]]:
-    """Finished runs in groups that share cases and folds: honest ones first, each best first."""
+def comparable(runs: Iterable[Run]) -> list[list[Entry]]:
+    """Group finished runs by their cases and folds: the most honest test first, each best first."""
     groups: dict[str, dict[str, dict[str, Run]]] = defaultdict(lambda: defaultdict(dict))
-    for run in sorted(runs, key=lambda run: run.info.start_time):
-        if run.info.status == "FINISHED":
-            tags = run.data.tags
-            groups[tags["comparison"]][tags["recipe"]][run.data.params["seed"]] = run
+    for run in sorted(filter(is_scored, runs), key=lambda run: run.info.start_time):
+        tags = run.data.tags
+        groups[tags["comparison"]][tags["recipe"]][run.data.params["seed"]] = run
     ranked = [
-        sorted((Entry(list(seeds.values())) for seeds in recipes.values()), key=_merit)
+        sorted((Entry(list(seeds.values())) for seeds in recipes.values()), key=_sort_key)
         for recipes in groups.values()
     ]
     return sorted(ranked, key=lambda entries: SPLITS.index(split_of(entries[0].run)))
 
 
 def split_of(run: Run) -> str:
-    """One of `SPLITS`: the run's protocol, or `clean` for the papers' with two leaks closed."""
+    """Name the run's split: its protocol, or `clean` for the papers' with two leaks closed."""
     params = run.data.params
     return "clean" if params.get("protocol.clean") == "True" else params["protocol"]
 
 
-def boards(store: Store, runs: list[Run]) -> list[Board]:
-    """A leaderboard for each group of comparable runs, without those whose files are gone."""
-    finished = [run for run in runs if run.info.status == "FINISHED"]
-    sites = _site_scores(store, finished)
-    whole = [run for run in finished if run.info.run_id in sites]
+def boards(store: Store, runs: Iterable[Run]) -> list[Board]:
+    """Make a leaderboard for each group of comparable runs, without those whose files are gone."""
+    scored = list(filter(is_scored, runs))
+    sites = site_scores(store, scored)
+    whole = [run for run in scored if run.info.run_id in sites]
     return [Board.drawn(entries, sites) for entries in comparable(whole)]
 
 
-def _site_scores(store: Store, runs: list[Run]) -> dict[str, pd.DataFrame]:
-    """By run id, its `site`, `accuracy`, `rps` and number of `tests` at each site."""
+def site_scores(store: Store, runs: list[Run]) -> dict[str, SiteScores]:
+    """Read each run's scores at each site, by run id. A run whose file is gone is left out."""
     tables = store.map(lambda run: parsed(run_file(store, run, "sites.json")), runs)
     return {
-        run.info.run_id: pd.DataFrame(**table)
+        run.info.run_id: dict(zip(table["columns"], zip(*table["data"], strict=True), strict=True))
         for run, table in zip(runs, tables, strict=True)
         if table
     }
 
 
-def _merit(entry: Entry) -> tuple:
-    return merit(entry.name, {**entry.run.data.metrics, "rps": entry.mean("rps")})
+def _sort_key(entry: Entry) -> tuple[float, int, str]:
+    """The lowest RPS comes first, and in a tie the shorter name, which has fewer settings."""
+    return round(entry.mean("rps"), 12), len(entry.name), entry.name
 
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """Comparable entries, with their scores on sites that are drawn with replacement.
+    """A leaderboard: comparable entries, with their scores on sites drawn with replacement.
 
     Every entry gets the same draws, so differences are paired.
     """
 
     entries: list[Entry]
-    sites: dict[str, pd.DataFrame]
+    sites: Mapping[str, SiteScores]
     """By run id, its scores at each site."""
+    tests: pd.DataFrame
+    """How many answers each entry (row) gave at each site (column), over its seeds and repeats."""
+    site_rps: pd.DataFrame
+    """Each entry's (row) RPS at each site (column)."""
     inside: dict[str, np.ndarray]
     """For `rps` and `accuracy`, each entry's (row) score on each draw (column)."""
     outside: dict[str, np.ndarray]
     """The same, on the sites that the draw left out."""
+    baseline: np.ndarray
+    """Like `outside["rps"]`, for forecasting the grade frequencies. NaN for earlier releases."""
 
     @classmethod
     def of(cls, store: Store, entries: list[Entry]) -> Self:
-        return cls.drawn(entries, _site_scores(store, [run for e in entries for run in e.runs]))
+        """Make the board of these entries, in this order, from their files in the store."""
+        return cls.drawn(entries, site_scores(store, [run for e in entries for run in e.runs]))
 
-    def joined(self, store: Store, entry: Entry) -> Self:
-        """This board, with one more entry at its end."""
-        return self.drawn([*self.entries, entry], self.sites | _site_scores(store, entry.runs))
+    def joined(self, entry: Entry) -> Self:
+        """Add an entry at the end, unless it is there. `sites` must have the scores of its runs."""
+        if entry in self.entries:
+            return self
+        return self.drawn([*self.entries, entry], self.sites)
 
     @classmethod
-    def drawn(cls, entries: list[Entry], sites: dict[str, pd.DataFrame]) -> Self:
-        owners = [(index, run.info.run_id) for index, e in enumerate(entries) for run in e.runs]
-        table = pd.concat({owner: sites[owner[1]] for owner in owners})
-        table["entry"] = table.index.get_level_values(0)
-        site, names = pd.factorize(table["site"], sort=True)
-
-        def total(values: pd.Series) -> np.ndarray:
-            sums = np.zeros((len(entries), len(names)))
-            np.add.at(sums, (table["entry"], site), values)
-            return sums
-
-        tests = total(table["tests"])
-        totals = {name: total(table[name] * table["tests"]) for name in ("rps", "accuracy")}
-        sums = np.vstack([tests, *totals.values()])
-        scores = resample(sums).reshape(2, 3, len(entries), DRAWS)
-        usable = (scores[:, 0] > 0).all(axis=(0, 1))
-        scores = scores[..., usable] if usable.any() else np.full_like(scores, np.nan)
-        inside, outside = (dict(zip(totals, bag[1:] / bag[0], strict=True)) for bag in scores)
-        return cls(entries, sites, inside, outside)
+    def drawn(cls, entries: list[Entry], sites: Mapping[str, SiteScores]) -> Self:
+        """Make the board of these entries, given the site scores of their runs by run id."""
+        names, tests, totals = _totals_by_site(entries, sites)
+        sums = resample(np.vstack([tests, *totals.values()]))
+        sums = sums.reshape(2, 1 + len(totals), len(entries), DRAWS)
+        usable = (sums[:, 0] > 0).all(axis=(0, 1))  # A draw may leave out no site.
+        sums = sums[..., usable] if usable.any() else np.full_like(sums, np.nan)
+        inside, outside = (dict(zip(totals, each[1:] / each[0], strict=True)) for each in sums)
+        counts = pd.DataFrame(tests, columns=names)
+        return cls(
+            entries,
+            sites,
+            tests=counts,
+            site_rps=pd.DataFrame(totals["rps"], columns=names) / counts,
+            inside={score: inside[score] for score in DRAWN_SCORES},
+            outside={score: outside[score] for score in DRAWN_SCORES},
+            baseline=outside["frequency_rps"],
+        )
 
     def table(self) -> pd.DataFrame:
-        """The leaderboard: scores, 95% intervals, and paired differences from the leader."""
+        """Tabulate the scores, their 95% intervals, and the paired differences from the leader."""
+        logged = dict.fromkeys(name for entry in self.entries for name in entry.run.data.metrics)
         # How often the task's worst grade is predicted, and planned for, is named after it.
-        planned = [name for name in self.entries[0].run.data.metrics if PLAN_RECALL.match(name)]
+        planned = [name for name in logged if PLAN_RECALL.match(name)]
         scores = [*SCORES, *(name.removeprefix("plan_") for name in planned), *planned]
+        scores += [name for name in WARNING_SCORES if name in logged]
         table = pd.DataFrame(
             {"rank": rank, "model": entry.name, "seeds": len(entry.runs)}
             | {score: entry.mean(score) for score in scores}
@@ -154,23 +174,52 @@ class Board:
         )
 
     def corrected(self, among: list[Entry]) -> dict[str, float]:
-        """The score of the first of these, less the luck of having been chosen among them.
+        """Give the scores of the first of these entries, less the luck of having been chosen.
 
         The luck is what is lost, on the sites left out, by picking the best on the sites drawn.
         """
-        leader = self.entries.index(among[0])
-        return {
-            score: among[0].mean(score) + float(np.mean(self._winner(among, score) - draws[leader]))
-            for score, draws in self.outside.items()
-        }
+        leader, corrected = self.entries.index(among[0]), {}
+        for score, draws in self.outside.items():
+            luck = np.mean(self._of_the_best(among, draws) - draws[leader])
+            corrected[score] = among[0].mean(score) + float(luck)
+        return corrected
 
     def wins(self, among: list[Entry], rival: Entry) -> float:
-        """The share of draws in which the best on the sites drawn beats the rival on the rest."""
-        lead = self.outside["rps"][self.entries.index(rival)] - self._winner(among, "rps")
+        """Give the share of draws whose best entry beats the rival on the sites left out."""
+        rps = self.outside["rps"]
+        lead = rps[self.entries.index(rival)] - self._of_the_best(among, rps)
         return float(np.mean(lead > 1e-12))
 
-    def _winner(self, among: list[Entry], score: str) -> np.ndarray:
+    def wins_over_baseline(self, among: list[Entry]) -> float:
+        """Give the same share as `wins`, with the forecast of grade frequencies as the rival."""
+        lead = self._of_the_best(among, self.baseline - self.outside["rps"])
+        return float(np.mean(lead > 1e-12))
+
+    def _of_the_best(self, among: list[Entry], values: np.ndarray) -> np.ndarray:
+        """From (entries, draws) values, take those of each draw's best among these entries."""
         chosen = set(among)
         rows = [row for row, entry in enumerate(self.entries) if entry in chosen]
         best = self.inside["rps"][rows].argmin(axis=0)
-        return np.take_along_axis(self.outside[score][rows], best[None], axis=0)[0]
+        return np.take_along_axis(values[rows], best[None], axis=0)[0]
+
+
+def _totals_by_site(
+    entries: list[Entry], sites: Mapping[str, SiteScores]
+) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
+    """Give the sites' names, and as (entries, sites) the number of answers and each score's sum."""
+    owners = [row for row, entry in enumerate(entries) for _ in entry.runs]
+    tables = [sites[run.info.run_id] for entry in entries for run in entry.runs]
+    rows = np.repeat(owners, [len(table["site"]) for table in tables])
+    names, columns = np.unique(np.concat([table["site"] for table in tables]), return_inverse=True)
+    tests = np.concat([table["tests"] for table in tables])
+
+    def total(values: np.ndarray) -> np.ndarray:
+        sums = np.zeros((len(entries), len(names)))
+        np.add.at(sums, (rows, columns), values)
+        return sums
+
+    totals = {}
+    for score in (*DRAWN_SCORES, "frequency_rps"):
+        means = [table.get(score, np.full(len(table["site"]), np.nan)) for table in tables]
+        totals[score] = total(np.concat(means) * tests)
+    return names, total(tests), totals

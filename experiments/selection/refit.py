@@ -1,60 +1,51 @@
-"""The point that refits a champion's recipe on a sweep's cases and folds, with today's code."""
+"""The point that refits a version's recipe on a sweep's cases and folds, with today's code."""
 
 from dataclasses import replace
-from typing import Any
 
 from mlflow.entities.model_registry import ModelVersion
 
-from experiments.compute.provenance import code_hash
-from experiments.config.point import MODEL_AXES, SHARED_CODE, Point
+from experiments.config.point import MODEL_AXES, Point
 from experiments.selection.aliases import Registered
-from experiments.selection.lookup import live_run, model_file, parsed, run_file
+from experiments.tracking.lookup import live_run, model_card, parsed, run_file
 from experiments.tracking.store import task_of
 from rockburst.learning.recipe import Recipe
 from rockburst.task.definition import Task
 from rockburst.task.loading import make_task
 
 
-def stored_point(model: Registered, version: ModelVersion, like: Point) -> Point | None:
-    """`like`, with the version's recipe. None if its run and its model have both lost that."""
+def refit_point(model: Registered, version: ModelVersion, example: Point) -> Point | None:
+    """Make a point with the version's recipe, and the cases and folds of the example.
+
+    The recipe is read from the version's run, or else from its model. If both have lost it, the
+    result is None.
+    """
     run = live_run(model.store, version.run_id)
-    if run and (recipe := parsed(run_file(model.store, run, "recipe.json"))):
+    recipe = parsed(run_file(model.store, run, "recipe.json"))
+    if run and recipe:
         params, task = run.data.params, task_of(model.store, run)
     else:
-        card = parsed(model_file(model.location(version), "card.json")) or {}
-        if not (recipe := card.get("recipe")):
+        card = model_card(model.location(version))
+        if "recipe" not in card:
             return None
-        params, task = card["params"], make_task(card["task"])
+        recipe, params, task = card["recipe"], card["params"], make_task(card["task"])
     return replace(
-        _requiring(like, task),
-        labels={axis: params[axis] for axis in MODEL_AXES},
+        _with_required_inputs(example, task),
+        # A run from before an axis existed made no use of it.
+        labels={axis: params.get(axis, "none") for axis in MODEL_AXES},
         recipe=Recipe.from_dict(recipe),
         model_name=version.tags["model"],
         tags={},
     )
 
 
-def as_cautious(point: Point, caution: dict[str, Any]) -> Point:
-    """The point, at least as cautious as this. A sweep of looser settings loosens no champion."""
-    own = point.recipe.caution
-    stricter = {
-        "risk": min(own["risk"], caution["risk"]),
-        "level": max(own["level"], caution["level"]),
-    }
-    if own == own | stricter:
-        return point
-    # A name ends in its overrides, and those of the caution no longer hold.
-    words = [word for word in point.model_name.split(" ") if not word.startswith("caution.")]
-    recipe = replace(point.recipe, caution=own | stricter)
-    return replace(point, recipe=recipe, model_name=" ".join(words))
+def same_directions(task: Task, point: Point) -> bool:
+    """Say whether a run of this task was checked for the same reversals as the point would be."""
+    ours = point.dataset.cases.task.quantities.values()
+    theirs = {name: each.direction for name, each in task.quantities.items()}
+    return all(theirs.get(each.name, each.direction) == each.direction for each in ours)
 
 
-def code_of(point: Point) -> str:
-    """A hash of the code and the libraries that fit the point's model and answer with it."""
-    return code_hash((*SHARED_CODE, *point.recipe.targets))
-
-
-def _requiring(point: Point, task: Task) -> Point:
+def _with_required_inputs(point: Point, task: Task) -> Point:
     """A sweep makes optional the inputs that it does not use. The refit still requires its own."""
     cases = point.dataset.cases
     required = {each.name for each in task.inputs if not each.optional}

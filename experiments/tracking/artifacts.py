@@ -1,56 +1,63 @@
 """The files of a run or a model."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from mlflow.artifacts import list_artifacts
+from mlflow.entities import LoggedModel, RunInfo
 
+from experiments.tracking.store import Store
 from rockburst.store.relocation import local_folder
 from rockburst.tables.files import Files, write_whole
 
 UPLOADS_AT_ONCE = 6
 
 
-@dataclass
-class Uploader:
-    """Writes files to a local store, or sends them to a server several at once."""
+def put_files(store: Store, owner: RunInfo | LoggedModel, files: Files) -> None:
+    """Store these files with a run or a logged model, by their relative paths."""
+    if isinstance(owner, RunInfo):
+        location, send = owner.artifact_uri, partial(store.client.log_artifact, owner.run_id)
+    else:
+        location = owner.artifact_location
+        send = partial(store.client.log_model_artifact, owner.model_id)
+    folder = local_folder(location)
+    if not folder:
+        return _upload(send, files)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(folder / name, content)  # An interruption leaves no file cut short.
 
-    _threads: ThreadPoolExecutor = field(
-        default_factory=lambda: ThreadPoolExecutor(UPLOADS_AT_ONCE)
-    )
 
-    def put(self, artifact_uri: str, files: Files) -> None:
-        """Store these files under an artifact URI. No run or model shares a file with another."""
-        folder = local_folder(artifact_uri)
-        if folder:
-            for name, content in files.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                write_whole(folder / name, content)
-        else:
-            self._upload(artifact_uri, files)
+def _upload(send: Callable[[str, str | None], None], files: Files) -> None:
+    """Send several files at once. MLflow's `log_artifacts` would wait for each in turn."""
+    with TemporaryDirectory() as temporary, ThreadPoolExecutor(UPLOADS_AT_ONCE) as threads:
+        write_files(Path(temporary), files)
 
-    def _upload(self, artifact_uri: str, files: Files) -> None:
-        """MLflow's `log_artifacts` would wait for each file before it sends the next."""
-        repository = get_artifact_repository(artifact_uri)
-        with TemporaryDirectory() as temporary:
-            write_files(Path(temporary), files)
-            paths = [str(Path(temporary, name)) for name in files]
-            folders = [posixpath.dirname(name) or None for name in files]
-            list(self._threads.map(repository.log_artifact, paths, folders))
+        def upload(name: str) -> None:
+            send(str(Path(temporary, name)), posixpath.dirname(name) or None)
+
+        first, *others = files
+        upload(first)  # With it MLflow asks where the files go, and remembers that for the others.
+        list(threads.map(upload, others))
 
 
 def has_files(artifact_uri: str, names: Iterable[str]) -> bool:
-    """Whether all these files are there. A server that does not answer raises an error."""
+    """Say whether all these files are there. A server that does not answer raises an error."""
     folder = local_folder(artifact_uri)
     if folder:
         return all((folder / name).is_file() for name in names)
-    repository, wanted = get_artifact_repository(artifact_uri), set(names)
-    folders = {posixpath.dirname(name) or None for name in wanted}
-    return wanted <= {file.path for each in folders for file in repository.list_artifacts(each)}
+    wanted: dict[str, set[str]] = {}
+    for name in names:
+        wanted.setdefault(posixpath.dirname(name), set()).add(posixpath.basename(name))
+    for inner, files in wanted.items():
+        listed = list_artifacts(f"{artifact_uri}/{inner}".rstrip("/"))
+        if not files <= {posixpath.basename(file.path) for file in listed}:
+            return False
+    return True
 
 
 def write_files(folder: Path, files: Files) -> None:

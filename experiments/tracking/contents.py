@@ -18,9 +18,10 @@ from rockburst.model.caveats import caveats, plan_record
 from rockburst.tables.files import Files
 
 TABLES = ("predictions.json", "sites.json", "repeats.json", "confusion.json", "cases.json")
-RUN_FILES = (*TABLES, "fusion.json", "recipe.json", "task.json", "check.json")
+RUN_FILES = (*TABLES, "fusion.json", "recipe.json", "task.json")
 """What every finished run has."""
 TRIALS = "trials.json"
+SITE_COLUMNS = ["site", "accuracy", "rps", "tests", "frequency_rps"]
 MODEL_SCORES = (
     *("rps", "accuracy", "qwk", "macro_f1"),
     *("plan_covers", "plan_over_by_two", "range_coverage", "range_width"),
@@ -31,7 +32,7 @@ MAX_SITE_METRICS = 100
 
 
 def identity(point: Point) -> dict[str, str]:
-    """The tags by which a run is found, grouped and ranked."""
+    """List the tags by which a run is found, grouped and ranked."""
     cases = point.dataset.cases
     return {
         "model": point.model_name,
@@ -42,6 +43,7 @@ def identity(point: Point) -> dict[str, str]:
         "registered_name": point.dataset.model_name,
         "key": point.key,
         "recipe": point.recipe_key,
+        "code": point.code,
         "comparison": point.comparison,
         "data_hash": cases.hash,
         **point.tags,
@@ -49,12 +51,13 @@ def identity(point: Point) -> dict[str, str]:
 
 
 def params(point: Point, result: Result) -> dict[str, Any]:
-    """The point's settings, and the values that its searches chose."""
+    """List the point's settings, and the values that its searches chose."""
     tuned = result.tuned.items()
     return point.params | {f"{m}.{name}": v for m, values in tuned for name, v in values.items()}
 
 
 def metrics(result: Result, sites: pd.DataFrame, model_id: str, time: int) -> list[Metric]:
+    """List the run's scores, its members' weights and its features' importances."""
     values = {
         **result.metrics,
         **{f"weight.{name}": value for name, value in result.weights.items()},
@@ -73,15 +76,17 @@ def metrics(result: Result, sites: pd.DataFrame, model_id: str, time: int) -> li
 
 
 def tags(point: Point, result: Result, matrix: pd.DataFrame) -> dict[str, str]:
-    tables = [{"path": name, "type": "table"} for name in TABLES + (TRIALS,) * bool(result.trials)]
+    """List the tags that depend on the run's result, such as its description."""
+    tables = [*TABLES, TRIALS] if result.trials else TABLES
     return {
-        names.TABLES: json.dumps(tables),
+        names.TABLES: json.dumps([{"path": name, "type": "table"} for name in tables]),
         names.DESCRIPTION: _description(point, result, matrix),
         **({"adapted": "; ".join(result.notes)} if result.notes else {}),
     }
 
 
 def files(point: Point, result: Result, sites: pd.DataFrame, matrix: pd.DataFrame) -> Files:
+    """Encode the run's files, by name."""
     return {
         "predictions.json": table_file(result.predictions),
         "sites.json": table_file(sites),
@@ -89,21 +94,21 @@ def files(point: Point, result: Result, sites: pd.DataFrame, matrix: pd.DataFram
         "confusion.json": table_file(matrix),
         "fusion.json": json_file({"weights": result.weights, "coefficients": result.coefficients}),
         "recipe.json": json_file(asdict(point.recipe)),
-        "check.json": json.dumps(result.check).encode(),
         **_case_files(point.dataset.cases),
         **({TRIALS: table_file(pd.DataFrame(result.trials))} if result.trials else {}),
     }
 
 
 def site_scores(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Average the scores at each site, beside the RPS of forecasting the grade frequencies."""
     right = predictions["grade"] == predictions["truth"]
-    by_site = pd.DataFrame({"accuracy": right, "rps": predictions["rps"]})
+    by_site = predictions.assign(accuracy=right)[["accuracy", "rps", "frequency_rps"]]
     groups = by_site.groupby(predictions["site"])
-    return groups.mean().assign(tests=groups.size()).reset_index()
+    return groups.mean().assign(tests=groups.size()).reset_index()[SITE_COLUMNS]
 
 
 def confusion_table(predictions: pd.DataFrame, grades: tuple[str, ...]) -> pd.DataFrame:
-    """A row for each true grade, and a column for each predicted one."""
+    """Count the answers, with a row for each true grade and a column for each predicted one."""
     truth, predicted = (predictions[column].to_numpy() for column in ("truth", "grade"))
     counts = confusion(truth, predicted, len(grades)).tolist()
     rows = [[grade, *row] for grade, row in zip(grades, counts, strict=True)]
@@ -112,6 +117,7 @@ def confusion_table(predictions: pd.DataFrame, grades: tuple[str, ...]) -> pd.Da
 
 @lru_cache
 def dataset(cases: Cases) -> DatasetInput:
+    """Describe the cases as the dataset that MLflow shows for a run."""
     profile = {k: v for k, v in cases.profile.items() if k != "sites" or cases.has_sites}
     name, source = names.shorten(cases.name), json.dumps({"tags": {}})
     logged = Dataset(name, cases.hash, "code", source, profile=json.dumps(profile))

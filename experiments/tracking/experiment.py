@@ -8,7 +8,7 @@ from mlflow.entities import Experiment
 from experiments.tracking import names
 from experiments.tracking.store import already_there
 from rockburst.store.connection import database_file
-from rockburst.store.relocation import relocate
+from rockburst.store.relocation import keep_files_beside
 
 DESCRIPTION = """\
 Sweeps of models that grade rockburst risk. Each sweep is a parent run, whose page has its \
@@ -16,8 +16,8 @@ leaderboard and says what was promoted and why. Each of its child runs is one mo
 held-out cases.
 
 Lower `rps` (ranked probability score) is better. Compare only runs that have the same tag \
-`comparison`, which means the same cases and folds. The tag `rank` is a run's place in its sweep, \
-and the tag `champion` marks the run whose model engineers use."""
+`comparison`, which means the same cases and folds. The tag `rank` is a run's place in the sweep \
+that `ranked_in` names, and the tag `champion` marks the run whose model engineers use."""
 TAGS = {
     # Without a kind, the UI guesses whether this is an experiment on language models.
     "mlflow.experimentKind": "custom_model_development",
@@ -26,7 +26,7 @@ TAGS = {
 
 
 def open_experiment(client: MlflowClient) -> str:
-    """The id of the experiment that MLFLOW_EXPERIMENT_NAME names, which is created if need be."""
+    """Give the id of the experiment that MLFLOW_EXPERIMENT_NAME names. Create it if need be."""
     name = os.environ.get("MLFLOW_EXPERIMENT_NAME") or "rockburst"
     experiment = client.get_experiment_by_name(name)
     if experiment and experiment.lifecycle_stage != "active":
@@ -34,9 +34,10 @@ def open_experiment(client: MlflowClient) -> str:
         experiment = None
     if not experiment:
         with already_there():
-            client.create_experiment(name, tags=TAGS)
-        if file := database_file(client.tracking_uri):
-            relocate(file)  # MLflow chose the working folder, which need not be the store's
+            number = client.create_experiment(name, tags=TAGS)
+            file = database_file(client.tracking_uri)
+            if file:
+                keep_files_beside(file, number)
         experiment = client.get_experiment_by_name(name)
         assert experiment
     describe_experiment(client, experiment)

@@ -12,25 +12,27 @@ MODE = "workflowType=machine_learning"
 
 
 def run_page(experiment: str, run_id: str) -> str:
+    """Give the page of a run."""
     return f"#/experiments/{experiment}/runs/{run_id}?{MODE}"
 
 
 def table_page(experiment: str, comparison: str) -> str:
-    """The table of the runs on one set of cases and folds, as `views.save_view` laid it out."""
+    """Give the page with the saved table of the runs on one set of cases and folds."""
     return f"#/experiments/{experiment}/runs?{MODE}&viewStateShareKey={comparison}"
 
 
 def version_page(name: str, version: str) -> str:
+    """Give the page of a registered model's version."""
     return f"#/models/{quote(name, safe='')}/versions/{version}"
 
 
 def address(uri: str, page: str) -> str:
-    """A page's full address: on the store's server, or where `ui_command` will serve it."""
+    """Give a page's full address: on the store's server, or where `ui_command` will serve it."""
     return f"{redact(uri).rstrip('/') if uri.startswith('http') else LOCAL_UI}/{page}"
 
 
 def ui_command(uri: str) -> str | None:
-    """What starts the UI on this store from the working folder. A server has its own."""
+    """Give the command that starts the UI on this store, or None for a server."""
     if uri.startswith("http"):
         return None
     file = database_file(uri)

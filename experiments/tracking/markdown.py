@@ -9,20 +9,22 @@ MARKUP = re.compile(r"[\\`*\[\]<>&|#~$@:!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=w
 
 
 def text(plain: str) -> str:
-    """Markdown that shows this text on one line as it is, whatever characters it holds."""
+    """Escape a text, so that Markdown shows it on one line as it is."""
     return MARKUP.sub(lambda found: f"&#{ord(found[0])};", " ".join(plain.split()))
 
 
 def link(label: str, address: str) -> str:
+    """Make a link whose label is plain text."""
     return f"[{text(label)}]({address})"
 
 
 def code(plain: str) -> str:
+    """Make a block of code."""
     return "\n".join(f"    {line}" for line in plain.splitlines())
 
 
 def table(cells: pd.DataFrame) -> str:
-    """A table of cells that are already Markdown, under headers that are plain text."""
+    """Make a table of cells that are already Markdown, under headers that are plain text."""
     headers = [text(str(header)) for header in cells.columns]
     rows = [headers, *cells.astype(str).to_numpy().tolist()]
     # The UI puts no space between cells.

@@ -4,7 +4,6 @@ The scores are added to runs that are already finished. So they are no part of a
 and neither ranking nor promotion reads them.
 """
 
-import time
 from collections.abc import Iterator, Sequence
 from math import nan
 
@@ -12,7 +11,7 @@ from mlflow.entities import Metric, Run, RunTag
 
 from experiments.config.datasets import Dataset
 from experiments.tracking.names import key
-from experiments.tracking.store import Store, model_of
+from experiments.tracking.store import Store, model_of, now
 from rockburst.cases.outside import OutsideTable
 
 SHOWN = 5
@@ -37,10 +36,9 @@ def _scored(store: Store, run: Run, table: OutsideTable) -> dict[str, float]:
     values = {name: nan for name in run.data.metrics if name.startswith("test_")}
     values |= {key(name): value for name, value in _metrics(run, table).items()}
     step = int(run.data.tags.get("test_step", -1)) + 1
-    now = round(time.time() * 1000)
     store.client.log_batch(
         run.info.run_id,
-        metrics=[Metric(name, value, now, step) for name, value in values.items()],
+        metrics=[Metric(name, value, now(), step) for name, value in values.items()],
         tags=[RunTag(name, text) for name, text in (tags | {"test_step": str(step)}).items()],
     )
     return values

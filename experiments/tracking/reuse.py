@@ -11,11 +11,11 @@ from experiments.tracking.store import Store, model_of
 MODEL_FILES = "model_files"
 """The tag that lists the files of a run's model."""
 FEW_POINTS = 20
-RETIRED = "Its files or its model were deleted, so a later sweep logged it again as a new run."
+RETIRED = "Its files or its model were deleted or damaged, so a sweep logs it again as a new run."
 
 
 def find_runs(store: Store, experiment: str, points: list[Point]) -> dict[str, Run]:
-    """By key, the runs of these points, finished or not.
+    """Find the runs of these points, finished or not, by their keys.
 
     A run that has lost its files or its model gives up its key instead, so that the point is
     logged again.
@@ -32,11 +32,12 @@ def find_runs(store: Store, experiment: str, points: list[Point]) -> dict[str, R
         if is_whole:
             usable[run.data.tags["key"]] = run
         else:
-            _retire(store, run)
+            retire(store, run)
     return usable
 
 
 def finished(run: Run) -> bool:
+    """Say whether the run was logged to its end."""
     return run.info.status == "FINISHED"
 
 
@@ -51,7 +52,8 @@ def _is_whole(run: Run, model: LoggedModel | None) -> bool:
     )
 
 
-def _retire(store: Store, run: Run) -> None:
+def retire(store: Store, run: Run) -> None:
+    """Take a run out of use, so that the next sweep that needs its point logs it again."""
     store.client.set_tag(run.info.run_id, names.DESCRIPTION, RETIRED)
-    for tag in run.data.tags.keys() & {"rank", "key"}:
+    for tag in run.data.tags.keys() & {"rank", "ranked_in", "key"}:
         store.client.delete_tag(run.info.run_id, tag)

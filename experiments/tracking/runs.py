@@ -1,23 +1,29 @@
 """Logging each point of a sweep as one child run."""
 
 import threading
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from mlflow.entities import LoggedModel, LoggedModelOutput, Run
-from mlflow.utils.time import get_current_time_millis
 
-from experiments.compute.schedule import Computed, Failed
+from experiments.compute.schedule import Computed, Failed, Outcome
 from experiments.config.point import Point
 from experiments.tracking import contents, names
-from experiments.tracking.artifacts import Uploader
+from experiments.tracking.artifacts import put_files
 from experiments.tracking.packaging import package
 from experiments.tracking.reuse import MODEL_FILES, find_runs, finished
-from experiments.tracking.store import Store, model_of
+from experiments.tracking.store import Store, model_of, now
 from rockburst.cases.table import Cases
+from rockburst.errors import Inapplicable
 
 PARENT = "mlflow.parentRunId"
+BATCH_RUNS = 16
+BATCH_SECONDS = 0.25
 _packaging = threading.Lock()
+
+type Results = Mapping[Point, Run | Inapplicable | Failed]
+"""Each point's finished run, or why it has none."""
 
 
 @dataclass
@@ -26,10 +32,9 @@ class Tracker:
 
     store: Store
     parent: Run
-    _uploader: Uploader = field(default_factory=Uploader)
     _run_ids: dict[str, str] = field(default_factory=dict)
     """By key, the runs that are known to exist."""
-    _looked_at: int = field(default_factory=get_current_time_millis)
+    _looked_at: int = field(default_factory=now)
     """Runs that began before this time are among those known."""
     _datasets: set[Cases] = field(default_factory=set)
 
@@ -37,28 +42,44 @@ class Tracker:
     def experiment(self) -> str:
         return self.parent.info.experiment_id
 
-    def reuse(self, points: list[Point]) -> dict[str, Run]:
-        """By key, the finished runs that these points already have."""
+    def reuse(self, points: list[Point]) -> dict[Point, Run]:
+        """Find the finished runs that these points already have."""
         with self.store.lock("store"):
             runs = find_runs(self.store, self.experiment, points)
         self._run_ids |= {key: run.info.run_id for key, run in runs.items()}
-        reused = {key: run for key, run in runs.items() if finished(run)}
+        reused = {p: runs[p.key] for p in points if p.key in runs and finished(runs[p.key])}
         parents = {run.data.tags.get(PARENT, "none") for run in reused.values()}
         living = {run.info.run_id for run in self.store.runs(sorted(parents))}
-        for point in points:
-            if run := reused.get(point.key):
-                orphan = run.data.tags.get(PARENT) not in living
-                self._tag(run, point.tags | ({PARENT: self.parent.info.run_id} if orphan else {}))
+        for point, run in reused.items():
+            orphan = run.data.tags.get(PARENT) not in living
+            self._tag(run, point.tags | ({PARENT: self.parent.info.run_id} if orphan else {}))
         return reused
 
-    def log(self, outcomes: list[tuple[Point, Computed | Failed]]) -> list[str]:
+    def log(
+        self, outcomes: Iterable[tuple[Point, Outcome]], advance: Callable[[], None]
+    ) -> Results:
+        """Log the outcomes as they arrive, and call `advance` for each. A skip gets no run."""
+        results: dict[Point, Run | Inapplicable | Failed] = {}
+        logged: dict[str, Point] = {}
+        for batch in _batches(outcomes):
+            ran = [(p, outcome) for p, outcome in batch if not isinstance(outcome, Inapplicable)]
+            logged |= dict(zip(self._log_batch(ran), (point for point, _ in ran), strict=True))
+            for point, outcome in batch:
+                if not isinstance(outcome, Computed):
+                    results[point] = outcome
+                advance()
+        for run in self.store.runs(list(logged)):
+            results.setdefault(logged[run.info.run_id], run)
+        return results
+
+    def _log_batch(self, outcomes: list[tuple[Point, Computed | Failed]]) -> list[str]:
         """Log these points, but for those that another sweep just has. Give their runs' ids."""
         points = [point for point, _ in outcomes]
         with self.store.lock("store"):
             existing = self._existing(points)
             self._declare(point.dataset.cases for point in points)
             ids = self.store.map(lambda each: self._log(*each, existing.get(each[0].key)), outcomes)
-            self._looked_at = get_current_time_millis()
+            self._looked_at = now()
         self._run_ids |= {point.key: run_id for point, run_id in zip(points, ids, strict=True)}
         return ids
 
@@ -71,7 +92,8 @@ class Tracker:
 
     def _declare(self, datasets: Iterable[Cases]) -> None:
         """Give the parent each dataset first, or runs that are logged at once race to create it."""
-        if new := set(datasets) - self._datasets:
+        new = set(datasets) - self._datasets
+        if new:
             self.store.client.log_inputs(self.parent.info.run_id, list(map(contents.dataset, new)))
             self._datasets |= new
 
@@ -109,7 +131,7 @@ class Tracker:
         matrix = contents.confusion_table(result.predictions, cases.task.grade_names)
         with _packaging:  # so that the part that models share is built once
             model_files = package(point, computed, run_id, model.model_id, model.name)
-        self._uploader.put(model.artifact_location, model_files)
+        put_files(self.store, model, model_files)
         client.finalize_logged_model(model.model_id, "READY")  # It reads back any metrics it has.
         client.log_batch(
             run_id,
@@ -119,7 +141,7 @@ class Tracker:
             names.tags(contents.tags(point, result, matrix) | {MODEL_FILES: " ".join(model_files)}),
         )
         client.log_inputs(run_id, [contents.dataset(cases)])
-        self._uploader.put(run.info.artifact_uri, contents.files(point, result, sites, matrix))
+        put_files(self.store, run.info, contents.files(point, result, sites, matrix))
         if not model_of(run):
             client.log_outputs(run_id, [LoggedModelOutput(model.model_id, step=0)])
 
@@ -127,3 +149,15 @@ class Tracker:
         for key, value in names.tag_values(tags).items() - run.data.tags.items():
             self.store.client.set_tag(run.info.run_id, key, value)
             run.data.tags[key] = value
+
+
+def _batches(outcomes: Iterable[tuple[Point, Outcome]]) -> Iterator[list[tuple[Point, Outcome]]]:
+    """Outcomes that come quickly are logged together, and one that took long is logged at once."""
+    batch, begun = [], time.monotonic()
+    for outcome in outcomes:
+        batch.append(outcome)
+        if len(batch) == BATCH_RUNS or time.monotonic() - begun > BATCH_SECONDS:
+            yield batch
+            batch, begun = [], time.monotonic()
+    if batch:
+        yield batch

@@ -1,6 +1,7 @@
 """The MLflow store: opening it, locking it, and reading runs and their files."""
 
 import json
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,14 +15,13 @@ import pandas as pd
 import platformdirs
 from filelock import FileLock
 from mlflow import MlflowClient
+from mlflow.artifacts import download_artifacts
 from mlflow.entities import LoggedModel, Run
 from mlflow.exceptions import MlflowException
-from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
-from mlflow.store.entities import PagedList
 
-from experiments.tracking.database import empty_database, missing_database
+from experiments.tracking.database import empty_database
 from rockburst.store.connection import connect, database_file, tracking_uri
-from rockburst.store.relocation import local_folder
+from rockburst.store.relocation import FOLDER, local_folder
 from rockburst.tables.files import write_whole
 from rockburst.task.definition import Task
 from rockburst.task.digest import digest
@@ -29,18 +29,22 @@ from rockburst.task.loading import make_task, shipped_task
 
 IDS_PER_QUERY = 250
 REQUESTS_AT_ONCE = 4
+SCORED_TAGS = {"comparison", "recipe", "model", "dataset", "data_hash"}
 
 
 @dataclass(frozen=True)
 class Store:
+    """An MLflow store, with the searches and reads that the commands share."""
+
     client: MlflowClient
 
     @classmethod
     def open(cls, create: bool = False) -> Self:
-        """The store that MLFLOW_TRACKING_URI names. Only a sweep may create it."""
-        if create and missing_database():
+        """Open the store that MLFLOW_TRACKING_URI names. Only a sweep may create it."""
+        file = database_file(tracking_uri())
+        if create and file and not file.exists():
             with _lock("store"):
-                if file := missing_database():
+                if not file.exists():
                     write_whole(file, empty_database())
         return cls(connect())
 
@@ -50,7 +54,7 @@ class Store:
         return [each.experiment_id for each in every_page(self.client.search_experiments)]
 
     def lock(self, name: str) -> FileLock:
-        """A lock that holds among this machine's processes."""
+        """Make a lock that holds among this machine's processes."""
         return _lock(name)
 
     def map[Item, Value](
@@ -63,20 +67,21 @@ class Store:
             return list(threads.map(function, items))
 
     def search(self, condition: str, experiment: str | None = None) -> Iterator[Run]:
-        """The matching runs, newest first."""
+        """Find the runs that match an MLflow filter, newest first."""
         experiments = [experiment] if experiment else self.experiments
         return every_page(partial(self.client.search_runs, experiments, condition))
 
     def tagged(self, tag: str, hashes: Iterable[str], experiment: str | None = None) -> list[Run]:
+        """Find the runs in which this tag has one of these values."""
         conditions = (f"tags.{tag} = '{value}'" for value in hashes)
         return [run for condition in conditions for run in self.search(condition, experiment)]
 
     def runs(self, ids: list[str]) -> list[Run]:
-        """The runs with these ids that have not been deleted."""
+        """Find the runs with these ids that have not been deleted."""
         return [run for part in _lists(ids) for run in self.search(f"attributes.run_id IN {part}")]
 
     def models(self, runs: list[Run]) -> list[LoggedModel]:
-        """The models that these runs logged, or began to log, and that have not been deleted."""
+        """Find the models that these runs logged or began to log, unless they were deleted."""
         experiments = sorted({run.info.experiment_id for run in runs})
         search = partial(self.client.search_logged_models, experiments)
         parts = _lists([run.info.run_id for run in runs])
@@ -84,51 +89,81 @@ class Store:
         return [model for each in searches for model in every_page(each)]
 
     def read(self, run: Run, name: str) -> bytes:
-        if folder := local_folder(run.info.artifact_uri):
+        """Read one of a run's files."""
+        folder = local_folder(run.info.artifact_uri)
+        if folder:
             return (folder / name).read_bytes()
         with TemporaryDirectory() as temporary:
-            repository = get_artifact_repository(run.info.artifact_uri)
-            return Path(repository.download_artifacts(name, temporary)).read_bytes()
+            path = download_artifacts(f"{run.info.artifact_uri}/{name}", dst_path=temporary)
+            return Path(path).read_bytes()
 
     def read_json(self, run: Run, name: str) -> Any:
+        """Read the value in one of a run's JSON files."""
         return json.loads(self.read(run, name))
 
     def read_table(self, run: Run, name: str) -> pd.DataFrame:
+        """Read one of a run's tables."""
         return pd.DataFrame(**self.read_json(run, name))
+
+    def absent_folder(self, experiment_id: str) -> Path | None:
+        """Give the folder of an experiment's files, if it is one that this machine cannot see.
+
+        It may be on a disk that is not mounted, so its files must not be taken for deleted. Only
+        a folder that is missing from beside its own SQLite database counts as deleted.
+        """
+        folder = local_folder(self.client.get_experiment(experiment_id).artifact_location)
+        if not folder or folder.is_dir():
+            return None
+        file = database_file(self.client.tracking_uri)
+        if file and folder.parent == file.resolve().with_name(FOLDER):
+            return None
+        return folder
+
+
+def is_scored(run: Run) -> bool:
+    """Say whether this is a finished run of one of our models. A store may hold others' too."""
+    return run.info.status == "FINISHED" and run.data.tags.keys() >= SCORED_TAGS
 
 
 def model_of(run: Run) -> str | None:
-    """The id of the model that the run logged."""
+    """Give the id of the model that the run logged."""
     logged = run.outputs.model_outputs if run.outputs else []
     return logged[0].model_id if logged else None
 
 
 def task_of(store: Store, run: Run) -> Task:
-    """What the run's table means. Runs of format 1 store no task, and all had the default one."""
+    """Read the run's task. Runs of format 1 store none, and all had the default one."""
     if "task" not in run.data.tags:
         return shipped_task()
     return make_task(store.read_json(run, "task.json"))
 
 
-def every_page[Item](search: Callable[..., PagedList[Item]]) -> Iterator[Item]:
-    """All that one of the client's `search_*` methods finds, and not only its first page."""
+def every_page(search: Callable[..., Any]) -> Iterator[Any]:
+    """Yield all that one of the client's `search_*` methods finds, not only its first page."""
     token = None
     while True:
         page = search(page_token=token)
         yield from page
-        if not (token := page.token):
+        token = page.token
+        if not token:
             return
 
 
 def table_file(table: pd.DataFrame) -> bytes:
-    """A table as JSON, in the shape that `mlflow.load_table` reads."""
+    """Encode a table as JSON, in the shape that `mlflow.load_table` reads."""
     # `orient="split"` gives the same, but leaves its index out one Python object at a time.
     rows = table.to_json(orient="values", double_precision=15)
     return f'{{"columns":{json.dumps(list(table))},"data":{rows}}}'.encode()
 
 
 def json_file(value: Any) -> bytes:
+    """Encode a value as JSON that a person can read."""
     return json.dumps(value, indent=1, ensure_ascii=False).encode()
+
+
+def now() -> int:
+    """Give the time as MLflow keeps it, in milliseconds."""
+    return time.time_ns() // 1_000_000
 
 
 @contextmanager
@@ -149,6 +184,7 @@ def _lists(ids: list[str]) -> Iterator[str]:
 
 def _lock(name: str) -> FileLock:
     uri = tracking_uri()
-    if file := database_file(uri):
+    file = database_file(uri)
+    if file:
         return FileLock(f"{file}.{name}.lock")
     return FileLock(platformdirs.user_cache_path("rockburst") / f"{digest(uri)}.{name}.lock")

@@ -1,5 +1,6 @@
 """Reaching the MLflow store: fail within seconds, in plain words, and never show a password."""
 
+import errno
 import os
 import re
 import sys
@@ -26,11 +27,12 @@ SECRET = re.compile(
 
 
 def tracking_uri() -> str:
-    """The store's URI. A server's login moves to MLflow's own variables, out of its messages."""
+    """Give the store's URI. A server's login moves to MLflow's variables, out of its messages."""
     import mlflow
 
     uri = mlflow.get_tracking_uri()
-    if not (login := LOGIN.fullmatch(uri)):
+    login = LOGIN.fullmatch(uri)
+    if not login:
         return uri
     scheme, user, password, address = login.groups()
     if scheme in ("http", "https"):
@@ -44,17 +46,18 @@ def tracking_uri() -> str:
 
 
 def database_file(uri: str) -> Path | None:
-    """The file of a SQLite store."""
+    """Give the file of a SQLite store, or None for any other kind of store."""
     path = uri.removeprefix("sqlite:///")
     return Path(unquote(path.partition("?")[0])) if path != uri else None
 
 
 def connect() -> MlflowClient:
-    """A client of a store that exists and answers. A local one follows its folder if that moved."""
+    """Connect to a store that exists and answers. A local one follows its folder if that moved."""
     from mlflow import MlflowClient
 
     uri = tracking_uri()
-    if file := database_file(uri):
+    file = database_file(uri)
+    if file:
         if not file.exists():
             raise UserError(
                 f"There is no store at {file}. Run a sweep in this folder first, "
@@ -74,7 +77,7 @@ def connect() -> MlflowClient:
 
 
 def redact(text: str) -> str:
-    """The text without the logins in its URIs, or the values of settings named as secrets."""
+    """Remove from a text the logins in its URIs, and the values of settings named as secrets."""
     return SECRET.sub(r"\1", CREDENTIALS.sub("", text))
 
 
@@ -85,12 +88,26 @@ def explained() -> Iterator[None]:
         yield
     except Exception as error:
         origins = {kind.__module__.partition(".")[0] for kind in type(error).__mro__}
-        if origins & {"mlflow", "sqlalchemy", "requests"} and "mlflow" in sys.modules:
-            lines = [_store_trouble(error), *getattr(error, "__notes__", [])]
-            raise UserError(redact("\n".join(lines))) from None
-        if isinstance(error, OSError):
-            raise UserError(redact(str(error))) from None
-        raise
+        if _disk_is_full(error):
+            trouble = "The disk is full. Free some space, and repeat the command."
+        elif origins & {"mlflow", "sqlalchemy", "requests"} and "mlflow" in sys.modules:
+            trouble = _store_trouble(error)
+        elif isinstance(error, OSError):
+            trouble = str(error)
+        else:
+            raise
+        raise UserError(redact("\n".join([trouble, *getattr(error, "__notes__", [])]))) from None
+
+
+def _disk_is_full(error: BaseException | None) -> bool:
+    """Look through an error and those that led to it, since the libraries wrap one in another."""
+    if error is None or isinstance(error, UserError):
+        return False
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return True
+    if getattr(error, "sqlite_errorname", None) == "SQLITE_FULL":
+        return True
+    return _disk_is_full(error.__cause__ or error.__context__)
 
 
 def _store_trouble(error: Exception) -> str:
@@ -101,13 +118,19 @@ def _store_trouble(error: Exception) -> str:
     if isinstance(error, silence) or isinstance(error.__context__, silence):
         return f"The MLflow server at {uri} stopped answering."
     cause = str(error).strip().partition("\n")[0]
-    if getattr(error, "error_code", None) == "PERMISSION_DENIED":
-        return f"The MLflow server at {uri} does not let this account do that ({cause})."
+    match getattr(error, "error_code", None):
+        case "UNAUTHENTICATED":
+            return (
+                f"The MLflow server at {uri} refused the user name or password. "
+                "Set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD."
+            )
+        case "PERMISSION_DENIED":
+            return f"The MLflow server at {uri} does not let this account do that ({cause})."
     return f"The store at {uri} failed: {cause}"
 
 
 def _probe_database(uri: str) -> None:
-    """MLflow would retry a database that is down for two minutes."""
+    """Fail at once if the database is unreachable. MLflow would retry for two minutes."""
     import sqlalchemy
 
     try:
@@ -122,27 +145,17 @@ def _probe_database(uri: str) -> None:
 
 
 def _probe_server(uri: str) -> None:
-    from mlflow.exceptions import MlflowException
-    from mlflow.utils.credentials import get_default_host_creds
-    from mlflow.utils.rest_utils import http_request
+    """Fail at once if the server is unreachable. MLflow would retry for four minutes."""
+    import requests
 
-    # Later requests ride out a short outage. MLflow's default would wait for four minutes.
+    # MLflow repeats a later request only where that is safe. One that creates a run is not
+    # repeated after a proxy's 502, since it may have been carried out. The command then stops.
     os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")
     try:
-        answer = http_request(
-            get_default_host_creds(uri),
-            "/api/2.0/mlflow/experiments/search",
-            "GET",
-            params={"max_results": 1},
-            max_retries=0,
-            timeout=PROBE_SECONDS,
-        )
-    except MlflowException:
+        status = requests.get(f"{uri.rstrip('/')}/health", timeout=PROBE_SECONDS).status_code
+    except requests.exceptions.SSLError:
+        return  # It answers, and MLflow's own settings say which certificates to trust.
+    except requests.RequestException:
         raise UserError(f"The MLflow server at {uri} does not answer. Is it running?") from None
-    if answer.status_code == 401:
-        raise UserError(
-            f"The MLflow server at {uri} refused the user name or password. "
-            "Set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD."
-        )
-    if not answer.ok:
-        raise UserError(f"The MLflow server at {uri} answered with HTTP {answer.status_code}.")
+    if status >= 500:
+        raise UserError(f"The MLflow server at {uri} answered with HTTP {status}.")

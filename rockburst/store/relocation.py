@@ -1,16 +1,17 @@
 """Letting a SQLite store follow its folder when that is renamed, moved, copied or restored.
 
 MLflow records the full path of every run's and model's files. Once the folder has moved, those
-paths lead nowhere, and in a copy they lead into the original. So they are rewritten whenever the
-store is loaded, which also mends it for MLflow's own commands.
+paths lead nowhere, and in a copy they lead into the original. So they are rewritten when the store
+is opened, which also mends it for MLflow's own commands. MLflow has no interface for that, so this
+is done in SQL. Only experiments that hold a sweep are touched.
 """
 
 import re
 import sqlite3
-from collections import defaultdict
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 from rockburst.errors import UserError
@@ -23,91 +24,117 @@ PATH_COLUMNS = (
     ("model_versions", "source"),
     ("model_versions", "storage_location"),
 )
-LOCATION = re.compile(rf"(?P<root>(?=file:|/).*/{FOLDER})/\d+(?P<inside>/.*)?")
-"""A local path as MLflow lays it out: the folder, an experiment's id, and a run or a model."""
+HOLDS_A_SWEEP = """
+    SELECT 1 FROM runs JOIN tags AS one USING (run_uuid) JOIN tags AS other USING (run_uuid)
+    WHERE experiment_id = ?
+    AND (one.key, other.key) IN (VALUES ('sweep', 'recorded'), ('data_hash', 'comparison'))
+"""
 WAIT_SECONDS = 20
 
 
 def local_folder(artifact_uri: str) -> Path | None:
-    """The folder that an artifact URI names, or None if its files are on a server."""
+    """Give the folder that an artifact URI names, or None if its files are on a server."""
     parts = urlsplit(artifact_uri)
     if parts.scheme == "file":
         return Path(url2pathname(parts.path))
-    return None if parts.scheme else Path(artifact_uri)
+    # MLflow decodes `%20` and its like in a plain path too.
+    return None if parts.scheme else Path(unquote(artifact_uri))
 
 
 def relocate(file: Path) -> None:
-    """Make the database's paths lead to its own files. Nothing is written if they already do."""
+    """Make the paths in this database lead to its own files, if they are found somewhere else."""
     file = file.resolve()
+    with _opened(file) as database:
+        for number, location in _experiments(database).items():
+            if location == _as_location(file.with_name(FOLDER) / number):
+                continue
+            recorded = local_folder(location)
+            if not recorded or recorded.parts[-2:] != (FOLDER, number):
+                continue  # Someone chose where its files go.
+            if database.execute(HOLDS_A_SWEEP, [number]).fetchone():
+                home = _new_home(file, recorded, _run_ids(database, number))
+                if home and _as_location(home) != location:
+                    _rewrite(database, location, _as_location(home))
+
+
+def keep_files_beside(file: Path, experiment_id: str) -> None:
+    """Put a new experiment's files beside the database. MLflow chooses the working folder."""
+    location = _as_location(file.resolve().with_name(FOLDER) / experiment_id)
+    with _opened(file) as database:
+        update = "UPDATE experiments SET artifact_location = ? WHERE experiment_id = ?"
+        database.execute(update, [location, experiment_id])
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(file, timeout=WAIT_SECONDS)) as database, database:
-            columns = _path_columns(database)
-            for root, folders in _recorded_elsewhere(database, columns, file).items():
-                home = _home(file, local_folder(root), folders)
-                if home != local_folder(root):
-                    _rewrite(database, columns, f"{root}/", f"{_as_location(home)}/")
+            yield database
     except sqlite3.Error as error:
         raise UserError(f"The store {file} cannot be opened in this folder: {error}.") from None
 
 
-def _path_columns(database: sqlite3.Connection) -> list[tuple[str, str]]:
+def _experiments(database: sqlite3.Connection) -> dict[str, str]:
+    """Read each experiment's artifact location, by its id."""
+    if not _has_column(database, "experiments", "artifact_location"):
+        return {}
+    rows = database.execute("SELECT experiment_id, artifact_location FROM experiments")
+    return {str(number): location for number, location in rows if location}
+
+
+def _has_column(database: sqlite3.Connection, table: str, column: str) -> bool:
     """A database that another version of MLflow made may lack some, and MLflow will say so."""
     query = "SELECT 1 FROM pragma_table_info(?) WHERE name = ?"
-    return [each for each in PATH_COLUMNS if database.execute(query, each).fetchone()]
+    return bool(database.execute(query, [table, column]).fetchone())
 
 
-def _recorded_elsewhere(
-    database: sqlite3.Connection, columns: list[tuple[str, str]], file: Path
-) -> dict[str, list[str]]:
-    """Each recorded `mlruns` but the one beside the file, with its runs' and models' folders."""
-    beside = f"{_as_location(file.with_name(FOLDER))}/"
-    roots: dict[str, list[str]] = defaultdict(list)
-    for table, column in columns:
-        query = f"SELECT {column} FROM {table} WHERE instr({column}, ?) != 1"
-        for (location,) in database.execute(query, [beside]).fetchall():
-            if parts := LOCATION.fullmatch(location):
-                folder = location.removeprefix(f"{parts['root']}/")
-                roots[parts["root"]] += [folder] if parts["inside"] else []
-    return roots
+def _run_ids(database: sqlite3.Connection, experiment_id: str) -> set[str]:
+    rows = database.execute("SELECT run_uuid FROM runs WHERE experiment_id = ?", [experiment_id])
+    return {run_id for (run_id,) in rows}
 
 
-def _home(file: Path, recorded: Path | None, folders: list[str]) -> Path:
-    """Where these folders of runs and models belong now.
+def _new_home(file: Path, recorded: Path, run_ids: set[str]) -> Path | None:
+    """Find where an experiment's folder is now. None leaves it where it was recorded.
 
-    That is beside the database, unless they are found only in a folder above it or where they
-    were recorded, and no other copy of the database lives there.
+    It is looked for beside the database, and then in the folders above. A folder belongs to
+    another copy of the database if one lives beside it, and this copy must then get its own.
+    A folder that is merely missing may be on a disk that comes back, so that changes nothing.
     """
-    beside, *above = (parent / FOLDER for parent in file.parents)
-    for root in filter(None, [beside, *above, recorded]):
-        holds_them = root.is_dir() and any((root / folder).is_dir() for folder in folders)
-        if holds_them and (root == beside or not _has_copy(root.parent, file)):
-            return root
-    return beside
+    beside, *above = (parent / FOLDER / recorded.name for parent in file.parents)
+
+    def holds_runs(folder: Path) -> bool:
+        return any((folder / run_id).is_dir() for run_id in run_ids)
+
+    def has_other_owner(folder: Path) -> bool:
+        databases = {folder.parents[1] / name for name in (file.name, "mlflow.db")}
+        others = [each for each in databases if each.is_file() and not each.samefile(file)]
+        return any(_has_runs(other, folder.name, run_ids) for other in others)
+
+    if holds_runs(beside):
+        return beside
+    for folder in above:
+        if folder.is_dir() and holds_runs(folder) and not has_other_owner(folder):
+            return folder
+    return beside if has_other_owner(recorded) else None
 
 
-def _has_copy(folder: Path, file: Path) -> bool:
-    """Whether the folder has a database that shares a run with this one."""
-    others = filter(Path.is_file, {folder / file.name, folder / "mlflow.db"})
-    return any(not other.samefile(file) and _run_ids(other) & _run_ids(file) for other in others)
-
-
-def _run_ids(file: Path) -> set[tuple[str]]:
+def _has_runs(file: Path, experiment_id: str, run_ids: set[str]) -> bool:
     try:
-        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as database:
-            return set(database.execute("SELECT run_uuid FROM runs"))
+        with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as database:
+            return not run_ids.isdisjoint(_run_ids(database, experiment_id))
     except sqlite3.DatabaseError:  # not one of MLflow's
-        return set()
+        return False
 
 
-def _rewrite(
-    database: sqlite3.Connection, columns: list[tuple[str, str]], old: str, new: str
-) -> None:
-    for table, column in columns:
-        database.execute(
-            f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
-            f"WHERE instr({column}, :old) = 1",
-            {"old": old, "new": new},
-        )
+def _rewrite(database: sqlite3.Connection, old: str, new: str) -> None:
+    """Move every path that is this folder, or lies inside it."""
+    for table, column in PATH_COLUMNS:
+        if _has_column(database, table, column):
+            database.execute(
+                f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                f"WHERE instr({column} || '/', :old || '/') = 1",
+                {"old": old, "new": new},
+            )
 
 
 def _as_location(folder: Path) -> str:

@@ -8,8 +8,8 @@ import pandas as pd
 from experiments.report import charts
 from experiments.report.section import Section
 from experiments.report.shown import Shown
-from experiments.selection.lookup import parsed, run_file
 from experiments.selection.ranking import Entry
+from experiments.tracking.lookup import parsed, run_file
 from rockburst.learning.scores import LOWER_IS_BETTER
 
 RIVALS = 5

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from experiments import standings
 from experiments.report import charts
 from experiments.report.effects import effects
 from experiments.report.findings import Findings
 from experiments.report.paired import SCORES
 from experiments.report.section import Section
+from experiments.selection import standings
 from experiments.selection.ranking import Board
 
 TOP = 100

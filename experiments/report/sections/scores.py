@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
-from experiments import standings
 from experiments.report import charts
 from experiments.report.section import Section
 from experiments.report.shown import Shown
+from experiments.selection import standings
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_scores
 from rockburst.learning.scores import confusion, forecast_scores
 

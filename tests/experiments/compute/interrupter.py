@@ -51,8 +51,6 @@ if __name__ == "__main__":
         importlib.import_module(name)
     for store in ("tracking", "model_registry"):
         importlib.import_module(f"mlflow.store.{store}.sqlalchemy_store")
-    # No command here needs a trial, and a killed one would leave that process to its imports.
-    importlib.import_module("experiments.compute.helpers").TRIAL.warm_up = lambda: None
     gc.freeze()
     while line := sys.stdin.readline():
         if not (child := os.fork()):

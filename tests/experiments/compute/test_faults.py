@@ -14,7 +14,9 @@ from pathlib import Path
 import pytest
 
 from experiments.registry import promote_run, rollback
-from experiments.selection.aliases import Registered, turn
+from experiments.selection.aliases import Registered
+from experiments.selection.load_checks import LoadChecks
+from experiments.selection.versions import turn
 from experiments.tracking.store import Store, model_of
 from rockburst.errors import UserError
 from rockburst.store.loading import open_model
@@ -243,7 +245,7 @@ def test_a_model_that_answers_differently_in_a_new_process_is_not_promoted(works
         local_folder(store.client.get_logged_model(model_of(runs[name])).artifact_location)
         for name in ("lr", "nb")
     )
-    (member,) = nb.rglob("member-*")
+    (member,) = nb.rglob("model.zip")
     member.replace(lr / member.relative_to(nb))
 
     with pytest.raises(UserError, match="probabilities differ"):
@@ -257,7 +259,7 @@ def test_an_interrupted_promotion_or_rollback_leaves_a_working_champion(workspac
     *earlier, last, _ = model.store.runs(ids)
     for run in earlier:
         promote_run(model, run)
-    model.fault(model.register(last))  # tried here, so that the commands need no trial of their own
+    LoadChecks(model).check(model.register(last))  # so that the commands need not load it
 
     def champions(*command):
         """The champion after each write of the command, which is killed there and repeated."""

@@ -1,8 +1,9 @@
+import json
 import runpy
 import shutil
 import signal
 import sys
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from io import StringIO
 
@@ -75,6 +76,17 @@ class User:
 
     def delete_files(self, version):
         shutil.rmtree(self.folder(version), ignore_errors=True)
+
+    @contextmanager
+    def unloadable(self, version):
+        """For a while, the version is as if a colleague had stored it with a later release."""
+        card = self.folder(version) / "data" / "model" / "card.json"
+        whole = card.read_bytes()
+        card.write_text(json.dumps(json.loads(whole) | {"format": 99}), "utf-8")
+        try:
+            yield
+        finally:
+            card.write_bytes(whole)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from experiments.selection.eligibility import best_eligible, objection
+from experiments.selection.eligibility import objection
 from rockburst.learning.scores import plan_scores
 from rockburst.task.shipped import shipped
 
@@ -10,7 +10,7 @@ SOUND = {
     "rps": 0.12,
     "frequency_rps": 0.18,
     "plan_covers": 0.8,
-    "plan_excess": 0.4,
+    "plan_skill": 0.4,
     "reversal": 0.3,
 }
 
@@ -30,11 +30,14 @@ def test_each_condition_gives_its_reason(change, words):
 
 
 @pytest.mark.parametrize("grades", [2, 4, 10])
-def test_a_plan_that_is_always_the_worst_grade_is_kept_out_of_any_task(grades):
+def test_a_plan_that_is_always_the_worst_or_the_mildest_grade_is_kept_out_of_any_task(grades):
     names, truth = [f"g{n}" for n in range(grades)], np.arange(100) % grades
     assert objection(SOUND | plan_scores(truth, truth, names), DEFAULT) is None
     always = plan_scores(truth, np.full(100, grades - 1), names)
-    assert "plan_excess is 1.000" in objection(SOUND | always, DEFAULT)
+    assert "plan_skill is 0.000" in objection(SOUND | always, DEFAULT)
+    mostly_mild = np.where(np.arange(100) < 93, 0, truth)
+    silent = plan_scores(mostly_mild, np.zeros(100, int), names)
+    assert "plan_skill is 0.000" in objection(SOUND | silent, DEFAULT)
 
 
 def test_a_missing_metric_counts_against_a_run_unless_it_is_chosen_by_hand():
@@ -43,12 +46,25 @@ def test_a_missing_metric_counts_against_a_run_unless_it_is_chosen_by_hand():
     assert objection(earlier, DEFAULT, strict=False) is None
 
 
-def test_the_best_eligible_run_has_the_lowest_rps_and_then_the_most_caution():
-    runs = {
-        "unsafe": SOUND | {"rps": 0.1, "plan_covers": 0.5},
-        "loose": SOUND,
-        "cautious": SOUND | {"plan_covers": 0.9},
-        "worse": SOUND | {"rps": 0.13, "plan_covers": 1},
-    }
-    assert best_eligible(runs, DEFAULT) == "cautious"
-    assert best_eligible({"unsafe": runs["unsafe"]}, DEFAULT) is None
+def warnings(base_rate, hit_rate, false_alarm_rate):
+    """The scores of a plan of two grades on 1,000 cases."""
+    worse = round(1000 * base_rate)
+    truth = np.repeat([1, 0], [worse, 1000 - worse])
+    hits = np.arange(worse) < hit_rate * worse
+    false_alarms = np.arange(1000 - worse) < false_alarm_rate * (1000 - worse)
+    plan = np.concat([hits, false_alarms]).astype(int)
+    rates = {"base_rate": base_rate, "hit_rate": hit_rate, "false_alarm_rate": false_alarm_rate}
+    return SOUND | plan_scores(truth, plan, ["no", "yes"]) | rates
+
+
+@pytest.mark.parametrize("base_rate", [0.02, 0.07, 0.3, 0.6, 0.9])
+def test_the_same_hits_and_false_alarms_are_judged_alike_however_rare_the_worse_grade(base_rate):
+    assert objection(warnings(base_rate, 0.8, 0.5), DEFAULT) is None
+    for useless in (0, 0.5, 1):  # silence, a coin, and a warning for every case
+        assert objection(warnings(base_rate, useless, useless), DEFAULT)
+
+
+def test_a_model_with_skill_whose_plan_never_varies_is_told_which_risk_to_try():
+    assert "try caution.risk=0.07" in objection(warnings(0.07, 0, 0) | {"auc": 0.8}, DEFAULT)
+    assert "try caution.risk=0.5" in objection(warnings(0.6, 1, 1) | {"auc": 0.8}, DEFAULT)
+    assert "try other inputs" in objection(warnings(0.6, 1, 1) | {"auc": 0.55}, DEFAULT)

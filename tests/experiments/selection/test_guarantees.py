@@ -1,4 +1,4 @@
-"""The registry's six guarantees, after random sequences of what users do to a real store."""
+"""The registry's guarantees, after random sequences of what users do to a real store."""
 
 import shutil
 
@@ -13,8 +13,8 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from experiments.compute.provenance import forget_sources
-from experiments.selection.aliases import rolled_back
+from experiments.config.provenance import forget_sources
+from experiments.selection.versions import rolled_back
 from rockburst.cases.simulated import simulated_rows
 from rockburst.errors import UserError
 from rockburst.store.loading import open_model
@@ -53,7 +53,7 @@ class Registry(RuleBasedStateMachine):
 
     @rule(
         quality=qualities,
-        level=st.sampled_from([0.9, 0.5]),
+        level=st.sampled_from([0.9, 0.9, 0.5]),
         folds=st.integers(0, 1),
         rows=st.sampled_from([300, 280]),
         new_code=st.booleans(),
@@ -63,7 +63,7 @@ class Registry(RuleBasedStateMachine):
             self.edition = 1 - self.edition
             self.write_code()
         before, working = self.user.holder() if self.made else None, self.working()
-        now = (folds, rows, self.edition)
+        now = (rows, self.edition)
         said = self.run_sweep(simulated_rows(300, seed=0)[:rows], quality, level, folds)
         self.note_runs(now)
         if not (champion := self.user.holder()):
@@ -73,11 +73,16 @@ class Registry(RuleBasedStateMachine):
 
         assert self.works(champion), "1: the champion loads and answers"
         defenders = [v for v in working if before and v.version == before.version] or working
+        defenders = [v for v in defenders if self.made[v.run_id]["level"] == held["level"]]
         best = max((self.made[v.run_id]["quality"] for v in self.alike(defenders)), default=0)
         assert held["quality"] >= best, f"2: a clearly worse model took the title: {said}"
+        if before and any(v.version == before.version for v in working):
+            had = self.made[before.run_id]
+            assert held["level"] == had["level"], f"8: the caution changed: {said}"
+            assert held != had or champion.version == before.version, f"8: nothing changed: {said}"
         if not self.ever_rolled_back:
-            assert held["quality"] >= quality, f"a clearly better model lost: {said}"
-            assert held["level"] >= level, f"3: looser caution stayed: {said}"
+            if held["level"] == level:
+                assert held["quality"] >= quality, f"a clearly better model lost: {said}"
             assert held["circumstances"] == now, f"4: the recipe was not rerun: {said}"
         marked = self.user.model.store.search("tags.champion LIKE '%'")
         assert {run.info.run_id for run in marked} <= {champion.run_id}
@@ -89,6 +94,14 @@ class Registry(RuleBasedStateMachine):
         champion = self.user.holder()
         assert champion.run_id in self.made, f"5: the name moved to other cases: {said}"
         assert self.works(champion)
+
+    @precondition(lambda self: self.user.holder() and self.user.folder(self.user.holder()).exists())
+    @rule()
+    def sweep_where_the_champion_does_not_load(self):
+        aliases = self.user.model.aliases()
+        with self.user.unloadable(self.user.holder()):
+            said = self.run_sweep(simulated_rows(300, seed=0), quality=2, level=0.9, folds=0)
+        assert self.user.model.aliases() == aliases, f"7: an alias moved: {said}"
 
     @rule()
     def roll_back(self):

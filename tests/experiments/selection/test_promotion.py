@@ -1,13 +1,14 @@
 """The registry's guarantees, one sequence of commands at a time."""
 
 import json
+import sys
 
 import mlflow.pyfunc
 import numpy as np
 import pandas as pd
 import pytest
 
-from experiments.compute.provenance import forget_sources
+from experiments.config.provenance import forget_sources
 from experiments.tracking.store import task_of
 from rockburst.cases.simulated import simulated_rows
 from tests.experiments.selection.conftest import FAIR, GOOD, NAME, WEAK
@@ -55,22 +56,25 @@ def test_mlflows_pages_describe_the_champion_and_call_it_registered(user):
     assert json.loads(logged.tags["mlflow.modelVersions"]) == [{"name": NAME, "version": "1"}]
 
 
-def test_noise_does_not_change_the_champion_but_new_folds_refit_it(user):
+def test_noise_does_not_change_the_champion_nor_do_new_folds_but_new_cases_refit_it(user):
     user.sweep("learner=lr")
     first = user.holder()
     assert "stays version 1" in user.sweep("learner=lr", "learner.lr.params.C=0.9,1.1")
     assert user.holder("challenger").tags["reason"].startswith("not promoted")
 
-    assert "the champion's recipe was refitted" in user.sweep(*WEAK, "protocol.seed=1")
+    assert "the champion stays version 1" in user.sweep(*WEAK, "protocol.seed=1")
+
+    more = ("data.rows=310", f"registry.name={NAME}")
+    assert "was refitted because the cases have changed;" in user.sweep(*WEAK, *more)
     assert user.holder().run_id != first.run_id
     assert user.holder().tags["recipe"] == first.tags["recipe"]
     assert not task_of(user.model.store, user.run())["sigma_c"].optional
     versions = user.model.versions().keys()
-    assert "the champion stays" in user.sweep(*WEAK, "protocol.seed=1")
+    assert "the champion stays" in user.sweep(*WEAK, *more)
     assert user.model.versions().keys() == versions
 
     assert "Give registry.name" in user.sweep(*GOOD, "data.seed=1")
-    assert "tested at new sites" in user.sweep(*GOOD, "protocol=rock")
+    assert "tested at new sites" in user.sweep(*GOOD, "data.rows=310", "protocol=rock")
     user.sweep("learner=lr", "data.seed=1", f"registry.name={NAME}")
     assert user.holder().tags["data_hash"] != first.tags["data_hash"]
 
@@ -95,9 +99,10 @@ def test_leaky_useless_and_reversing_runs_are_never_promoted(user):
 
 def test_rolling_back_a_refit_does_not_open_the_door_to_a_weak_model(user):
     user.sweep(*GOOD)
-    user.sweep(*WEAK, "protocol.seed=1")
+    more = ("data.rows=310", f"registry.name={NAME}")
+    assert "is now version 3" in user.sweep(*WEAK, *more)
     user.registry("rollback")
-    assert "the champion stays version 1" in user.sweep(*WEAK, "protocol.seed=2")
+    assert "the champion stays version 1" in user.sweep(*WEAK, *more, "protocol.seed=2")
 
 
 def test_a_champion_that_misses_a_condition_yields_only_to_one_not_clearly_worse(user):
@@ -111,16 +116,46 @@ def test_a_champion_that_misses_a_condition_yields_only_to_one_not_clearly_worse
     assert "the old champion yields" in user.sweep(*FAIR, limit, "promotion.confidence=0.9999")
 
 
-def test_a_champion_with_looser_caution_yields_and_a_stricter_one_does_not(user):
-    user.sweep(*GOOD, "caution.level=0.5")
-    loose = user.run().data.metrics["range_coverage"]
-    user.sweep(*GOOD)
-    assert user.run().data.metrics["range_coverage"] > max(loose, 0.85)
-    assert "the champion stays version 2" in user.sweep(*GOOD, "caution.level=0.5")
+def test_a_champion_is_replaced_if_it_reverses_along_an_input_that_has_since_got_a_direction(
+    user, published
+):
+    user.name, cases = "rockburst", ("data=published", "protocol.repeats=1", "workers=1")
+    limits = ("promotion.at_most.reversal=0.3", "promotion.at_most.plan_reversal=0.15")
+    undirected = [f"task.inputs.{name}.falling=false" for name in ("sigma_c", "sigma_t")]
+    assert "is now version 1" in user.sweep("learner=lda", *undirected, *limits, cases=cases)
+    said = user.sweep("learner=ordinal_logit", "promotion.confidence=0.9999", *limits, cases=cases)
+    assert "is now version 2: the old champion yields, as its" in said and "reversal" in said
 
-    user.sweep(*WEAK, "caution.risk=0.1")
-    assert model_name(user) == user.model.versions()["2"].tags["model"]
-    assert user.model.store.read_json(user.run(), "recipe.json")["caution"]["risk"] == 0.1
+
+def test_trying_a_risk_or_a_level_changes_nothing_for_engineers_until_it_is_chosen_by_hand(user):
+    assert "that choice is yours" in user.sweep(*FAIR, "caution.risk=0.1,0.2")
+    assert not user.client.search_registered_models()
+
+    user.sweep(*FAIR)
+    assert "the champion stays version 1" in user.sweep(*FAIR, "caution.risk=0.1,0.2")
+    assert "a sweep never changes that" in user.sweep(*FAIR, "caution.level=0.95")
+    assert "a sweep never changes that" in user.sweep(*GOOD, "caution.risk=0.1")
+    assert user.holder().version == 1
+
+    assert "with caution.risk=0.1" in user.registry("promote")
+    user.sweep(*GOOD)
+    assert user.run().data.params["caution.risk"] == "0.1"
+
+
+def test_a_champion_that_this_machine_cannot_load_moves_no_alias(user):
+    user.sweep(*WEAK)
+    user.sweep(*GOOD)
+    aliases = user.model.aliases()
+    with user.unloadable(user.holder()):
+        said = user.sweep(*FAIR)
+    assert "no alias moved, because version 2 cannot be loaded on this machine" in said
+    assert "Upgrade rockburst" in said and user.model.aliases() == aliases
+
+    with user.unloadable(user.model.versions()["1"]):
+        for command in (["rollback"], ["promote", 1]):
+            with pytest.raises(SystemExit, match="version 1 cannot be loaded on this machine"):
+                user.registry(*command)
+    assert user.model.aliases() == aliases
 
 
 OWN = """
@@ -136,22 +171,28 @@ class Own(LinearDiscriminantAnalysis):
 def test_the_champions_recipe_on_newer_code_replaces_it_and_a_lost_class_fails_no_sweep(
     user, workspace, monkeypatch
 ):
-    def sweep_with(doubt):
-        module.write_text(OWN.format(doubt=doubt), "utf-8")
+    def sweep_with(doubt, comment=""):
+        module.write_text(comment + OWN.format(doubt=doubt), "utf-8")
         forget_sources()
         return user.sweep(*GOOD, "learner.lda._target_=doubting.Own")
 
     monkeypatch.syspath_prepend(workspace.folder)
     module = workspace.folder / "doubting.py"
     sweep_with(0)
-    assert "is now version 2" in sweep_with(0.02)
+    assert "stays version 1" in sweep_with(0, comment="# It computes what it did before.")
+    assert "is now version 2: the champion's recipe was refitted because the code" in sweep_with(
+        0.02
+    )
     assert "stays version 2" in sweep_with(0.6)
 
     forget_sources()
     module.unlink()
+    monkeypatch.delitem(sys.modules, "doubting", raising=False)
     said = user.sweep(*WEAK, "protocol.seed=1")
-    assert "cannot be refitted" in said and "stays version 2" in said
-    assert "is now" in user.sweep(*GOOD, "protocol.seed=1")
+    assert "cannot be refitted on this machine" in said and "stays version 2" in said
+    assert "stays version 2" in user.sweep(*GOOD, "protocol.seed=1")
+    user.registry("promote")
+    assert user.run().data.params["protocol.seed"] == "1"
 
 
 def test_a_name_does_not_move_to_another_mines_cases(user, workspace, published):

@@ -12,6 +12,7 @@ SITES = 40
 def run(recipe, by_site, seed=0, protocol="site"):
     """What ranking reads of a run."""
     tags = {"comparison": protocol, "recipe": recipe, "model": recipe, "dataset": "cases"}
+    tags["data_hash"] = "cases"
     return SimpleNamespace(
         sites=pd.DataFrame(
             {"site": range(len(by_site)), "rps": by_site, "accuracy": 0, "tests": 5}
@@ -36,6 +37,12 @@ def test_a_recipe_is_ranked_by_its_mean_over_seeds_and_apart_from_leaky_runs():
     assert [entry.name for entry in honest] == ["even", "lucky"]
     assert honest[1].run.data.params["seed"] == "0"
     assert [entry.name for entry in leaky] == ["leak"]
+
+
+def test_a_run_of_another_project_is_ignored_although_it_has_the_tag_comparison():
+    foreign = run("theirs", [0.01])
+    foreign.data.tags = {"comparison": "site"}
+    assert [entry.name for entry in board([foreign, run("ours", [0.1])]).entries] == ["ours"]
 
 
 def test_a_small_steady_lead_is_clear_when_paired():

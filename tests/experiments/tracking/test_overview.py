@@ -33,6 +33,7 @@ def swept(new_workspace, tmp_path_factory):
 
 def test_runs_carry_their_rank_and_the_parent_the_best_scores(swept):
     assert [run.data.tags["rank"] for run in swept.runs] == ["1", "2", "3", "4"]
+    assert {run.data.tags["ranked_in"] for run in swept.runs} == {swept.parent.info.run_name}
     assert swept.parent.data.metrics["best_rps"] == swept.runs[0].data.metrics["rps"]
     table = swept.store.client.load_table(swept.parent.info.experiment_id, "leaderboard.json")
     assert table["run_id"].tolist() == [run.info.run_id for run in swept.runs]
@@ -107,7 +108,7 @@ def test_the_printed_link_leads_to_the_winner_its_confusion_matrix_and_its_versi
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page = browser.new_page(viewport={"width": 2000, "height": 1200})
+        page = browser.new_page(viewport={"width": 3600, "height": 1200})
         page.set_default_timeout(60_000)
         page.route("**/*", guard)
 
@@ -127,6 +128,10 @@ def test_the_printed_link_leads_to_the_winner_its_confusion_matrix_and_its_versi
         page.get_by_role("link", name=name).wait_for()
 
         page.goto(ui + table_page)
-        ranks = page.locator('.ag-cell[col-id*="rank"]')
+        ranks = page.locator('.ag-cell[col-id$="`rank`"]')
         ranks.nth(3).wait_for()
         assert ranks.all_inner_texts() == ["1", "2", "3", "4"]
+        for axis in ("learner", "sampler", "fusion", "features"):
+            cells = page.locator(f'.ag-cell[col-id$="`{axis}`"]').all_inner_texts()
+            assert cells == [run.data.params[axis] for run in swept.runs]
+        assert page.locator('.ag-cell[col-id$="`ranked_in`"]').count() == 4

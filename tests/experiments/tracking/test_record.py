@@ -49,3 +49,10 @@ def test_a_sweep_whose_files_are_gone_says_what_to_do(workspace):
     assert "Repeat that sweep" in workspace.run("experiments.leaderboard").stderr
     workspace.sweep(*QUICK, base=())
     assert workspace.run("experiments.leaderboard").returncode == 0
+
+
+def test_a_sweep_whose_every_point_is_skipped_fails_and_says_why(workspace):
+    done = workspace.run("experiments.run", *SMALL, "learner=nb", "+learner.nb.max_cases=10")
+    assert done.returncode == 1
+    assert "Every point was skipped: nb takes up to 10 cases" in done.stderr
+    assert find_sweep(workspace.store)[0].info.status == "FAILED"

@@ -51,7 +51,7 @@ DELETIONS = {
     "experiment": lambda client, run: client.delete_experiment(run.info.experiment_id),
     "every file": lambda client, run: shutil.rmtree("mlruns"),
     "a table": lambda client, run: (local_folder(run.info.artifact_uri) / "sites.json").unlink(),
-    "a member": lambda client, run: next(model_folder(client, run).rglob("member*")).unlink(),
+    "its members": lambda client, run: next(model_folder(client, run).rglob("model.zip")).unlink(),
 }
 
 

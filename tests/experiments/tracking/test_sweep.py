@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from experiments.tracking.lookup import model_card
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import model_of, task_of
 from tests.conftest import SMALL
@@ -73,7 +74,9 @@ def test_each_model_gives_the_probabilities_of_the_object_that_was_scored(swept)
     for run in swept.runs:
         name = swept.store.client.get_logged_model(model_of(run)).name
         model = mlflow.pyfunc.load_model(f"runs:/{run.info.run_id}/{name}")
-        check = swept.store.read_json(run, "check.json")
+        check = model_card(swept.store.client.get_logged_model(model_of(run)).artifact_location)[
+            "check"
+        ]
         inputs = task_of(swept.store, run).input_names
         answers = model.predict(pd.DataFrame(check["inputs"], columns=inputs))
         assert np.allclose(answers.filter(regex="^p_"), check["probabilities"], atol=1e-9)

@@ -102,3 +102,40 @@ def test_a_new_stores_files_go_beside_its_database(workspace, tmp_path):
     succeed(workspace, "experiments.run", *LEAKY, "learner=nb", env=env)
     assert list(tmp_path.glob("mlruns/1/models/*/artifacts/MLmodel"))
     assert not list(workspace.folder.iterdir())
+
+
+def test_files_that_are_moved_away_and_back_change_nothing(original, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    file = (original.folder / "mlflow.db").rename(tmp_path / "elsewhere" / "mlflow.db")
+    env, before = {"MLFLOW_TRACKING_URI": f"sqlite:///{file}"}, dump(file)
+    away = (original.folder / "mlruns").rename(tmp_path / "away")
+
+    assert original.run("command", "predict", "rock.csv", "--model", CHAMPION, env=env).returncode
+    refused = original.run("experiments.run", *SMALL, "learner=nb", env=env)
+    assert f"{original.folder / 'mlruns' / '1'}, which is not there" in refused.stderr
+    assert dump(file) == before
+
+    env["MLFLOW_EXPERIMENT_NAME"] = "second"
+    assert "no alias moved" in succeed(original, "experiments.run", *SMALL, "learner=nb", env=env)
+    away.rename(original.folder / "mlruns")
+    succeed(original, "command", "predict", "rock.csv", "--model", CHAMPION, env=env)
+
+
+def test_another_projects_experiment_is_never_rewritten(original, new_workspace, tmp_path):
+    client, location = MlflowClient(original.uri), str(original.folder / "mlruns" / "2")
+    run = client.create_run(client.create_experiment("theirs", location), tags={"sweep": "1"}).info
+    client.log_text(run.run_id, "theirs", "note.txt")
+    moved = new_workspace(original.folder.rename(tmp_path / "moved"))
+    succeed(moved, "experiments.leaderboard")
+    client = MlflowClient(moved.uri)
+    assert client.get_experiment("1").artifact_location == str(moved.folder / "mlruns" / "1")
+    assert client.get_experiment("2").artifact_location == location
+    assert client.get_run(run.run_id).info.artifact_uri == run.artifact_uri
+
+
+def test_a_sweep_works_in_a_folder_whose_name_reads_as_part_of_a_uri(new_workspace, tmp_path):
+    (tmp_path / "My%20Project").mkdir()
+    workspace = new_workspace(tmp_path / "My%20Project")
+    said = succeed(workspace, "experiments.run", *SMALL, "learner=lr")
+    assert "the champion is now version 1" in said
+    assert [path.name for path in tmp_path.iterdir()] == ["My%20Project"]

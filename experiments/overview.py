@@ -1,27 +1,27 @@
-"""What MLflow's UI shows of a sweep that has ended: its page, and each run's rank."""
+"""What MLflow's UI shows of a sweep that has ended: its page, its table and each run's rank."""
 
 import json
 
 import pandas as pd
 from mlflow.entities import Metric, Run
-from mlflow.utils.time import get_current_time_millis
-from mlflow.utils.validation import MAX_TAG_VAL_LENGTH
 
-from experiments import standings
 from experiments.config.datasets import SIMULATED
+from experiments.config.point import MODEL_AXES
+from experiments.selection import standings
 from experiments.selection.decision import Decision, Holder
 from experiments.selection.ranking import Board
 from experiments.tracking import links, names
-from experiments.tracking.artifacts import Uploader
+from experiments.tracking.artifacts import put_files
 from experiments.tracking.markdown import code, link, table, text
 from experiments.tracking.record import FILE, RERUN, Record
 from experiments.tracking.runs import PARENT
-from experiments.tracking.store import Store, table_file
-from experiments.tracking.views import save_view
+from experiments.tracking.store import Store, now, table_file
 from rockburst.model.caveats import caveats
 
 LEADERBOARD = "leaderboard.json"
 BOARDS_SHOWN = 6
+SCORE_COLUMNS = ("rps", "accuracy", "plan_covers", "plan_over_by_two")
+WARNING_COLUMNS = ("rps", "hits", "misses", "false_alarms")
 RULE = (
     "Models are ranked by their RPS on held-out cases, averaged over seeds, among those that share "
     "cases and folds. The best that meets the conditions of promotion is the challenger, and it "
@@ -30,31 +30,51 @@ RULE = (
 
 
 def publish(store: Store, parent: Run, record: Record, boards: list[Board]) -> None:
-    _rank(store, parent, boards)
+    """Write the sweep's page, its table of runs, and the ranks of its runs."""
+    _tag_ranks(store, parent, boards)
     for board in boards[:BOARDS_SHOWN]:
-        save_view(store, parent.info.experiment_id, board)
+        _save_view(store, parent.info.experiment_id, board)
     tags = {names.DESCRIPTION: _Page(store, parent, record, boards).markdown()}
     if boards:
         whole = pd.concat(board.table() for board in boards)
-        Uploader().put(parent.info.artifact_uri, {LEADERBOARD: table_file(whole)})
+        put_files(store, parent.info, {LEADERBOARD: table_file(whole)})
         tags[names.TABLES] = json.dumps([{"path": LEADERBOARD, "type": "table"}])
-    now = get_current_time_millis()
     changed = _metrics(record, boards).items() - parent.data.metrics.items()
-    metrics = [Metric(name, value, now, 0) for name, value in changed]
+    metrics = [Metric(name, value, now(), 0) for name, value in changed]
     store.client.log_batch(parent.info.run_id, metrics, tags=names.tags(tags))
 
 
-def _rank(store: Store, parent: Run, boards: list[Board]) -> None:
+def _tag_ranks(store: Store, parent: Run, boards: list[Board]) -> None:
     """A run that is reused from another sweep keeps its rank there, where the UI lists it."""
-    ranks = [
-        (run.info.run_id, str(rank))
-        for board in boards
-        for rank, entry in enumerate(board.entries, start=1)
-        for run in entry.runs
-        if (tags := run.data.tags).get("rank") != str(rank)
-        and ("rank" not in tags or tags.get(PARENT) == parent.info.run_id)
-    ]
-    store.map(lambda each: store.client.set_tag(each[0], "rank", each[1]), ranks)
+    changes = []
+    for board in boards:
+        for rank, entry in enumerate(board.entries, start=1):
+            wanted = names.tag_values({"rank": rank, "ranked_in": parent.info.run_name})
+            for run in entry.runs:
+                tags = run.data.tags
+                listed_here = "rank" not in tags or tags.get(PARENT) == parent.info.run_id
+                if listed_here and not wanted.items() <= tags.items():
+                    changes.append((run.info.run_id, names.tags(wanted)))
+    store.map(lambda change: store.client.log_batch(change[0], tags=change[1]), changes)
+
+
+def _save_view(store: Store, experiment: str, board: Board) -> None:
+    """Save the table that `links.table_page` opens. The UI's own shows no scores."""
+    tags = board.entries[0].run.data.tags
+    scores = WARNING_COLUMNS if tags.get("grades") == "2" else SCORE_COLUMNS
+    state = {
+        "searchFilter": f"tags.comparison = '{tags['comparison']}'",
+        "orderByKey": "metrics.`rps`",
+        "orderByAsc": True,
+        "selectedColumns": [
+            *(f"metrics.`{name}`" for name in scores),
+            *(f"params.`{axis}`" for axis in MODEL_AXES),
+            *(f"tags.`{name}`" for name in ("rank", "ranked_in", "champion")),
+        ],
+    }
+    view = {"name": standings.caption(board), "createdAt": now(), "state": json.dumps(state)}
+    key = f"mlflow.sharedViewState.{tags['comparison']}"
+    store.client.set_experiment_tag(experiment, key, json.dumps(view))
 
 
 def _metrics(record: Record, boards: list[Board]) -> dict[str, float]:
@@ -77,7 +97,7 @@ class _Page:
         self.decisions = list(map(Decision.from_dict, record.decisions))
 
     def markdown(self) -> str:
-        """As many sections as fit in a tag, most important first, and then how to rerun it."""
+        """Join as many sections as fit in a tag, most important first, and say how to rerun it."""
         leaders = [board.entries[0].run for board in self.boards]
         warnings = [each.warning for each in caveats(leaders[0].data.params)] if leaders else []
         notices = [notice for notice in self.record.notices if notice != SIMULATED]
@@ -92,7 +112,7 @@ class _Page:
         sections += [self._board(board, top) for board in self.boards[:BOARDS_SHOWN]]
         page, ending = "", self._rerun()
         for section in sections:
-            if len(page) + len(section) + len(ending) + 2 <= MAX_TAG_VAL_LENGTH:
+            if len(page) + len(section) + len(ending) + 2 <= names.MAX_TAG_LENGTH:
                 page += f"{section}\n\n"
         return page + ending
 

@@ -1,11 +1,11 @@
 """A leaderboard as text, for the terminal, MLflow's UI and the report."""
 
 from collections import defaultdict
-from math import isnan
+from math import isnan, nan
 
 import pandas as pd
 
-from experiments.selection.ranking import Board, Entry, split_of
+from experiments.selection.ranking import PLAN_RECALL, Board, Entry, split_of
 from experiments.tracking.names import key
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store, task_of
@@ -17,58 +17,61 @@ TOP = 10
 NAME = "learner/sampler/fusion/features"
 CAPTIONS = {
     "site": "tested at new sites",
+    "time": "tested on later rows than it was trained on",
     "rock": "tested on new rocks, which overstates the score at a new site",
     "case": "tested on held-out cases of the same projects, which overstates the score elsewhere",
     "clean": "LEAKY: split at random, so a rock can be on both sides. For comparison only",
     "paper": "LEAKY: oversampled, then split at random. For comparison only",
 }
+RESAMPLED = {"case": "cases", "time": "blocks of neighbouring rows"}
+"""By protocol, what the bootstrap draws, where that is not sites."""
 
 
 def caption(board: Board) -> str:
+    """Name the board's cases, and say how they were split."""
     run = board.entries[0].run
     return f"{run.data.tags['dataset']}, {CAPTIONS[split_of(run)]}"
 
 
 def rows(board: Board, top: int | None) -> pd.DataFrame:
-    """The first rows, with the plan's and the range's record each beside what it costs."""
-    cost, metric = (
-        ("plan too high", "plan_excess")
-        if _two_grades(board)
-        else ("plan 2 too high", "plan_over_by_two")
-    )
+    """Format the first rows of a leaderboard. A score that a run does not have is left blank."""
+    plan_cells = _warning_cells if _two_grades(board) else _plan_cells
     return pd.DataFrame(
         {
             "#": str(row["rank"]),
-            NAME: row["model"]
-            + f" ({row['paper_name']})" * bool(row["paper_name"])
-            + f" ×{row['seeds']} seeds" * (row["seeds"] > 1),
+            NAME: _model_name(row),
             "RPS": _interval(row, "rps", ".3f"),
             "behind the leader": _interval(row, "rps_gap", "+.3f") if row["rank"] > 1 else "",
             "accuracy": _interval(row, "accuracy", ".2f"),
-            "QWK": f"{row['qwk']:.2f}",
-            # A run of format 1 scored another plan, and has no `plan_covers`.
-            "plan covers": "" if isnan(row["plan_covers"]) else f"{row['plan_covers']:.0%}",
-            cost: "" if isnan(row["plan_covers"]) else f"{entry.mean(metric):.0%}",
-            "range holds": f"{row['range_coverage']:.0%}",
-            "range width": f"{row['range_width']:.1f}",
+            "QWK": _number(row["qwk"], ".2f"),
+            **plan_cells(entry),
+            "range holds": _number(row["range_coverage"], ".0%"),
+            "range width": _number(row["range_width"], ".1f"),
         }
         for row, entry in zip(board.table()[:top].to_dict("records"), board.entries, strict=False)
     )
 
 
 def footnotes(board: Board) -> list[str]:
-    """What the columns mean, and the leader's score less the luck of having been chosen."""
+    """Say what the columns mean, and give the leader's score less the luck of being chosen."""
     protocol = board.entries[0].run.data.params["protocol"]
-    cost = (
-        "Too high: the share of the milder cases that it plans as the worse grade."
-        if _two_grades(board)
-        else "2 too high: it is two grades or more above the truth."
-    )
     notes = [
         "Lower RPS is better. Brackets are 95% intervals, from a bootstrap over "
-        f"{'cases' if protocol == 'case' else 'sites'}.",
-        f"Plan covers: plan_for is at least the true grade. {cost}",
+        f"{RESAMPLED.get(protocol, 'sites')}."
     ]
+    if _two_grades(board):
+        notes.append(
+            "A warning is a plan for the worse grade. Hits and misses: the cases of that grade "
+            "with and without a warning. False alarms: the other cases that had one."
+        )
+    else:
+        notes.append(
+            "Plan covers: plan_for is at least the true grade. "
+            "2 too high: it is two grades or more above the truth."
+        )
+    if protocol == "time":
+        baseline = board.entries[0].mean("frequency_rps")
+        notes.append(f"With no model, the recent frequency of each grade has RPS {baseline:.3f}.")
     if len(board.entries) > 1 and protocol != "paper":
         corrected = board.corrected(board.entries)
         notes.append(
@@ -79,7 +82,7 @@ def footnotes(board: Board) -> list[str]:
 
 
 def plan_notes(store: Store, board: Board) -> list[str]:
-    """The leader's plan and range in words, and the task's rule of thumb on the same cases."""
+    """Give `plan_lines` for the leader, if it has a plan."""
     if "plan_covers" not in board.entries[0].run.data.metrics:
         return []
     own, *others = plan_lines(store, board.entries[0])
@@ -87,6 +90,7 @@ def plan_notes(store: Store, board: Board) -> list[str]:
 
 
 def plan_lines(store: Store, entry: Entry) -> list[str]:
+    """Put into words how an entry's plan and range did, and the task's rule of thumb too."""
     run = entry.run
     task, cases = task_of(store, run), store.read_table(run, "cases.json")
     worst = [f"plan_{task.grade_names[-1]}_{name}" for name in ("share", "recall")]
@@ -97,7 +101,7 @@ def plan_lines(store: Store, entry: Entry) -> list[str]:
 
 
 def left_out(record: Record, most: int) -> list[str]:
-    """A line for each reason why points were skipped or failed, naming the first of them."""
+    """Give a line for each reason why points were skipped or failed, with up to `most` names."""
     lines = []
     for title, reasons in (("Skipped", record.skipped), ("Failed", record.failed)):
         names = defaultdict(list)
@@ -108,8 +112,44 @@ def left_out(record: Record, most: int) -> list[str]:
     return lines
 
 
+def _model_name(row: dict) -> str:
+    name = row["model"]
+    if row["paper_name"]:
+        name += f" ({row['paper_name']})"
+    if row["seeds"] > 1:
+        name += f" ×{row['seeds']} seeds"
+    return name
+
+
+def _plan_cells(entry: Entry) -> dict[str, str]:
+    covers = entry.mean("plan_covers")
+    # A run of format 1 scored another plan, and has no `plan_covers`.
+    too_high = "" if isnan(covers) else f"{entry.mean('plan_over_by_two'):.0%}"
+    return {"plan covers": _number(covers, ".0%"), "plan 2 too high": too_high}
+
+
+def _warning_cells(entry: Entry) -> dict[str, str]:
+    """Each count, with its share of the worse grade's cases or of the others."""
+    if "hits" in entry.run.data.metrics:
+        hit_rate = entry.mean("hit_rate")
+        return {
+            "hits": f"{entry.mean('hits'):,.0f} ({hit_rate:.0%})",
+            "misses": f"{entry.mean('misses'):,.0f} ({1 - hit_rate:.0%})",
+            "false alarms": f"{entry.mean('false_alarms'):,.0f} ({entry.mean('plan_excess'):.0%})",
+        }
+    # A run of format 2 has the shares alone, under other names.
+    recalls = [name for name in entry.run.data.metrics if PLAN_RECALL.match(name)]
+    hit_rate = entry.mean(recalls[0]) if recalls else nan
+    shares = {"hits": hit_rate, "misses": 1 - hit_rate, "false alarms": entry.mean("plan_excess")}
+    return {name: _number(share, ".0%") for name, share in shares.items()}
+
+
 def _two_grades(board: Board) -> bool:
     return board.entries[0].run.data.tags.get("grades") == "2"
+
+
+def _number(value: float, spec: str) -> str:
+    return "" if isnan(value) else format(value, spec)
 
 
 def _interval(row: dict, score: str, spec: str) -> str:
