@@ -1,1 +1,1 @@
-"""A member is one learner with its sampler, features and parameters."""
+"""Fitting and combining learners: imputing, sampling, searching, fusion and the scores."""

@@ -21,7 +21,14 @@ REFUSALS = (RuntimeError, ValueError)
 def fit_resample(
     sampler: Any, inputs: np.ndarray, grades: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """The sampled inputs and grades, and notes on what was adapted."""
+    """Run a sampler, and relax its settings if the grades are too small for them.
+
+    Returns:
+        The sampled inputs, their grades, and a note for each setting that was changed.
+
+    Raises:
+        Inapplicable: If the sampler cannot work on these rows with any setting.
+    """
     try:
         return *_sampled(sampler, inputs, grades), []
     except REFUSALS as error:
@@ -29,12 +36,14 @@ def fit_resample(
     if isinstance(sampler, SMOTEENN | SMOTETomek) and sampler.smote is None:
         strategy, seed = sampler.sampling_strategy, sampler.random_state
         sampler.smote = SMOTE(sampling_strategy=strategy, random_state=seed)
-    adder = getattr(sampler, "smote", sampler)
-    if isinstance(adder, BaseOverSampler):
+    oversampler = getattr(
+        sampler, "smote", sampler
+    )  # the part of a combined sampler that adds rows
+    if isinstance(oversampler, BaseOverSampler):
         with suppress(*REFUSALS):
-            notes = _fit_small_grades(adder, inputs, grades)
-            for changes, note in _relaxations(adder, len(grades)):
-                adder.set_params(**changes)
+            notes = _fit_small_grades(oversampler, inputs, grades)
+            for changes, note in _relaxations(oversampler, len(grades)):
+                oversampler.set_params(**changes)
                 with suppress(*REFUSALS):
                     return *_sampled(sampler, inputs, grades), notes + note
     raise refusal
@@ -47,10 +56,10 @@ def _sampled(sampler: Any, inputs: np.ndarray, grades: np.ndarray) -> tuple[np.n
     return np.asarray(inputs, float), np.asarray(grades, int)
 
 
-def _fit_small_grades(adder: Any, inputs: np.ndarray, grades: np.ndarray) -> list[str]:
+def _fit_small_grades(oversampler: Any, inputs: np.ndarray, grades: np.ndarray) -> list[str]:
     """Leave alone the grades that cannot grow, and seek no more neighbours than there are."""
     counts, notes = np.bincount(grades), []
-    added = clone(adder).fit(inputs, grades).sampling_strategy_
+    added = clone(oversampler).fit(inputs, grades).sampling_strategy_
     wanted = {grade: counts[grade] + more for grade, more in added.items() if more}
     if any(counts[grade] == 1 for grade in wanted):
         notes.append("the sampler left a grade with one row as it was")
@@ -62,30 +71,35 @@ def _fit_small_grades(adder: Any, inputs: np.ndarray, grades: np.ndarray) -> lis
         "m_neighbors": len(grades) - 1,
     }
     for name, most in limits.items():
-        if isinstance(now := getattr(adder, name, None), int) and now > most:
-            adder.set_params(**{name: most})
+        current = getattr(oversampler, name, None)
+        if isinstance(current, int) and current > most:
+            oversampler.set_params(**{name: most})
             notes.append(f"the sampler lowered {name} to {most}")
-    if isinstance(
-        adder, ADASYN
-    ):  # It refuses a grade that is nearly large enough, or stands apart.
-        refused = [g for g in wanted if not _works(adder, {g: wanted[g]}, inputs, grades)]
-        notes += ["the sampler left a grade as it was, finding no row to add"] * bool(refused)
+    # ADASYN refuses a grade that is nearly large enough, or that stands apart from the others.
+    if isinstance(oversampler, ADASYN):
+        refused = [g for g in wanted if not _works(oversampler, {g: wanted[g]}, inputs, grades)]
+        if refused:
+            notes.append("the sampler left a grade as it was, finding no row to add")
         wanted = {grade: size for grade, size in wanted.items() if grade not in refused}
-    adder.set_params(sampling_strategy=wanted)
+    oversampler.set_params(sampling_strategy=wanted)
     return notes
 
 
-def _works(adder: Any, strategy: dict, inputs: np.ndarray, grades: np.ndarray) -> bool:
+def _works(oversampler: Any, strategy: dict, inputs: np.ndarray, grades: np.ndarray) -> bool:
+    """Tell whether the sampler can grow the grades to the sizes in `strategy`."""
     with suppress(*REFUSALS):
-        clone(adder).set_params(sampling_strategy=strategy).fit_resample(inputs, grades)
+        clone(oversampler).set_params(sampling_strategy=strategy).fit_resample(inputs, grades)
         return True
     return False
 
 
-def _relaxations(adder: Any, rows: int) -> list[tuple[dict, list[str]]]:
-    """Settings to try in turn. KMeansSMOTE needs enough rows of each grade in some cluster."""
+def _relaxations(oversampler: Any, rows: int) -> list[tuple[dict, list[str]]]:
+    """List settings to try in turn. KMeansSMOTE needs enough of each grade in some cluster."""
     steps: list[tuple[dict, list[str]]] = [({}, [])]
-    if isinstance(adder, KMeansSMOTE) and isinstance(most := adder.kmeans_estimator or 8, int):
+    if not isinstance(oversampler, KMeansSMOTE):
+        return steps
+    most = oversampler.kmeans_estimator or 8  # the library's default
+    if isinstance(most, int):
         for clusters in range(min(most, rows), 0, -1):
             note = f"the sampler used {clusters} clusters with no balance threshold"
             steps.append(({"kmeans_estimator": clusters, "cluster_balance_threshold": 0.0}, [note]))

@@ -11,7 +11,7 @@ from rockburst.task.definition import Task
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """A number is one column. A category is one for each of its kinds in the training rows."""
+    """An encoder of features. A number is one column, and a category one for each of its kinds."""
 
     names: tuple[str, ...]
     features: np.ndarray
@@ -23,6 +23,7 @@ class Columns:
 
     @classmethod
     def of(cls, task: Task, features: tuple[str, ...], values: np.ndarray) -> Self:
+        """Learn the columns from the training values of these features: (rows, features)."""
         columns, typical = [], []
         for position, (name, column) in enumerate(zip(features, values.T, strict=True)):
             known = column[~np.isnan(column)]
@@ -40,6 +41,7 @@ class Columns:
         return cls(names, np.array(positions), np.array(kinds), np.array(typical))
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
+        """Encode values of shape (rows, features) as an array of shape (rows, columns)."""
         spread = values.take(self.features, axis=1)
         numbers = np.where(np.isnan(spread), self.typical[self.features], spread)
         return np.where(np.isnan(self.kinds), numbers, spread == self.kinds)

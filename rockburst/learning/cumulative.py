@@ -86,6 +86,7 @@ class CumulativeLink(Ordinal):
         return SEVERITIES if self.site_effect else np.zeros(1)
 
     def _powers(self, X: np.ndarray) -> np.ndarray:
+        """Take the stresses to their power, and the other `log` features in logarithms."""
         powers = self.stress_power * (self._trait("role") == "stress")
         return np.where(self._trait("log"), boxcox(np.maximum(X, TINY), powers), X)
 
@@ -101,7 +102,15 @@ class CumulativeLink(Ordinal):
 
 @dataclass(frozen=True, eq=False)
 class Likelihood:
-    """The log-likelihood of the grades and its gradient, with each site's severity summed out."""
+    """The log-likelihood of the grades, with each site's severity integrated out.
+
+    Attributes:
+        columns: The scaled features, of shape (links, rows, features).
+        grades: Each row's grade, from 0.
+        weights: Each row's weight.
+        sites: Each row's site, from 0.
+        severities: The points over which a site's random intercept is integrated.
+    """
 
     columns: np.ndarray
     grades: np.ndarray
@@ -110,6 +119,7 @@ class Likelihood:
     severities: np.ndarray
 
     def __call__(self, params: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return the log-likelihood at these parameters, and its gradient."""
         slopes, cuts, spread = _unpack(params, self.columns)
         edges = np.pad(cuts, [(0, 0), (1, 1)], constant_values=[(0, 0), (-np.inf, np.inf)])
         sides = np.stack([self.grades, self.grades + 1])
@@ -142,4 +152,5 @@ def _unpack(params: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _log_shares(severities: np.ndarray) -> np.ndarray:
+    """Return the logarithm of each severity's share of a standard normal distribution."""
     return log_softmax(-(severities**2) / 2)

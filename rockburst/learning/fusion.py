@@ -17,7 +17,7 @@ from rockburst.learning.scores import grade_scores, rps
 
 @dataclass(frozen=True, eq=False)
 class OutOfFold:
-    """What the members said about training rows that they had not seen."""
+    """The members' probabilities for training rows that they had not seen, with those rows."""
 
     probabilities: np.ndarray
     grades: np.ndarray
@@ -31,39 +31,47 @@ class OutOfFold:
 
 
 class Fusion:
-    """A weighted mean of the members. Subclasses choose the weights."""
+    """A way to combine members. This base takes a weighted mean, and subclasses set the weights."""
 
     learns = True
     """Whether `fit` reads out-of-fold probabilities."""
     weights_: np.ndarray
 
     def learns_from(self, members: int) -> bool:
-        """Whether `fit` needs the out-of-fold probabilities of this many members."""
+        """Tell whether `fit` needs out-of-fold probabilities, given this many members."""
         return self.learns and (members > 1 or type(self).fit is not Fusion.fit)
 
     def fit(self, held: OutOfFold) -> Self:
+        """Set `weights_`, which has one weight for each member and sums to 1."""
         weights = self._weigh(held)
         self.weights_ = weights / weights.sum() if weights.any() else _equal(len(weights))
         return self
 
     def predict_proba(self, probabilities: np.ndarray) -> np.ndarray:
+        """Combine probabilities of shape (members, rows, grades) into (rows, grades)."""
         return np.tensordot(self.weights_, probabilities, axes=1)
 
     @property
     def used(self) -> np.ndarray:
-        """Which members can affect the answer."""
+        """Mark the members that can affect the answer."""
         return self.weights_ > 0
 
     def coefficients(self, names: list[str], grades: Sequence[str]) -> dict[str, float]:
-        """Whatever the fusion learned beyond one weight per member."""
+        """Return, by name, whatever the fusion learned beyond one weight for each member.
+
+        Args:
+            names: The members' names.
+            grades: The grades' names.
+        """
         return {}
 
     def _weigh(self, held: OutOfFold) -> np.ndarray:
+        """Return a weight for each member. They need not sum to 1."""
         raise NotImplementedError
 
 
 class Best(Fusion):
-    """The member with the lowest RPS."""
+    """Uses only the member with the lowest out-of-fold RPS."""
 
     def _weigh(self, held: OutOfFold) -> np.ndarray:
         members = len(held.probabilities)
@@ -73,6 +81,8 @@ class Best(Fusion):
 
 
 class Equal(Fusion):
+    """Takes the plain mean of the members."""
+
     learns = False
 
     def _weigh(self, held: OutOfFold) -> np.ndarray:
@@ -80,15 +90,21 @@ class Equal(Fusion):
 
 
 class Majority(Equal):
-    """Each member's most likely grade is one vote. The mean probability breaks ties."""
+    """Counts each member's most likely grade as one vote. The mean probability breaks ties."""
 
     def predict_proba(self, probabilities: np.ndarray) -> np.ndarray:
+        """Return each grade's share of the votes, in an array of shape (rows, grades)."""
         votes = np.eye(probabilities.shape[2])[probabilities.argmax(axis=2)]
         return super().predict_proba(votes + 1e-6 * (probabilities - votes))
 
 
 class Vote(Fusion):
-    """Weights in proportion to a score: of the pooled rows, or its mean over the folds."""
+    """Weighs each member in proportion to its out-of-fold score.
+
+    Args:
+        score: The name of a score, such as `accuracy` or `f1`.
+        by_fold: Take the mean of the folds' scores, and not the score of all rows together.
+    """
 
     def __init__(self, score: str, by_fold: bool = False) -> None:
         self.score = score
@@ -106,7 +122,11 @@ class Vote(Fusion):
 
 
 class Greedy(Fusion):
-    """Add, with replacement, the member that lowers RPS most; keep the best mix on the way."""
+    """Selects members greedily, with replacement, and keeps the mix that had the lowest RPS.
+
+    Args:
+        steps: How many times to add the member that lowers the RPS most.
+    """
 
     def __init__(self, steps: int = 25) -> None:
         self.steps = steps
@@ -123,13 +143,14 @@ class Greedy(Fusion):
 
 
 class Stack(Fusion):
-    """A meta-model on the members' probabilities."""
+    """Fits a meta-model, the learner `meta`, on the members' out-of-fold probabilities."""
 
     def __init__(self, meta: Learner, seed: int) -> None:
         self.meta = meta
         self.seed = seed
 
     def fit(self, held: OutOfFold) -> Self:
+        """Fit the meta-model. `weights_` then says how much it relies on each member."""
         from rockburst.learning.classifier import fit_classifier
 
         rows = Rows(_side_by_side(held.probabilities), held.grades, held.groups)
@@ -141,13 +162,16 @@ class Stack(Fusion):
         return super().fit(held)
 
     def predict_proba(self, probabilities: np.ndarray) -> np.ndarray:
+        """Return the meta-model's probabilities, in an array of shape (rows, grades)."""
         return self.model_.predict_proba(_side_by_side(probabilities))
 
     @property
     def used(self) -> np.ndarray:
+        """Mark every member, since the meta-model reads them all."""
         return np.ones(len(self.weights_), bool)
 
     def coefficients(self, names: list[str], grades: Sequence[str]) -> dict[str, float]:
+        """Return the coefficients of a linear meta-model, by member, its grade and the target."""
         coefficients = getattr(self.model_.estimator, "coef_", None)
         if coefficients is None:
             return {}
@@ -161,7 +185,7 @@ class Stack(Fusion):
         }
 
     def _weigh(self, held: OutOfFold) -> np.ndarray:
-        """Each member's share of the meta-model's coefficients or importances, for reporting."""
+        """Sum each member's coefficients or importances in the meta-model, for reporting."""
         members, _, levels = held.probabilities.shape
         return self.reliance_.reshape(-1, members, levels).sum(axis=(0, 2))
 

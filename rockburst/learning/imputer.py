@@ -22,7 +22,10 @@ Predict = Callable[[np.ndarray], np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class Imputer:
-    """The training cases' numeric inputs, or their logarithms, as one normal distribution."""
+    """Fills in missing numbers, from a normal distribution of the training cases' inputs.
+
+    An input that the task marks `log` is modelled by its logarithm.
+    """
 
     task: Task
     mean: np.ndarray
@@ -32,6 +35,7 @@ class Imputer:
 
     @classmethod
     def of(cls, task: Task, inputs: np.ndarray) -> Self:
+        """Fit the distribution to inputs of shape (cases, the task's inputs). NaN is missing."""
         values = _transformed(task, inputs)
         known = ~np.isnan(values)
         mean = np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1)
@@ -44,7 +48,7 @@ class Imputer:
         return cls(task, mean, covariance, numeric)
 
     def imputed(self, inputs: np.ndarray) -> np.ndarray:
-        """The inputs, with each missing number replaced by its likeliest value."""
+        """Return the inputs, with each missing number replaced by its likeliest value."""
         gaps = np.isnan(inputs) & self.numeric
         if not gaps.any():
             return inputs
@@ -56,7 +60,13 @@ class Imputer:
     def average(
         self, predict: Predict, measured: Measurements, used: Sequence[str] | None = None
     ) -> np.ndarray:
-        """`predict` for each row, averaged over the doubt in the `used` inputs, or in all."""
+        """Predict for each row, as the mean over the values that its doubtful inputs could have.
+
+        Args:
+            predict: Gives probabilities of shape (rows, grades) for inputs with no doubt.
+            measured: The rows. An input is doubtful if it is missing, or has a range or deviation.
+            used: The inputs that `predict` reads, if not all. No other is varied.
+        """
         missing, stated = np.isnan(measured.values), measured.uncertain
         if 0 < len(measured) <= ROWS_AT_ONCE and not (missing | stated).any():
             return predict(measured.values)
@@ -73,11 +83,11 @@ class Imputer:
         return probabilities
 
     def versions(self, row: Measurements) -> np.ndarray:
-        """The inputs of 64 equally likely versions of one row."""
+        """Draw 64 equally likely versions of one row, in an array of shape (64, inputs)."""
         return self._versions(row, _sobol(len(self.mean), 64))[:, 0]
 
     def _versions(self, measured: Measurements, shares: np.ndarray) -> np.ndarray:
-        """The rows with each input at these quantiles: (versions, rows, inputs)."""
+        """Put each doubtful input at the quantiles `shares`. Returns (versions, rows, inputs)."""
         from scipy.special import ndtri
 
         scores = ndtri(shares)
@@ -106,8 +116,10 @@ class Imputer:
         for column in columns:
             each, values = self.task.inputs[column], versions[..., column]
             values = np.exp(values) if each.log else values
-            if each.below and not gap[upper := self.task.input_names.index(each.below)]:
-                values = np.minimum(values, versions[..., upper] / 2)
+            if each.below:
+                upper = self.task.input_names.index(each.below)
+                if not gap[upper]:
+                    values = np.minimum(values, versions[..., upper] / 2)
             versions[..., column] = self._possible(values, column)
         return versions
 
@@ -132,6 +144,7 @@ class Imputer:
             used &= ~contrary
 
     def _possible(self, values: np.ndarray, column: int) -> np.ndarray:
+        """Clip the values of one input to its limits."""
         each = self.task.inputs[column]
         return np.clip(values, *(each.limits or (TINY if each.log else -np.inf, np.inf)))
 
@@ -141,14 +154,15 @@ def _transformed(task: Task, inputs: np.ndarray) -> np.ndarray:
 
 
 def logarithms(values: np.ndarray, which: np.ndarray) -> np.ndarray:
-    """The values, with these columns in logarithms. Zero or less counts as very small."""
+    """Take logarithms in the columns that `which` marks. Zero or less counts as very small."""
     return np.where(which, np.log(np.maximum(values, TINY)), values)
 
 
 def rows_alike(marks: np.ndarray) -> Iterator[np.ndarray]:
-    """The numbers of each set of rows that have the same marks."""
+    """Group the equal rows of a boolean matrix, and yield the row numbers of each group."""
     if not marks.any():
-        yield from [np.arange(len(marks))] * bool(len(marks))
+        if len(marks):
+            yield np.arange(len(marks))
         return
     packed = np.ascontiguousarray(np.packbits(marks, axis=1))
     _, kinds, sizes = np.unique(
@@ -158,14 +172,18 @@ def rows_alike(marks: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _count(doubtful: np.ndarray, stated: np.ndarray) -> int:
-    """How many versions a row needs. A stated range deserves more than a guess at a gap does."""
-    wanted = max(4 * 2 ** int(doubtful.sum()), 32 * int(stated.any()))
-    return min(wanted, 64) if doubtful.any() else 1
+    """Choose how many versions a row gets. A stated range gets more than a missing value."""
+    if not doubtful.any():
+        return 1
+    wanted = 4 * 2 ** int(doubtful.sum())
+    if stated.any():
+        wanted = max(wanted, 32)
+    return min(wanted, 64)
 
 
 @cache
 def _sobol(dimensions: int, count: int) -> np.ndarray:
-    """Points that fill a unit cube evenly, with one in the middle of each step on every axis."""
+    """Return points that fill a unit cube evenly: one in the middle of each step of each axis."""
     if not dimensions:
         return np.empty((count, 0))
     from scipy.stats import qmc

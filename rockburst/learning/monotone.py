@@ -26,9 +26,10 @@ class MonotoneTrees(Ordinal):
 
     def _exceeds(self, X: np.ndarray) -> np.ndarray:
         columns = self._columns(X)
-        return np.column_stack([self._ask(model, columns) for model in self.models_]).clip(0, 1)
+        return np.column_stack([self._predict(model, columns) for model in self.models_]).clip(0, 1)
 
-    def _ask(self, model: Any, columns: np.ndarray) -> np.ndarray:
+    def _predict(self, model: Any, columns: np.ndarray) -> np.ndarray:
+        """Return one threshold's chance of being exceeded in each row."""
         return model.predict(columns)
 
     def _columns(self, X: np.ndarray) -> np.ndarray:
@@ -43,6 +44,15 @@ class MonotoneTrees(Ordinal):
     def _train(
         self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, signs: list[int], grade: int
     ) -> Any:
+        """Fit the model of one threshold.
+
+        Args:
+            X: The columns, of shape (rows, columns).
+            above: 1 for each row whose grade exceeds the threshold, and otherwise 0.
+            weights: Each row's weight.
+            signs: For each column, 1 if it may only raise the answer, -1 if only lower it, or 0.
+            grade: The grade just below the threshold.
+        """
         raise NotImplementedError
 
 
@@ -82,7 +92,7 @@ class MonotoneForest(MonotoneTrees):
                 trees.append(tree.fit(inputs, above, weights, check_input=False))
         return Trees.from_estimators(trees)
 
-    def _ask(self, model: Any, columns: np.ndarray) -> np.ndarray:
+    def _predict(self, model: Any, columns: np.ndarray) -> np.ndarray:
         return model.mean(columns)[:, 0]
 
 

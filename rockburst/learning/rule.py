@@ -26,13 +26,15 @@ class Rule(ClassifierMixin, BaseEstimator):
         self.features = features
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        """Count the grades of the training cases in each band of the criterion."""
         if not (self.task and self.features):
             raise Inapplicable(f"the {self.criterion} criterion cannot be a meta-model")
         criteria = {criterion.name: criterion for criterion in self.task.criteria}
         if self.criterion not in criteria:
             raise Inapplicable(f"task={self.task.name} has no criterion {self.criterion}")
         self.criterion_ = criteria[self.criterion]
-        if (needed := self.criterion_.feature) not in self.features:
+        needed = self.criterion_.feature
+        if needed not in self.features:
             raise Inapplicable(f"the {self.criterion} criterion needs {needed} among its inputs")
         self.column_, levels = self.features.index(needed), len(self.task.grades)
         counts = confusion(y, self._bands(X), levels).T + np.eye(levels)
@@ -41,9 +43,11 @@ class Rule(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        """Return the grades' shares in each row's band, in an array of shape (rows, grades)."""
         return self.shares_[self._bands(X)]
 
     def predict(self, X: np.ndarray) -> np.ndarray:
+        """Return the commonest grade in each row's band."""
         return self.predict_proba(X).argmax(axis=1)
 
     def _bands(self, X: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 from rockburst.errors import UserError
 from rockburst.learning.scores import gaps
 from rockburst.model.answer import Answer
+from rockburst.task.language import _
 
 CERTAIN = 2.0
 """A plausibility above any probability."""
@@ -15,15 +16,20 @@ CERTAIN = 2.0
 
 @dataclass(frozen=True, eq=False)
 class Caution:
+    """The rule that turns probabilities into a grade to plan for and a range of grades."""
+
     risk: float
     """The chance that `plan_for` may be exceeded."""
     calibration: np.ndarray
-    """Probabilities times this matrix are as sure as the model has proved to be, and no surer."""
+    """A matrix of shape (grades, grades). Probabilities times it are the calibrated chances."""
     threshold: float
     """The least plausibility that a grade needs to be in the range."""
 
     def answer(self, probabilities: np.ndarray, risk: float | None = None) -> Answer:
-        """Another `risk` gives another plan. The range grows to hold that, and never shrinks."""
+        """Give the likeliest grade, the plan and the range, for probabilities of (rows, grades).
+
+        Another `risk` gives another plan. The range grows to hold that plan, and never shrinks.
+        """
         grade, chances = probabilities.argmax(axis=1), probabilities @ self.calibration
         inside = _plausibility(chances, grade, self.risk) >= self.threshold
         plan_for = _plan(chances, grade, risk or self.risk)
@@ -35,7 +41,14 @@ class Caution:
 def calibrate(
     probabilities: np.ndarray, truth: np.ndarray, *, risk: float, level: float
 ) -> Caution:
-    """Learn how far to trust a model, from its probabilities for rows that it had not seen."""
+    """Learn how far to trust a model, from its probabilities for cases that it had not seen.
+
+    Args:
+        probabilities: Of shape (cases, grades).
+        truth: Each case's observed grade, from 0.
+        risk: The chance that the plan may be exceeded.
+        level: The share of cases whose grade the range should hold.
+    """
     check_level(level, len(truth))
     outcomes = np.eye(probabilities.shape[1])[truth]
     calibration = _calibration(probabilities, outcomes)
@@ -50,9 +63,14 @@ def with_range(
     risk: float,
     level: float,
 ) -> Caution:
-    """The caution whose range holds `level` of the outcomes: a conformal prediction.
+    """Make a `Caution` whose range holds `level` of the outcomes, by conformal prediction.
 
-    `outcomes` has the shape of `probabilities`, and gives each row's truth a weight of 1 in all.
+    Args:
+        probabilities: Of shape (cases, grades).
+        outcomes: Of the same shape. Each row sums to 1, and is one-hot where the grade is known.
+        calibration: The calibration matrix, of shape (grades, grades).
+        risk: The chance that the plan may be exceeded.
+        level: The share of the outcomes that the range should hold.
     """
     plausibility = _plausibility(probabilities @ calibration, probabilities.argmax(axis=1), risk)
     order = np.argsort(-plausibility, axis=None)
@@ -62,16 +80,19 @@ def with_range(
 
 
 def check_risk(risk: float) -> None:
+    """Refuse a risk that is not between 0 and 1."""
     if not 0 < risk < 1:
-        raise UserError(f"The risk is a chance above 0 and below 1, such as 0.2, not {risk}.")
+        message = _("The risk is a chance above 0 and below 1, such as 0.2, not {risk}.")
+        raise UserError(message.format(risk=risk))
 
 
 def cases_needed(level: float) -> int:
-    """The fewest cases on which a range can be calibrated to this level."""
+    """Return the fewest cases on which a range can be calibrated to this level."""
     return ceil(round(level / (1 - level), 6))
 
 
 def check_level(level: float, cases: int) -> None:
+    """Refuse a level that this number of cases is too small to calibrate."""
     if cases < cases_needed(level):
         raise UserError(
             f"caution.level={level} needs at least {cases_needed(level)} cases to "
@@ -80,14 +101,14 @@ def check_level(level: float, cases: int) -> None:
 
 
 def chance_above(probabilities: np.ndarray) -> np.ndarray:
-    """The chance that each grade is exceeded."""
+    """Return the chance that each grade is exceeded. The grades are the last axis."""
     return 1 - np.cumsum(probabilities, axis=-1)
 
 
 def _calibration(probabilities: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
-    """A mix of taking each stated grade at its word, and of what came true when it was stated.
+    """Fit the calibration matrix: a blend of the identity and the soft confusion matrix.
 
-    The mix is the one with the lowest RPS. It is the identity for a model that was not too sure,
+    The blend is the one with the lowest RPS. It is the identity for a model that was not too sure,
     and the confusion matrix for one that is always certain.
     """
     levels = outcomes.shape[1]
@@ -102,15 +123,16 @@ def _calibration(probabilities: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
 
 
 def _plan(chances: np.ndarray, grade: np.ndarray, risk: float) -> np.ndarray:
-    """The lowest grade whose chance of being exceeded is at most `risk`, and at least `grade`."""
+    """Find the lowest grade that is exceeded with a chance of at most `risk`, from `grade` up."""
     too_likely = np.round(chance_above(chances)[:, :-1], 12) > risk
     return np.maximum(too_likely.sum(axis=1), grade)
 
 
 def _plausibility(chances: np.ndarray, grade: np.ndarray, risk: float) -> np.ndarray:
-    """Chances with their dips filled, so that any threshold leaves adjacent grades.
+    """Score each grade for the range, so that any threshold on the score leaves adjacent grades.
 
-    The most likely grade and the plan are always in the range.
+    The scores are the chances with their dips filled. The most likely grade and the plan get
+    a score above any threshold.
     """
     levels, plan_for = np.arange(chances.shape[1]), _plan(chances, grade, risk)
     # A trace of each grade leaks to its neighbours, which ranks grades that were given 0.
@@ -122,5 +144,5 @@ def _plausibility(chances: np.ndarray, grade: np.ndarray, risk: float) -> np.nda
 
 
 def _needed(level: float, cases: int) -> int:
-    """How many calibration cases must be got right, for this share of new ones to be."""
+    """Count the calibration cases that a range must hold, to hold `level` of new cases."""
     return ceil(round(level * (cases + 1), 6))

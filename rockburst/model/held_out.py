@@ -1,4 +1,4 @@
-"""What a recipe said about rows that it had not seen. Its caution and learning are set by this."""
+"""Out-of-fold probabilities, which calibrate a model's plan and its learning from a site."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,11 @@ from rockburst.model.caution import Caution, calibrate
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """Training rows, and what the recipe said about each when it was fitted without its fold."""
+    """Training rows, each with its probabilities from a model that was fitted without its fold."""
 
     rows: Rows
     probabilities: np.ndarray
 
     def calibrated(self, *, risk: float, level: float) -> Caution:
-        """The caution that these answers call for."""
+        """Calibrate a plan at this `risk`, and a range at this `level`, on these rows."""
         return calibrate(self.probabilities, self.rows.grades, risk=risk, level=level)

@@ -23,6 +23,8 @@ UNKNOWN_CATEGORY = -1
 
 @dataclass(frozen=True)
 class Grade:
+    """One level of a task's scale, such as `light`, with the other ways in which it is written."""
+
     name: str
     spellings: tuple[str, ...] = ()
     meaning: str = ""
@@ -63,12 +65,14 @@ class Quantity:
 
     @property
     def label(self) -> str:
-        """What a page calls it."""
+        """Return what a page calls it: its symbol, or else its title or its name."""
         return self.symbol or self.title or self.name
 
 
 @dataclass(frozen=True)
 class Input(Quantity):
+    """A measured quantity that a table gives, such as σθ."""
+
     kind: Literal["number", "category"] | None = None
     """None until a table of cases has shown which it is."""
     limits: tuple[float, float] | None = None
@@ -81,12 +85,14 @@ class Input(Quantity):
 
 @dataclass(frozen=True)
 class Derived(Quantity):
+    """A feature that a formula works out from inputs, such as σθ/σc."""
+
     formula: str = ""
 
 
 @dataclass(frozen=True)
 class Probes:
-    """Realistic rows on which a model is checked for calling more load safer."""
+    """A grid of realistic rows, on which a model is checked against the task's directions."""
 
     values: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """Every combination of these values of inputs or derived features is one row."""
@@ -96,6 +102,8 @@ class Probes:
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """What a table means: its grades, inputs, derived features and empirical criteria."""
+
     name: str
     grades: tuple[Grade, ...]
     """From the mildest to the worst."""
@@ -125,34 +133,40 @@ class Task:
 
     @cached_property
     def key(self) -> str:
+        """Return a hash of everything that the task says."""
         return digest(asdict(self))
 
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
+        """Return the inputs and the derived features, by name."""
         return {quantity.name: quantity for quantity in (*self.inputs, *self.derived)}
 
     @cached_property
     def grade_names(self) -> tuple[str, ...]:
+        """Return the names of the grades, from the mildest."""
         return tuple(grade.name for grade in self.grades)
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
+        """Return the names of the inputs, in the order of an array's columns."""
         return tuple(each.name for each in self.inputs)
 
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
-        """The inputs, then the derived features."""
+        """Return the names of the inputs, and then those of the derived features."""
         return tuple(self.quantities)
 
     @cached_property
     def probability_names(self) -> tuple[str, ...]:
+        """Return the names of an answer's columns of probabilities, such as `p_light`."""
         return tuple(f"p_{name}" for name in self.grade_names)
 
     def is_category(self, name: str) -> bool:
+        """Tell whether this feature is a category, and not a number."""
         return getattr(self[name], "kind", None) == "category"
 
     def features(self, inputs: np.ndarray, names: Sequence[str] | None = None) -> np.ndarray:
-        """The named features, or all of them, from an array of inputs."""
+        """Work out the named features, or all, from (rows, inputs). Returns (rows, features)."""
         names = self.feature_names if names is None else names
         columns = dict(zip(self.input_names, inputs.T, strict=True))
         for feature in self.derived:
@@ -160,7 +174,7 @@ class Task:
         return np.column_stack([columns[name] for name in names])
 
     def sources(self, features: Iterable[str]) -> tuple[str, ...]:
-        """The inputs that these features are made of."""
+        """List the inputs that these features are made of."""
         names = set(features)
         for feature in reversed(self.derived):
             if feature.name in names:
@@ -168,15 +182,16 @@ class Task:
         return tuple(name for name in self.input_names if name in names)
 
     def made_of(self, inputs: Iterable[str]) -> list[str]:
-        """The features that need no inputs but these."""
+        """List the features that can be worked out from these inputs alone."""
         given = set(inputs)
         return [name for name in self.feature_names if given.issuperset(self.sources([name]))]
 
     def numbers_made_of(self, inputs: Iterable[str]) -> list[str]:
+        """List the numeric features that can be worked out from these inputs alone."""
         return [name for name in self.made_of(inputs) if not self.is_category(name)]
 
     def requiring(self, names: Iterable[str]) -> Self:
-        """This task, with every input that is not among these made optional."""
+        """Copy this task, and make optional every input that is not among these."""
         needed = set(names)
         inputs = [
             each if each.name in needed else replace(each, optional=True) for each in self.inputs
@@ -184,7 +199,7 @@ class Task:
         return replace(self, inputs=tuple(inputs))
 
     def encode(self, table: pd.DataFrame) -> np.ndarray:
-        """The array of inputs, from a table of numbers and of categories' names."""
+        """Turn a table of numbers and of categories' names into an array of (rows, inputs)."""
         columns = [
             positions(table[each.name], each.categories, UNKNOWN_CATEGORY)
             if each.kind == "category"
@@ -194,7 +209,7 @@ class Task:
         return np.column_stack(columns)
 
     def decode(self, inputs: np.ndarray) -> pd.DataFrame:
-        """The inverse of `encode`. An unknown category becomes a missing one."""
+        """Turn an array of inputs back into a table. An unknown category becomes a missing one."""
         table = pd.DataFrame(inputs, columns=list(self.input_names))
         for each in self.inputs:
             if each.kind == "category":

@@ -22,7 +22,7 @@ RESERVED = (
 
 
 def make_task(values: Mapping[str, Any]) -> Task:
-    """Check the values, and expand their short forms.
+    """Build a task from plain values, or raise a `UserError` that says what is wrong with them.
 
     Grades, inputs, derived features and criteria may each be a list, or a mapping by name. An
     entry of a list may be a bare name, a derived feature a bare formula, and `extra` adds inputs.
@@ -45,7 +45,7 @@ def make_task(values: Mapping[str, Any]) -> Task:
 
 @cache
 def shipped_task(name: str = "design") -> Task:
-    """One of the tasks in `conf/task/`."""
+    """Load one of the tasks in `conf/task/`."""
     return make_task(shipped("task", name))
 
 
@@ -55,12 +55,15 @@ def _schema() -> TypeAdapter[Task]:
 
 
 def _entries(section: Any) -> list[dict[str, Any]]:
+    """Expand a section's short forms into a list of mappings, each with a `name`."""
     if isinstance(section, Mapping):
         return [
             {"name": str(name), **(each if isinstance(each, Mapping) else _formula(each))}
             for name, each in section.items()
         ]
-    listed = section if isinstance(section, list | tuple) else [section] * (section is not None)
+    if section is None:
+        return []
+    listed = section if isinstance(section, list | tuple) else [section]
     return [dict(each) if isinstance(each, Mapping) else {"name": str(each)} for each in listed]
 
 
@@ -69,6 +72,7 @@ def _formula(text: Any) -> dict[str, Any]:
 
 
 def _check(task: Task) -> None:
+    """Refuse a task that contradicts itself, or that names something which it does not have."""
     if not 2 <= len(task.grades) <= MAX_GRADES:
         raise UserError(
             f"task.grades must list 2 to {MAX_GRADES} grades from the mildest, "
@@ -104,7 +108,8 @@ def _check(task: Task) -> None:
         criterion.check(len(task.grades))
     task.features(np.ones((1, len(task.inputs))), task.input_names)  # refuses a wrong formula
     for feature in task.derived:
-        if not (sources := task.sources([feature.name])):
+        sources = task.sources([feature.name])
+        if not sources:
             raise UserError(f"The formula of {feature.name} names no input.")
         for name in filter(task.is_category, sources):
             raise UserError(f"The formula of {feature.name} cannot use the category {name}.")

@@ -5,6 +5,7 @@ from functools import lru_cache
 from rockburst.errors import UserError
 from rockburst.task.cells.numerals import quoted
 from rockburst.task.definition import Task
+from rockburst.task.language import _
 from rockburst.task.spelling import key, resembles, spellings
 
 
@@ -12,7 +13,12 @@ from rockburst.task.spelling import key, resembles, spellings
 def match_columns(
     task: Task, headers: tuple[str, ...]
 ) -> tuple[dict[str, int], list[tuple[str, int]]]:
-    """Find the position of each input's column, and of other columns that resemble an input."""
+    """Find each input's column among these headers.
+
+    Returns:
+        The position of each input that has a column, and pairs of an input's name and the
+        position of another column that only resembles it.
+    """
     places, keys = {}, [key(header) for header in headers]
     exact = [header in task.quantities for header in headers]
     for each in task.inputs:
@@ -25,8 +31,13 @@ def match_columns(
             others = {key(text) for text in spellings(each)} | {key(each.name + each.unit)}
             found = [p for p, text in enumerate(keys) if text in others and not exact[p]]
         if len(found) > 1:
-            rivals = " and ".join(quoted(headers[place]) for place in found)
-            raise UserError(f"The columns {rivals} both mean {each.name}. Keep one.")
+            raise UserError(
+                _("The columns {first} and {second} both mean {name}. Keep one.").format(
+                    first=quoted(headers[found[0]]),
+                    second=quoted(headers[found[1]]),
+                    name=each.name,
+                )
+            )
         if found:
             places[each.name] = found[0]
     lookalikes = [

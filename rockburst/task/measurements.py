@@ -8,7 +8,7 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
-    """Three arrays of the shape (rows, the task's inputs)."""
+    """Rows of inputs with their uncertainty, as three arrays of the shape (rows, inputs)."""
 
     values: np.ndarray
     """Each value, or the middle of its range, or its mean. NaN is missing."""
@@ -31,5 +31,5 @@ class Measurements:
 
     @property
     def uncertain(self) -> np.ndarray:
-        """Which values are given as a range or with a deviation."""
+        """Mark the values that are given as a range or with a deviation."""
         return (self.half_ranges > 0) | (self.deviations > 0)

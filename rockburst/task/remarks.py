@@ -29,7 +29,7 @@ def joined(*remarks: np.ndarray) -> np.ndarray:
 
 
 def _both(earlier: str, later: str) -> str:
-    """A value that was derived from another repeats that one's remarks, which are said once."""
+    """Join two remarks without repeats. A derived value repeats those of its source."""
     if not earlier:
         return later
     return "; ".join(dict.fromkeys([*earlier.split("; "), *later.split("; ")]))

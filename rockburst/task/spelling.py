@@ -40,12 +40,12 @@ def spellings(quantity: Quantity) -> tuple[str, ...]:
 def resembles(header: str, names: Iterable[str]) -> bool:
     """Tell whether a header has one of these names among its words, or is a misspelling of one."""
     runs, stem = _pieces(header[:LONGEST])
-    return any(key(name) in runs or _slip(stem, _letters(name)) for name in names)
+    return any(key(name) in runs or _is_typo(stem, _letters(name)) for name in names)
 
 
 @lru_cache(maxsize=64)
 def _pieces(header: str) -> tuple[set[str], str]:
-    """Every run of a header's words, and its letters up to the first bracket."""
+    """Return every run of a header's words, and its letters up to the first bracket."""
     parts = words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header))
     runs = {
         "".join(parts[start:end])
@@ -60,8 +60,8 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", folded(text))
 
 
-def _slip(typed: str, name: str) -> bool:
-    """Whether one letter is dropped, added, changed or swapped with the next."""
+def _is_typo(typed: str, name: str) -> bool:
+    """Tell whether `typed` is `name` with one letter dropped, added, changed or swapped."""
     if len(name) < 3 or abs(len(typed) - len(name)) > 1 or not name.isascii():
         return False
     at = next((i for i, (a, b) in enumerate(zip(typed, name, strict=False)) if a != b), None)

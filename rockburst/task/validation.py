@@ -43,20 +43,20 @@ def measure(task: Task, frame: pd.DataFrame) -> Measurements:
     }
     for name, place in lookalikes:
         if (np.isnan(columns[name].values) & frame.iloc[:, place].notna().to_numpy()).any():
-            unit = f" and give it in {task[name].unit}" if task[name].unit else ""
-            raise UserError(
-                f"The column {quoted(frame.columns[place])} looks like {name}, which is missing. "
-                f"Call it {name}{unit}, or leave it out."
-            )
+            raise UserError(_misnamed(quoted(frame.columns[place]), task[name]))
     if not places:
-        raise UserError(f"The input has none of the columns {', '.join(task.input_names)}.")
+        raise UserError(
+            _("The input has none of the columns {names}.").format(
+                names=_(", ").join(task.input_names)
+            )
+        )
     _refuse(_("Some rows cannot be graded:"), find_problems(task, columns))
     return stacked(task, columns)
 
 
 def settle(task: Task, frame: pd.DataFrame) -> Task:
     """Decide from these cases which inputs are numbers, and list the categories of the others."""
-    places, _ = match_columns(task, tuple(map(str, frame.columns)))
+    places = match_columns(task, tuple(map(str, frame.columns)))[0]
     inputs = [
         settled(each, frame.iloc[:, places[each.name]]) if each.name in places else each
         for each in task.inputs
@@ -130,6 +130,20 @@ def impossible(each: Quantity, column: Column) -> dict[int, str]:
         for row in np.flatnonzero(wrong).tolist():
             reasons[row] = _outside(each, values[row], low, high)
     return reasons
+
+
+def _misnamed(header: str, missing: Quantity) -> str:
+    if missing.unit:
+        message = _(
+            "The column {header} looks like {name}, which is missing. "
+            "Call it {name} and give it in {unit}, or leave it out."
+        )
+    else:
+        message = _(
+            "The column {header} looks like {name}, which is missing. "
+            "Call it {name}, or leave it out."
+        )
+    return message.format(header=header, name=missing.name, unit=missing.unit)
 
 
 def _outside(each: Quantity, value: float, low: float, high: float) -> str:
