@@ -2,6 +2,7 @@ defaults:
   - _self_
   - task: design
   - data: auto
+  - preprocess: none
   - sampler: none
   - learner: rf
   - fusion: none

@@ -1,2 +1,2 @@
 defaults: [none, _self_]
-search: random
+search: {_target_: optuna.samplers.RandomSampler}

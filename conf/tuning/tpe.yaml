@@ -1,2 +1,2 @@
 defaults: [none, _self_]
-search: tpe
+search: {_target_: optuna.samplers.TPESampler}

@@ -5,13 +5,18 @@ Each class is built with its parameters, and asked what it makes of them.
 
 import inspect
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from experiments.config.checks.ignored import ignored_parameter, native_parameters
+from experiments.config.checks.ignored import (
+    ignored_parameter,
+    native_parameters,
+    validate_parameters,
+)
 from experiments.config.checks.schema import FusionParams
 from experiments.config.checks.validation import validate
 from experiments.config.options import Config, suggestion
@@ -20,18 +25,19 @@ from experiments.config.provenance import OURS, follow
 from rockburst.errors import MissingLibrary, UserError
 from rockburst.learning.fusion import Fusion
 from rockburst.learning.libraries import explaining_missing_libraries
-from rockburst.learning.recipe import Component, Learner, Tuning
+from rockburst.learning.recipe import Component, Learner, Step, Tuning, learners_own
 from rockburst.learning.weights import weights_keyword
 
 GIVEN_BY_THE_SWEEP = ("features", "task")
 
 
 def check_classes(points: list[Point]) -> None:
-    """Raise a `UserError` if a learner, sampler or fusion of these points has a wrong parameter."""
+    """Raise a `UserError` if any class or search of these points has a wrong parameter."""
     checks = {repr(check): check for point in points for check in _checks(point)}
     with _imported_afresh({target for point in points for target in point.recipe.targets}):
         for check in checks.values():
-            with suppress(MissingLibrary):  # Its points will be skipped, with that reason.
+            # The points that lack a library will be skipped, with that reason.
+            with suppress(MissingLibrary), warnings.catch_warnings(action="ignore"):
                 check()
 
 
@@ -53,21 +59,26 @@ def _checks(point: Point) -> Iterator[partial[None]]:
     recipe, grades = point.recipe, len(point.dataset.cases.task.grades)
     yield partial(_check_fusion, recipe.fusion, recipe.meta)
     if recipe.meta:
-        yield partial(_check_learner, recipe.meta, None, grades)
+        yield partial(_check_learner, recipe.meta, {}, grades)
     for member in recipe.members:
-        yield partial(_check_learner, member.learner, member.tuning, grades)
+        space = member.tuning.space if member.tuning else {}
+        yield partial(_check_learner, member.learner, learners_own(space), grades)
+        for step in member.preprocess:
+            yield partial(_check_step, step, step.own(space))
+        if member.tuning:
+            yield partial(_check_search, member.tuning)
         if member.sampler:
             yield partial(_check_sampler, member.sampler)
 
 
-def _check_learner(learner: Learner, tuning: Tuning | None, grades: int) -> None:
+def _check_learner(learner: Learner, space: Config, grades: int) -> None:
     who = f"Learner {learner.name}"
     seeded = {learner.seed_param: 0} if learner.seed_param else {}
     if learner.target.startswith("rockburst."):
         for name in learner.params.keys() & GIVEN_BY_THE_SWEEP:
             raise UserError(f"{who}: the sweep gives it `{name}`. Set {name}= instead.")
     reasons = []
-    for searched in _corners(tuning.space if tuning else {}):
+    for searched in _corners(space):
         params = seeded | learner.params | searched
         estimator = _build(who, learner, params)
         reasons.append(ignored_parameter(estimator, params, grades))
@@ -84,6 +95,39 @@ def _check_learner(learner: Learner, tuning: Tuning | None, grades: int) -> None
             f"{who}: balanced needs a class whose `fit` takes `sample_weight`. "
             "A sampler, such as sampler=random_over, balances the grades for any learner."
         )
+
+
+def _check_step(step: Step, space: Config) -> None:
+    who = f"The step {step.name}"
+    for searched in _corners(space):
+        built = _build(who, step, step.params | searched)
+        if not any(
+            hasattr(built, method) for method in ("transform", "fit_resample", "fit_predict")
+        ):
+            raise UserError(
+                f"{who}: {step.target} needs `transform` or, to remove rows, `fit_resample` or "
+                "`fit_predict`."
+            )
+
+
+def _check_search(tuning: Tuning) -> None:
+    from rockburst.learning.tuning import given_arguments, is_sampler  # It imports Optuna.
+
+    who, search = "The search", tuning.search
+    kind = _imported(who, search.target)
+    if is_sampler(tuning):
+        _build(who, search, search.params)
+    elif isinstance(kind, type) or not callable(kind):
+        raise UserError(f"{who}: {search.target} is no sampler of Optuna's, and no function.")
+    else:
+        arguments = search.params | given_arguments(tuning, seed=0)
+        try:
+            inspect.signature(kind).bind("objective", "bounds", **arguments)
+        except TypeError as error:
+            raise UserError(
+                f"{who}: {search.target} cannot be called ({error}). A function takes the "
+                "objective and the bounds, and may take `budget`, `seed` and keys of tuning.search."
+            ) from None
 
 
 def _check_sampler(sampler: Component) -> None:
@@ -105,16 +149,21 @@ def _check_fusion(fusion: Component, meta: Learner | None) -> None:
         validate(FusionParams, fusion.params, "fusion")
 
 
-def _build(who: str, component: Component, params: Config) -> Any:
-    if component.target.startswith("__main__."):
-        raise UserError(f"{who}: put {component.target} in a module, where workers can import it.")
+def _imported(who: str, target: str) -> Any:
+    if target.startswith("__main__."):
+        raise UserError(f"{who}: put {target} in a module, where workers can import it.")
     try:
         with explaining_missing_libraries():
-            kind = resolve_name(component.target)
+            return resolve_name(target)
     except MissingLibrary:
         raise
     except Exception as error:  # a user's module may raise anything
-        raise UserError(f"{who}: cannot import {component.target} ({error}).") from None
+        raise UserError(f"{who}: cannot import {target} ({error}).") from None
+
+
+def _build(who: str, component: Component, params: Config) -> Any:
+    """Build a class, and raise a `UserError` for a parameter that it lacks or would reject."""
+    kind = _imported(who, component.target)
     known = _parameters(kind)
     if known is not None:
         own = {name for name in params if "__" not in name}  # The rest belong to its steps.
@@ -124,9 +173,7 @@ def _build(who: str, component: Component, params: Config) -> Any:
             )
     try:
         built = component.build(**params)
-        # What scikit-learn and imbalanced-learn check first when they fit.
-        if hasattr(built, "_parameter_constraints") and hasattr(built, "_validate_params"):
-            built._validate_params()
+        validate_parameters(built)
     except MissingLibrary:
         raise
     except Exception as error:

@@ -1,5 +1,6 @@
 """A point before its cases are read: what its config says, checked."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,17 +21,15 @@ from rockburst.learning.recipe import Recipe
 from rockburst.task.definition import Task
 from rockburst.task.loading import make_task
 
-NOT_IN_NAMES = {"hydra", *Settings.model_fields} - {
-    "learner",
-    "sampler",
-    "fusion",
-    "tuning",
-    "caution",
-}
+IN_NAMES = ("learner", "preprocess", "sampler", "fusion", "tuning", "caution")
+"""A run's name shows the values that were set in these groups, and under the user's own keys."""
+NOT_IN_NAMES = {"hydra", *Settings.model_fields}.difference(IN_NAMES)
 
 
 @dataclass(frozen=True)
 class Draft:
+    """A point's checked settings, task and recipe, before its cases are read."""
+
     composition: Composition
     settings: Settings
     task: Task
@@ -61,7 +60,7 @@ class Draft:
     def _model_name(self) -> str:
         """Such as `rf/smote/none/m1 rf.max_depth=3`."""
         changes = {
-            change.key.removeprefix("learner.").replace(".params.", "."): change
+            re.sub(r"^(learner|preprocess)\.", "", change.key).replace(".params.", "."): change
             for change, reason in self.ignored.items()
             if not (reason or change.inherits or change.root in NOT_IN_NAMES)
         }
@@ -81,13 +80,16 @@ class Drafter:
         self._tasks: dict[str, Task] = {}
 
     def draft(self, composition: Composition) -> Draft:
+        """Check a point's config, and make its task and its recipe."""
         composer = self.composer
         settings = settings_of(composition, composer)
-        if (key := repr(settings.task)) not in self._tasks:
+        key = repr(settings.task)
+        if key not in self._tasks:
             self._tasks[key] = make_task(settings.task)
         task = self._tasks[key]
         subset, features = choose_features(settings.features.names, task, composition, composer)
-        labels = {axis: composition.labels[axis] for axis in MODEL_AXES} | {"features": subset}
+        labels = {axis: composition.labels[axis] or "none" for axis in MODEL_AXES}
+        labels["features"] = subset
         given = settings.data.model_dump(exclude_unset=True)
         data = composer.option("data", settings.data.kind) | given
         recipe = make_recipe(settings, features, composition, composer)

@@ -10,9 +10,11 @@ from rockburst.errors import UserError
 from rockburst.task.shipped import SHIPPED, STACK
 
 GROUPS = (
-    *("task", "data", "sampler", "learner", "fusion", "features", "tuning", "protocol"),
-    *("caution", "promotion"),
+    *("task", "data", "preprocess", "sampler", "learner", "fusion", "features", "tuning"),
+    *("protocol", "caution", "promotion"),
 )
+LISTED_GROUPS = ("learner", "preprocess")
+"""A point may have several of their options, as a pool or a chain. Each has a key of its own."""
 Config = dict[str, Any]
 
 

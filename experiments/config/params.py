@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from experiments.config.composing.overrides import leaves, written
 from experiments.config.options import Config
-from rockburst.learning.recipe import TRAITS, Component, Learner, Protocol, Recipe
+from rockburst.learning.recipe import TRAITS, Component, Learner, Protocol, Recipe, Tuning
 from rockburst.tables.options import READING
 from rockburst.task.definition import Task
 
@@ -33,14 +33,26 @@ def recipe_params(recipe: Recipe) -> Config:
     }
     if recipe.meta:
         params |= {"fusion.meta": recipe.meta.name, **_component("fusion.meta", recipe.meta)}
+    searched = first.tuning.space if first.tuning else {}
+    for step in first.preprocess:
+        fixed = {k: v for k, v in step.params.items() if k not in step.own(searched)}
+        params |= _flat(
+            f"preprocess.{step.name}", {"class": step.target, "scale": step.scale, **fixed}
+        )
     for member in recipe.members:
-        learner, search = member.learner, asdict(member.tuning) if member.tuning else {}
-        space = search.pop("space", {})
+        learner, space = member.learner, member.tuning.space if member.tuning else {}
         params |= _flat(learner.name, {k: v for k, v in learner.params.items() if k not in space})
         params |= _flat(f"learner.{learner.name}", {"class": learner.target, **_traits(learner)})
-        params |= _flat("tuning", search)
         params |= {f"tuning.space.{learner.name}.{k}": written(v) for k, v in space.items()}
+        if member.tuning:
+            params |= _search_params(member.tuning)
     return params
+
+
+def _search_params(tuning: Tuning) -> Config:
+    values = asdict(tuning) | {"search": tuning.search.target}
+    del values["space"]
+    return _flat("tuning", values) | _flat("tuning.search", tuning.search.params)
 
 
 def protocol_params(protocol: Protocol) -> Config:

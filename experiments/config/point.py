@@ -14,8 +14,8 @@ from rockburst.evaluation.scoring import Evaluation
 from rockburst.learning.recipe import Protocol, Recipe
 from rockburst.task.digest import digest
 
-MODEL_AXES = ("learner", "sampler", "fusion", "features", "tuning")
-USUAL = {"tuning": "none", "protocol": "site", "seed": "0"}
+MODEL_AXES = ("learner", "sampler", "fusion", "features", "tuning", "preprocess")
+USUAL = {"tuning": "none", "preprocess": "none", "protocol": "site", "seed": "0"}
 """The values that a run's name leaves out."""
 SEED_NAMES = ("seed", "random_seed", "random_state")
 SHARED_CODE = ("rockburst.evaluation.scoring", "rockburst.serving")
@@ -23,6 +23,8 @@ SHARED_CODE = ("rockburst.evaluation.scoring", "rockburst.serving")
 
 @dataclass(frozen=True, eq=False)
 class Point:
+    """One combination of a sweep's options, which becomes one run."""
+
     labels: dict[str, str]
     """The option chosen on each of `MODEL_AXES`."""
     recipe: Recipe
@@ -53,20 +55,23 @@ class Point:
 
     @cached_property
     def name(self) -> str:
+        """The run's name: the model's, with the protocol and the seed if they are unusual."""
         unusual = [
             f"{k}={self.params[k]}" for k in ("protocol", "seed") if self.params[k] != USUAL[k]
         ]
-        return " ".join([self.model_name, *unusual, *["clean"] * self.protocol.clean])
+        if self.protocol.clean:
+            unusual.append("clean")
+        return " ".join([self.model_name, *unusual])
 
     @cached_property
     def recipe_key(self) -> str:
-        """The same for every seed."""
+        """A hash of the recipe that is the same for every seed."""
         recipe = _unseeded(asdict(self.recipe), self.recipe.members[0].seed)
         return digest(self.labels, recipe, self.params.get("features.formulas"))
 
     @cached_property
     def comparison(self) -> str:
-        """The same for runs on the same cases and folds."""
+        """A hash that is the same for all runs on the same cases and folds."""
         cases = self.dataset.cases
         return digest(cases.hash, _folds(cases, replace(self.protocol, local_cases=())))
 
@@ -82,6 +87,7 @@ class Point:
         return digest(self.params, self.recipe_key, task, self.comparison, self.code)
 
     def evaluation(self) -> Evaluation:
+        """Make the job that fits and scores this point. Raise `Inapplicable` if it cannot."""
         cases, member = self.dataset.cases, self.recipe.members[0]
         sampling = (member.sampler, member.seed) if self.protocol.samples_first else ()
         splits = _make_splits(cases, self.protocol, *sampling)

@@ -11,7 +11,7 @@ from experiments.config.composing.overrides import MAX_POINTS, Setting
 from experiments.config.options import Config
 from rockburst.errors import UserError
 
-NAMED_BY_TAGS = {"sampler", "learner", "fusion", "features"}
+NAMED_BY_TAGS = {"preprocess", "sampler", "learner", "fusion", "features"}
 SEARCHES = "the preset's `searches`"
 Axes = dict[str, list[Setting]]
 """For each key, the settings that are swept."""
@@ -51,7 +51,10 @@ def expand(preset: Preset, source: str, given: Axes, swept: Axes) -> Iterator[Co
                 for setting in settings
                 if setting.key in NAMED_BY_TAGS and setting.key in own
             )
-            yield Combination(list(settings), tags if same else {})
+            added_steps = "preprocess" not in own and any(
+                setting.key == "preprocess" and setting.value != "none" for setting in settings
+            )
+            yield Combination(list(settings), tags if same and not added_steps else {})
 
 
 def defaults(preset: Preset, protocol: str) -> list[Setting]:

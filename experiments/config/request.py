@@ -16,7 +16,7 @@ from experiments.config.presets import Axes, Combination
 from rockburst.errors import UserError
 
 SWEEPER_PARAMS = "hydra.sweeper.params."
-CHOOSE_POINTS = {"experiment", "sampler", "learner", "fusion", "features", "tuning"}
+CHOOSE_POINTS = {"experiment", "preprocess", "sampler", "learner", "fusion", "features", "tuning"}
 BEFORE_POINTS = ("experiment", "hydra")
 """These decide which points there are and where they run, so no point can set them."""
 

@@ -11,7 +11,7 @@ import numpy as np
 from rockburst.errors import Inapplicable
 from rockburst.evaluation.splits import Folds, Split
 from rockburst.learning.packing import pack
-from rockburst.learning.recipe import Component, MemberRecipe, Recipe
+from rockburst.learning.recipe import MemberRecipe, Preparation, Recipe
 from rockburst.learning.scores import forecast_scores
 from rockburst.task.digest import digest
 
@@ -30,7 +30,7 @@ class Job(typing.Protocol):
         """A hash of everything that the result depends on, apart from the code."""
 
     @property
-    def recipe(self) -> Component | MemberRecipe | Recipe:
+    def recipe(self) -> Preparation | MemberRecipe | Recipe:
         """What is fitted. It names the classes whose code the result depends on."""
 
     def __call__(self, compute: Compute) -> Any: ...
@@ -53,28 +53,29 @@ class Fitted:
     """Probabilities for the rows on which reversals are sought."""
     importances: dict[str, float] = field(default_factory=dict)
     """The estimator's own measure of each feature, if it has one."""
+    preprocessing: list[dict] = field(default_factory=list)
+    """For each step of preprocessing, the rows and columns that it kept, dropped and made."""
     member: bytes = b""
     """The fitted member, packed for storage."""
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """A job that imputes and resamples the training rows, once for all fits with this sampler."""
+    """A job that imputes, preprocesses and resamples the training rows, once for all learners."""
 
-    recipe: Component
-    seed: int
+    recipe: Preparation
     split: Split
     without: Folds
 
     @cached_property
     def key(self) -> str:
-        return digest("sample", self.recipe, self.seed, self.split.hashes(self.without)[0])
+        return digest("sample", self.recipe, self.split.hashes(self.without)[0])
 
     def __call__(self, compute: Compute) -> Any:
         from rockburst.learning.member import prepare
 
         rows = self.split.rows[self.split.training(self.without)]
-        return prepare(self.split.task, rows, self.recipe, self.seed)
+        return prepare(self.split.task, rows, self.recipe)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,6 +173,8 @@ class Fit(MemberJob):
             every, kept["probes"] = np.split(answers, [len(rows)])
             answers, kept["trained"] = every[held], every[training]
             kept["importances"] = importance.own_importances(member)
+            if self.recipe.preprocess:
+                kept["preprocessing"] = compute(self._sample()).steps.record
             refit = partial(fit_member, split.task, self.recipe, rows[training])
             kept["member"] = pack(member, refit)
         return Fitted(answers, notes, **kept)
@@ -180,14 +183,15 @@ class Fit(MemberJob):
         """Fit the member, and give it with notes on what was adapted to its training rows."""
         from sklearn import config_context
 
-        from rockburst.learning.member import learn, prepare
+        from rockburst.learning.member import learn
 
-        recipe, split = self.untuned(compute).recipe, self.split
-        if recipe.sampler:
-            prepared = compute(Sample(recipe.sampler, recipe.seed, split, self.without))
-        else:
-            rows = split.rows[split.training(self.without)]
-            prepared = prepare(split.task, rows, None, recipe.seed)
+        untuned = self.untuned(compute)
+        recipe, sample = untuned.recipe, untuned._sample()
+        # Imputing alone is quicker than reading its result from the cache.
+        prepared = compute(sample) if recipe.sampler or recipe.preprocess else sample(compute)
         # Checking parameters is a fifth of some fits, and the final fit does it for them all.
         with config_context(skip_parameter_validation=not self.final):
-            return learn(split.task, recipe, prepared)
+            return learn(self.split.task, recipe, prepared)
+
+    def _sample(self) -> Sample:
+        return Sample(self.recipe.preparation, self.split, self.without)

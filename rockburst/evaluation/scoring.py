@@ -43,6 +43,9 @@ class Result:
     tuned: dict[str, dict[str, Any]]
     """By member, the parameters that the served model's search chose."""
     trials: list[dict]
+    """Every evaluation of those searches, in order."""
+    preprocessing: list[dict]
+    """For each of the served model's members and steps, what the step kept, dropped and made."""
     notes: list[str]
     fusion: bytes
     """The served model's fusion, packed for storage."""
@@ -159,6 +162,11 @@ class Evaluation:
             importances=permutation_importances(tested[0]),
             tuned={name: best for name, (best, _) in searches.items() if best},
             trials=[{"member": n, **t} for n, (_, trials) in searches.items() for t in trials],
+            preprocessing=[
+                {"member": name, **step}
+                for name, fitted in zip(fits, final, strict=True)
+                for step in fitted.preprocessing
+            ],
             notes=sorted(notes),
             fusion=pack(fusion, self.served.fusion_fitter(compute)),
             held_out=held_out,

@@ -37,7 +37,7 @@ def permuted(member: Member, training: Rows, tested: np.ndarray) -> np.ndarray:
 def own_importances(member: Member) -> dict[str, float]:
     """The estimator's own measure, which the papers report, as shares. Many have none."""
     own = getattr(member.classifier.estimator, "feature_importances_", None)
-    if own is None:
+    if own is None or member.transformers:  # After a transformer, a column is no longer a feature.
         return {}
     shares = np.bincount(member.columns.features, np.nan_to_num(own), len(member.features))
     return dict(zip(member.features, (shares / (shares.sum() or 1)).tolist(), strict=True))

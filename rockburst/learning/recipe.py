@@ -12,6 +12,9 @@ from rockburst.task.digest import digest
 
 DEFAULT_RISK = 0.2
 TRAITS = ("scale", "site_weights", "balanced", "seed_param", "min_per_grade", "max_cases")
+RANDOM_SEARCH = "optuna.samplers.RandomSampler"
+NAMED_SEARCHES = {"random": RANDOM_SEARCH, "tpe": "optuna.samplers.TPESampler"}
+"""Stored recipes and users' files may give these two searches by a word."""
 
 
 @dataclass(frozen=True)
@@ -27,14 +30,26 @@ class Component:
 
     @staticmethod
     def from_config(config: Mapping[str, Any]) -> Component | None:
-        """From a mapping with a `_target_`, which is null for no component."""
+        """Read a mapping with a `_target_`, which is null for no component."""
         params = {name: value for name, value in config.items() if name != "_target_"}
         return Component(config["_target_"], params) if config["_target_"] else None
 
     def build(self, **changes: Any) -> Any:
-        """An argument that is a mapping with a `_target_` is built too, as Hydra would."""
+        """Call its class with its arguments, and with these changes to them.
+
+        An argument that is a mapping with a `_target_` is built too, as Hydra would.
+        """
         with explaining_missing_libraries():
             return _built({"_target_": self.target, **self.params, **changes})
+
+    def build_seeded(self, seed: int) -> Any:
+        """Build it, and give the seed to each `random_state` in it that has no value."""
+        built = self.build()
+        if hasattr(built, "get_params"):
+            params = built.get_params()
+            unseeded = [n for n in params if n.endswith("random_state") and params[n] is None]
+            built.set_params(**dict.fromkeys(unseeded, seed))
+        return built
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -44,6 +59,8 @@ class Component:
 
 @dataclass(frozen=True)
 class Learner(Component):
+    """A classifier, with how its rows are scaled and weighed and how it is seeded."""
+
     name: str = ""
     scale: bool = False
     """Standardise the features."""
@@ -58,7 +75,7 @@ class Learner(Component):
 
     @classmethod
     def from_file(cls, name: str, file: Mapping[str, Any], paper: str | None = None) -> Self:
-        """The learner with its own parameters, or with a paper's over the library's defaults."""
+        """Read a learner with its own parameters, or with a paper's over the defaults."""
         section = file.get(paper, {}) if paper else file
         traits = {key: value for key, value in {**file, **section}.items() if key in TRAITS}
         return cls(
@@ -67,37 +84,107 @@ class Learner(Component):
 
 
 @dataclass(frozen=True)
+class Step(Component):
+    """One step of preprocessing: a transformer of columns, or a remover of training rows."""
+
+    name: str = ""
+    scale: bool = False
+    """Standardise the columns that it is given."""
+
+    @property
+    def prefix(self) -> str:
+        """What stands before the name of each of its parameters in a search."""
+        return f"preprocess.{self.name}."
+
+    def own(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Pick its own parameters out of a search's space or result, without their prefix."""
+        return {
+            n.removeprefix(self.prefix): v for n, v in values.items() if n.startswith(self.prefix)
+        }
+
+
+def learners_own(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Pick the learner's parameters out of a search's space or result, and leave the steps'."""
+    return {name: value for name, value in values.items() if not name.startswith("preprocess.")}
+
+
+@dataclass(frozen=True)
 class Tuning:
-    search: str
+    """A search for the parameters of a member's learner and of its steps."""
+
+    search: Component
+    """One of Optuna's samplers, or a function that minimises over bounds."""
     space: dict[str, Any]
     trials: int
+    """The budget: how many sets of parameters are evaluated."""
     folds: int | None
     """None uses the protocol's own folds, so that searches share their fits."""
     metric: str
+    halving: bool = False
+    """Whether the worse trials are dropped after each fold. Only a random search can do that."""
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> Self:
+        """Read what `dataclasses.asdict` gave, or an older recipe whose search is a word."""
+        search = values["search"]
+        if isinstance(search, str):
+            named = {"search": Component(NAMED_SEARCHES[search]), "halving": search == "random"}
+            return cls(**values | named)
+        return cls(**values | {"search": Component(**search)})
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What is done to training rows before a learner sees them. Learners share the result."""
+
+    steps: tuple[Step, ...]
+    features: tuple[str, ...]
+    """Those that the steps are fitted on. With no steps, it is empty."""
+    sampler: Component | None
+    seed: int
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The import paths of its classes."""
+        parts = filter(None, (*self.steps, self.sampler))
+        return tuple(target for part in parts for target in part.targets)
 
 
 @dataclass(frozen=True)
 class MemberRecipe:
-    """One learner with its sampler, features and parameters."""
+    """One learner with its preprocessing, sampler, features and parameters."""
 
     learner: Learner
     features: tuple[str, ...]
     sampler: Component | None = None
     tuning: Tuning | None = None
     seed: int = 0
+    preprocess: tuple[Step, ...] = ()
 
     @cached_property
     def key(self) -> str:
-        return digest(self.learner, self.features, self.sampler, self.tuning, self.seed)
+        """A hash of all its values."""
+        return digest(self.learner, self.features, self.preparation, self.tuning)
+
+    @property
+    def preparation(self) -> Preparation:
+        """The part of this recipe that does not depend on its learner."""
+        features = self.features if self.preprocess else ()
+        return Preparation(self.preprocess, features, self.sampler, self.seed)
 
     @property
     def targets(self) -> tuple[str, ...]:
-        return self.learner.targets + (self.sampler.targets if self.sampler else ())
+        """The import paths of its classes, and of its search."""
+        searching = self.tuning.search.targets if self.tuning else ()
+        return (*self.learner.targets, *self.preparation.targets, *searching)
 
     def tuned(self, params: dict[str, Any]) -> Self:
-        """This recipe with these parameters in place of its search."""
-        learner = replace(self.learner, params=self.learner.params | params)
-        return replace(self, learner=learner, tuning=None)
+        """Give this recipe with these parameters in place of its search."""
+        learner = replace(self.learner, params=self.learner.params | learners_own(params))
+        steps = tuple(
+            replace(each, params=each.params | each.own(params)) for each in self.preprocess
+        )
+        return replace(self, learner=learner, preprocess=steps, tuning=None)
 
 
 @dataclass(frozen=True)
@@ -152,8 +239,9 @@ class Recipe:
                 Learner(**member["learner"]),
                 tuple(member["features"]),
                 member["sampler"] and Component(**member["sampler"]),
-                member["tuning"] and Tuning(**member["tuning"]),
+                member["tuning"] and Tuning.from_dict(member["tuning"]),
                 member["seed"],
+                tuple(Step(**step) for step in member.get("preprocess", ())),
             )
             for member in values["members"]
         )

@@ -30,13 +30,7 @@ def resample(
 
     from rockburst.learning.adapting import fit_resample
 
-    model = sampler.build()
-    if hasattr(model, "get_params"):  # The sweep's seed goes wherever the user gave none.
-        params = model.get_params()
-        unseeded = [
-            name for name in params if name.endswith("random_state") and params[name] is None
-        ]
-        model.set_params(**dict.fromkeys(unseeded, seed))
+    model = sampler.build_seeded(seed)
     columns = Columns.of(task, task.input_names, rows.inputs)
     values, numbers = columns(rows.inputs), np.isnan(columns.kinds)
     # Neighbours are sought in units of each input's `spread`. A user's function gets true units.

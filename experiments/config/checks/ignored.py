@@ -1,4 +1,8 @@
-"""Parameters that the libraries' learners and samplers accept, and then ignore without a word."""
+"""Parameters that the libraries' learners and samplers accept, and then ignore without a word.
+
+This is the one module of `experiments` that uses other libraries' private names: LightGBM's list of
+its parameters, and scikit-learn's check of their values. `test_classes.py` fails if either changes.
+"""
 
 import inspect
 from collections.abc import Iterable
@@ -39,7 +43,7 @@ TWO_GRADES_ONLY = ("scale_pos_weight", "is_unbalance")
 
 
 def ignored_parameter(estimator: Any, given: Config, grades: int = 2) -> str | None:
-    """Why one of the given parameters would have no effect, if one would not."""
+    """Say why one of the given parameters would have no effect, if one would not."""
     kinds, name = _kinds(type(estimator)), type(estimator).__name__
     for path, value in given.items():
         if "__" in path:
@@ -74,8 +78,14 @@ def ignored_parameter(estimator: Any, given: Config, grades: int = 2) -> str | N
     return None
 
 
+def validate_parameters(estimator: Any) -> None:
+    """Make the check with which scikit-learn and imbalanced-learn begin a fit, without the fit."""
+    if hasattr(estimator, "_parameter_constraints") and hasattr(estimator, "_validate_params"):
+        estimator._validate_params()
+
+
 def native_parameters(kind: Any) -> set[str] | None:
-    """What XGBoost and LightGBM use of their `**kwargs`, or None for any other class."""
+    """List the `**kwargs` that XGBoost or LightGBM uses, or give None for any other class."""
     kinds = _kinds(kind) if isinstance(kind, type) else set()
     if "XGBModel" in kinds:
         from xgboost import XGBClassifier

@@ -14,6 +14,8 @@ from pydantic import (
 )
 
 from experiments.config.options import Config
+from rockburst.learning.from_config import paper_in_use
+from rockburst.learning.recipe import NAMED_SEARCHES, RANDOM_SEARCH
 from rockburst.learning.scores import TUNABLE
 
 
@@ -91,17 +93,12 @@ class Range(Section):
         return self
 
 
-class Variant(Section):
-    """A learner's own parameters, or a paper's."""
+class Searchable(Section):
+    """The arguments of a learner or a step, and the values that a search may give them."""
 
     params: Config = {}
     space: dict[str, Any] = {}
-    seed_param: str | None = None
     scale: bool = False
-    site_weights: bool = False
-    balanced: bool = False
-    min_per_grade: Whole = Field(default=1, ge=1)
-    max_cases: Whole | None = Field(default=None, ge=1)
 
     @field_validator("space")
     @classmethod
@@ -118,6 +115,22 @@ class Variant(Section):
         return space
 
 
+class Step(Searchable):
+    """One step of `preprocess`."""
+
+    target: str = Field(alias="_target_")
+
+
+class Variant(Searchable):
+    """A learner's own parameters, or a paper's."""
+
+    seed_param: str | None = None
+    site_weights: bool = False
+    balanced: bool = False
+    min_per_grade: Whole = Field(default=1, ge=1)
+    max_cases: Whole | None = Field(default=None, ge=1)
+
+
 class Learner(Variant):
     target: str = Field(alias="_target_")
     fixed: Config = {}
@@ -130,18 +143,40 @@ class Features(Section):
     """Features, or the name of a subset."""
 
 
+class Search(Component):
+    """One of Optuna's samplers or a function, and its arguments beside it."""
+
+    target: str = Field(alias="_target_")
+
+
+def _named_search(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if value not in NAMED_SEARCHES:
+        raise ValueError("must be random, tpe, or a mapping with a `_target_`")
+    return {"_target_": NAMED_SEARCHES[value]}
+
+
 class Tuning(Section):
+    """Where learners' parameters come from: their files, a paper or a search."""
+
     paper: Paper | None = None
-    search: Literal["random", "tpe"] | None = None
+    search: Annotated[Search | None, BeforeValidator(_named_search)] = None
     space: Paper | None = None
     trials: Whole = Field(default=20, ge=1, le=10_000)
+    halving: bool = True
     folds: Whole | None = Field(default=None, ge=2, le=20)
     metric: Literal[tuple(TUNABLE)] = "rps"  # type: ignore[valid-type]
 
     @property
-    def variant(self) -> Paper | None:
+    def is_random(self) -> bool:
+        """Whether the search is a random one, whose trials do not depend on each other."""
+        return self.search is not None and self.search.target == RANDOM_SEARCH
+
+    @property
+    def variant(self) -> str | None:
         """The paper whose section of a learner's file is used."""
-        return (self.search and self.space) or self.paper
+        return paper_in_use(dict(self))
 
 
 class Protocol(Section):
@@ -195,6 +230,7 @@ class Settings(Section):
     task: Config
     """`make_task` checks it."""
     data: Data
+    preprocess: dict[str, Step] = {}
     sampler: Component
     learner: dict[str, Learner]
     fusion: Fusion

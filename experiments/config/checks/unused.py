@@ -26,8 +26,12 @@ def _check_settings(request: Request, drafts: list[Draft]) -> None:
     """A setting may apply to some points only, as `learner.lr.params.C` with `learner=rf,lr`."""
     used = {change.key for draft in drafts for change, why in draft.ignored.items() if not why}
     for combination, draft in zip(request.combinations, drafts, strict=True):
-        # A learner's file holds settings for every kind of tuning, so some are always idle.
-        in_files = [each for each in draft.ignored if not each.source.startswith("learner/")]
+        # A learner's or a step's file holds settings for every kind of tuning, so some are idle.
+        in_files = [
+            each
+            for each in draft.ignored
+            if not each.source.startswith(("learner/", "preprocess/"))
+        ]
         for setting in (*combination.settings, *in_files):
             if setting.key in used or request.composer.is_choice(setting):
                 continue
@@ -63,7 +67,8 @@ def _check_single_values(drafts: list[Draft]) -> None:
 
 def _why(setting: Setting, drafts: list[Draft]) -> str:
     for draft in drafts:
-        if reason := draft.ignored.get(setting):
+        reason = draft.ignored.get(setting)
+        if reason:
             return f"{setting} has no effect: {reason}."
     start, group = f"{setting} has no effect on this sweep.", setting.root
     if setting.prefix == "~":
@@ -72,7 +77,12 @@ def _why(setting: Setting, drafts: list[Draft]) -> str:
         names = dict.fromkeys(name for draft in drafts for name in draft.settings.learner)
         meta = " A meta-model's are set with +fusion.meta_params.NAME=VALUE."
         stacked = any(draft.settings.fusion.meta in setting.steps for draft in drafts)
-        return f"{start} Its learners are {', '.join(names)}.{meta * stacked}"
+        return f"{start} Its learners are {', '.join(names)}.{meta if stacked else ''}"
+    if group == "preprocess":
+        names = dict.fromkeys(name for draft in drafts for name in draft.settings.preprocess)
+        return (
+            f"{start} Its steps are {', '.join(names)}." if names else f"{start} It has no steps."
+        )
     if group in ("sampler", "fusion", "task"):
         known = {f"{group}.{key}" for draft in drafts for key in draft.composition.config[group]}
         added = f" A key that the option's file lacks needs a +, as in +{setting.key}=VALUE."

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from experiments.config.checks.schema import Learner, Promotion, Section, Settings
+from experiments.config.checks.schema import Learner, Promotion, Section, Settings, Step
 from experiments.config.composing.composition import Composer, Composition, interpolated_names
 from experiments.config.composing.overrides import written
-from experiments.config.options import Config, suggestion
+from experiments.config.options import LISTED_GROUPS, Config, suggestion
 from rockburst.errors import UserError
 
 SECTIONS = {
@@ -36,7 +36,10 @@ def settings_of(composition: Composition, composer: Composer) -> Settings:
     # A key of the user's own is there to be interpolated.
     own = interpolated_names(composition.config) - Settings.model_fields.keys()
     config = {key: value for key, value in config.items() if key not in own}
-    config["learner"] = _chosen_learners(config.get("learner"), composition)
+    for group in LISTED_GROUPS:
+        config[group] = _chosen_parts(group, config.get(group) or {}, composition)
+    if not config["learner"]:
+        raise UserError(f"learner={composition.labels['learner']} holds no learner.")
     settings = validate(Settings, config, composition=composition)
     kind = composer.option("data", settings.data.kind)
     for key, value in config["data"].items():
@@ -81,9 +84,9 @@ def hint(key: str) -> str:
             return HINTS[key]
         case ["experiment", _]:
             return " A preset holds `grids`, or starts with the line `# @package _global_`."
-        case ["learner", name, param]:
-            close = suggestion(param, _names(Learner))
-            return close or f" Did you mean learner.{name}.params.{param}?"
+        case ["learner" | "preprocess" as group, name, param]:
+            close = suggestion(param, _names(Learner if group == "learner" else Step))
+            return close or f" Did you mean {group}.{name}.params.{param}?"
         case ["promotion", name] if not suggestion(name, _names(Promotion)):
             return f" A condition is written +promotion.at_least.{name} or at_most.{name}."
         case [group, name] if group in SECTIONS:
@@ -95,23 +98,21 @@ def hint(key: str) -> str:
     return ""
 
 
-def _chosen_learners(learners: Any, composition: Composition) -> Any:
-    """A preset may set something for a learner that only its other points have."""
-    if not isinstance(learners, dict):
-        return learners
+def _chosen_parts(group: str, parts: Any, composition: Composition) -> Any:
+    """The point's learners or steps. A preset may also set values for those that it lacks."""
+    if not isinstance(parts, dict):
+        return parts
     chosen: Config = {}
-    for name, values in learners.items():
-        about = [each for each in composition.changes if each.steps[:2] == ["learner", name]]
+    for name, values in parts.items():
         if isinstance(values, dict) and "_target_" in values:
             chosen[name] = values
-        elif not about:
-            label = composition.labels["learner"]
+        elif not any(each.steps[:2] == [group, name] for each in composition.changes):
+            part = "learner" if group == "learner" else "step"
             raise UserError(
-                f"The file of learner={label} has `{name}:` at its top, where it must have a "
-                "learner's name, with a `_target_` under it or in a file that it inherits from."
+                f"The file of {group}={composition.labels[group]} has `{name}:` at its top, where "
+                f"it must have a {part}'s name, with a `_target_` under it or in a file that it "
+                "inherits from."
             )
-    if not chosen:
-        raise UserError(f"learner={composition.labels['learner']} holds no learner.")
     return chosen
 
 

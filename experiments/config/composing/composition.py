@@ -25,7 +25,7 @@ from experiments.config.composing.through_hydra import (
     explained,
     option_names,
 )
-from experiments.config.options import GROUPS, Config
+from experiments.config.options import GROUPS, LISTED_GROUPS, Config
 from rockburst.errors import UserError
 from rockburst.task.shipped import SHIPPED, merged
 
@@ -169,25 +169,26 @@ def _changes_in(key: str, files: tuple[File, ...]) -> list[Setting]:
             else:
                 defined.add(part)
     times = Counter(file.name for file in files)
-    for change in (each for each in changes if each.inherits and key == "learner"):
-        if times[f"learner/{change.steps[1]}"] > 1:
+    for change in (each for each in changes if each.inherits and key in LISTED_GROUPS):
+        if times[f"{key}/{change.steps[1]}"] > 1:
             raise UserError(
-                f"A pool holds {change.steps[1]} once, so it cannot have {change.source} beside "
-                "another form of it. Give that file a top key and a `_target_` of its own."
+                f"A pool or a chain holds {change.steps[1]} once, so it cannot have "
+                f"{change.source} beside another form of it. Give that file a top key and a "
+                "`_target_` of its own."
             )
     return changes
 
 
 def _parts(key: str, section: Any) -> Iterator[tuple[str, Any]]:
-    if key == "learner" and isinstance(section, dict):
-        yield from ((f"learner.{name}", values) for name, values in section.items())
+    if key in LISTED_GROUPS and isinstance(section, dict):
+        yield from ((f"{key}.{name}", values) for name, values in section.items())
     elif key != "experiment" and section != {}:
         yield key, section
 
 
 def _applies(setting: Setting, config: Config) -> bool:
     """Whether the point has what the setting is about: `learner.rf`, `data.path` or `seed`."""
-    if setting.prefix.startswith("+") and setting.root != "learner":
+    if setting.prefix.startswith("+") and setting.root not in LISTED_GROUPS:
         return True
     node = config
     for step in setting.steps if setting.prefix == "~" else setting.steps[:2]:

@@ -17,7 +17,7 @@ from yaml import YAMLError
 
 from experiments.config.composing.folders import Folders
 from experiments.config.composing.overrides import Setting
-from experiments.config.options import GROUPS, unknown_choice
+from experiments.config.options import GROUPS, LISTED_GROUPS, unknown_choice
 from rockburst.errors import UserError
 from rockburst.task.shipped import STACK, stack_option
 
@@ -75,14 +75,18 @@ def as_override(choice: Setting) -> str:
 
 
 def option_names(choice: Setting) -> list[str]:
-    """List the options that a choice names. Only learners may be several, as a pool."""
+    """List the options that a choice names. Only a pool or a chain of steps has several."""
     if choice.prefix == "~" or choice.value is None:
         raise UserError(f"{choice}: choose an option. A group cannot be left out.")
     if not isinstance(choice.value, list):
         return [str(choice.value)]
-    if choice.key != "learner" or not choice.value:
+    if choice.key not in LISTED_GROUPS or not choice.value:
         raise UserError(f"{choice.key} takes one name, or names with commas and no brackets.")
-    return [str(name) for name in choice.value]
+    names = [str(name) for name in choice.value]
+    for name in names:
+        if choice.key == "preprocess" and names.count(name) > 1:
+            raise UserError(f"{choice} names {name} twice. Give a second step a file of its own.")
+    return names
 
 
 def quoted(text: str) -> str:

@@ -50,7 +50,8 @@ def test_a_parameter_that_is_given_a_value_is_not_searched(points):
     (point,) = points("tuning=tpe", "tuning.trials=4", "learner.rf.params.min_samples_leaf=9")
     assert list(point.recipe.members[0].tuning.space) == ["max_features"]
     assert point.params["rf.min_samples_leaf"] == "9"
-    assert (point.params["tuning.search"], point.params["tuning.trials"]) == ("tpe", "4")
+    assert point.params["tuning.search"] == "optuna.samplers.TPESampler"
+    assert point.params["tuning.trials"] == "4"
     assert point.params["tuning.space.rf.max_features"] == "{low:0.2,high:1.0}"
 
 

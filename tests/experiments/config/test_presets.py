@@ -99,7 +99,7 @@ def test_the_shallow_study_normalises_only_where_it_follows_the_paper():
 def test_kmsorf_redoes_the_search():
     (point,) = points("kmsorf", "protocol=paper")
     tuning = point.recipe.members[0].tuning
-    assert (tuning.search, tuning.trials, tuning.folds) == ("tpe", 50, 4)
+    assert (tuning.trials, tuning.folds) == (50, 4) and "TPE" in tuning.search.target
 
 
 def test_the_clean_split_tests_each_real_case_once_and_is_still_leaky():

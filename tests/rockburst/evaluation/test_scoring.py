@@ -16,6 +16,7 @@ FUSIONS = [
     *(name for name in choices("fusion") if "stack_" not in name),
     *(f"stack_{learner}" for learner in META_MODELS),
 ]
+A_FUNCTION = ("tuning=tpe", "tuning.search._target_=scipy.optimize.differential_evolution")
 
 
 def options(group):
@@ -40,6 +41,9 @@ def compute():
         ["tuning=random", "tuning.trials=3", "fusion=greedy"],
         ["tuning=tpe", "tuning.trials=2", "tuning.folds=2", "fusion=greedy"],
         *([choice, "fusion=stack_lr"] for choice in options("sampler") + options("features")),
+        ["tuning=genetic", "tuning.trials=3", "tuning.search.population_size=2", "learner=lda"],
+        [*A_FUNCTION, "tuning.trials=3", "learner=lda", "preprocess=[outliers,select,log,pca]"],
+        *([choice, "sampler=smote", "learner=[lda,dt]"] for choice in options("preprocess")),
         ["protocol=rock", "fusion=vote_f1"],
         ["learner=ordinal", "fusion=greedy"],
     ],

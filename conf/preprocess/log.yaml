@@ -1,0 +1,3 @@
+# The logarithm of each feature that is always positive.
+log:
+  _target_: rockburst.learning.preprocessing.Log

@@ -1,0 +1,2 @@
+# The learners see the features as they are.
+{}
