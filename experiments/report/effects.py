@@ -46,7 +46,9 @@ def choices(board: Board) -> pd.DataFrame:
 
     Entries that these do not tell apart, as in a sweep that logged too few params, are left out.
     """
-    table = pd.DataFrame([_settings(entry.run) for entry in board.entries]).fillna(NOT_GIVEN)
+    # A run of an earlier release has no `preprocess`.
+    rows = [{"preprocess": "none"} | _settings(entry.run) for entry in board.entries]
+    table = pd.DataFrame(rows).fillna(NOT_GIVEN)
     swept = table.groupby(list(MODEL_AXES)).nunique().max() > 1
     return table[[*MODEL_AXES, *swept.index[swept]]].drop_duplicates(keep=False)
 

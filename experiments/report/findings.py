@@ -52,7 +52,7 @@ class Findings:
         """One row for each model on each board, with its mean metrics over seeds."""
         rows = [
             {metric: entry.mean(metric) for metric in entry.run.data.metrics}
-            | {axis: entry.run.data.params[axis] for axis in MODEL_AXES}
+            | {axis: entry.run.data.params.get(axis, "none") for axis in MODEL_AXES}
             | {
                 "model": entry.name,
                 "split": split_of(entry.run),

@@ -66,7 +66,7 @@ def _model(shown: Shown) -> str:
     if tuning := next((member.tuning for member in recipe.members if member.tuning), None):
         sentences.append(
             f"Parameters were chosen by {tuning.metric} on inner folds of the training rows, in a "
-            f"{tuning.search} search of {tuning.trials} trials (Akiba et al. 2019)."
+            f"search of {tuning.trials} trials by {tuning.search.target} (Akiba et al. 2019)."
         )
     return " ".join(sentences)
 
