@@ -7,7 +7,7 @@ import yaml
 
 from rockburst.errors import UserError
 from rockburst.mechanics.ground import CRITERIA_TITLES, STRENGTH_TO_STRESS
-from rockburst.tables.columns.headers import Glossary
+from rockburst.tables.columns.headers import HeaderLexicon
 from rockburst.tables.columns.vocabulary import quantities_of
 from rockburst.tables.formats.files import read_grid
 from rockburst.tables.options import ReadOptions
@@ -64,7 +64,7 @@ def _criterion(name: str, entry: Any, task: Task) -> Criterion:
     features += [STRENGTH_TO_STRESS.feature, "failure_depth"] if task.stresses else []
     feature = str(entry["feature"])
     if feature not in features:
-        meanings = Glossary(quantities_of(task), set()).sure(feature)
+        meanings = HeaderLexicon(quantities_of(task), set()).sure(feature)
         plain = [m.name for m in meanings if m.name in features and not (m.part or m.unit)]
         if not plain:
             problem = _("The feature {feature} is none of {features}.")

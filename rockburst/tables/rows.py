@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.tables.columns.heading import Heading, is_value, line_of
+from rockburst.tables.columns.header_rows import HeaderRows, is_value, line_of
 from rockburst.tables.columns.stated_units import statements
-from rockburst.tables.formats.cells import HEAD, TABLE, Score
+from rockburst.tables.formats.cells import HEAD_ROWS, TABLE_SCORE, Score
 from rockburst.task.cells.numerals import PLAIN
 from rockburst.task.language import _
 from rockburst.task.remarks import remark
@@ -34,26 +34,30 @@ _FOOTNOTE = (
 _AFTER = r"[.:：]?(?: *[(（].*| (?:of|for|over|length|all)\b.*)?"
 
 
-def below_heading(path: Path, grid: pd.DataFrame, heading: Heading, score: Score) -> pd.DataFrame:
+def below_header(
+    path: Path, grid: pd.DataFrame, header_rows: HeaderRows, score: Score
+) -> pd.DataFrame:
     """Take the table's rows, without those that only repeat the header, as at a page break.
 
     Any other header or unit is refused: the rows below it may mean something else.
     """
-    body = grid[grid.index > max(heading.rows)]
-    head = body.head(HEAD).fillna("")
+    body = grid[grid.index > max(header_rows.rows)]
+    head = body.head(HEAD_ROWS).fillna("")
     numeric = [column for column in body if head[column].str.match(r"-?\.?[0-9]").any()]
     worded = body
     for column in numeric[:10]:
         worded = worded[~worded[column].str.fullmatch(r"[-+.,0-9 ]*[0-9]\.?")]
     worded = worded.fillna("")
-    repeated = np.logical_or.reduce([worded.eq(row).all(axis=1) for row in heading.rows.values()])
+    repeated = np.logical_or.reduce(
+        [worded.eq(row).all(axis=1) for row in header_rows.rows.values()]
+    )
     others = worded[~repeated].drop_duplicates().head(1000 if numeric else 0)
     last = body.index.difference(worded.index).max()
     for row, cells in others.T.to_dict("list").items():
         if any(map(is_value, cells)):
             continue
         stated = {each.unit for each in statements(cells)} & STRESS.keys() - {"MPa"}
-        if (stated and row < last) or score(cells) > TABLE + 1:
+        if (stated and row < last) or score(cells) > TABLE_SCORE + 1:
             problem = _(
                 "{file}, row {row}: a second table starts here. Give each a file or a sheet."
             )
@@ -61,18 +65,18 @@ def below_heading(path: Path, grid: pd.DataFrame, heading: Heading, score: Score
     return body.drop(worded.index[repeated]) if repeated.any() else body
 
 
-def ragged(body: pd.DataFrame, heading: Heading, measured: Collection[str]) -> np.ndarray:
+def ragged(body: pd.DataFrame, header_rows: HeaderRows, measured: Collection[str]) -> np.ndarray:
     """Say for each row why its cells may have slipped sideways, or ""."""
-    within = body.columns.difference(heading.beyond)
+    within = body.columns.difference(header_rows.beyond)
     # A line may leave out notes at its end, but a missing number may be missing from anywhere.
-    needed = [column for column in within if heading.names[column] in measured]
+    needed = [column for column in within if header_rows.names[column] in measured]
     last = body[within[-1]]
     if last.hasnans and last.dropna().str.fullmatch(PLAIN).mean() > 0.9:
         needed.append(within[-1])
     problems = remark(
         body[needed].isna().any(axis=1).to_numpy(), _("the line has fewer cells than the header")
     )
-    problems[body[heading.beyond].fillna("").ne("").any(axis=1).to_numpy(bool)] = _(
+    problems[body[header_rows.beyond].fillna("").ne("").any(axis=1).to_numpy(bool)] = _(
         "the line has more cells than the header (a decimal comma or a separator outside quotes?)"
     )
     return problems
@@ -98,9 +102,17 @@ def summaries(cells: pd.DataFrame, categories: Collection[str], values: np.ndarr
     return found
 
 
+def names_a_statistic(cells: pd.DataFrame) -> np.ndarray:
+    """Find the rows in which any cell is a word such as "mean" or "SD"."""
+    pattern = f"(?:{_TOTAL}|{_STATISTIC}){_AFTER}"
+    return (
+        cells.apply(lambda texts: texts.str.fullmatch(pattern, case=False)).any(axis=1).to_numpy()
+    )
+
+
 def footnotes(cells: pd.DataFrame) -> np.ndarray:
     """Find the rows below a table that hold nothing but a note, such as "1) estimated"."""
-    found, last = np.zeros(len(cells), bool), cells.tail(HEAD).to_numpy().tolist()
+    found, last = np.zeros(len(cells), bool), cells.tail(HEAD_ROWS).to_numpy().tolist()
     for back, row in enumerate(reversed(last), 1):
         texts = list(filter(None, row))
         if any(map(is_value, texts)) or not re.match(_FOOTNOTE, line_of(texts), re.IGNORECASE):

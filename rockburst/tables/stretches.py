@@ -76,7 +76,6 @@ def locate(
     labels: Mapping[str, Candidate],
     decimal: str | None,
     good: np.ndarray,
-    totals: np.ndarray | None = None,
 ) -> tuple[Locations, list[str]]:
     """Read where each row lies, and return notes on how that was done.
 
@@ -85,7 +84,6 @@ def locate(
         labels: The columns that were found for the chainage, the drive and so on.
         decimal: The file's decimal mark, if it is known.
         good: The rows that the notes may name. The others are listed as wrong anyway.
-        totals: Rows that sum up others. They have no place, even if they give a tunnel's ends.
     """
     texts = {name: cells[each.header] for name, each in labels.items()}
     count, rows, notes = len(cells), cells.index.to_numpy(), []
@@ -124,8 +122,6 @@ def locate(
             note = _("Each stretch starts at its chainage and runs for its {header}.")
             notes.append(note.format(header=header))
 
-    if totals is not None:
-        ends[totals], stated[totals] = np.nan, 0
     spanned = abs(ends[:, 1] - ends[:, 0]).round(6)
     known["lengths"] = np.where(spanned > 0, spanned, stated)
     known |= {"spans": np.sort(ends, axis=1), "backwards": ends[:, 1] < ends[:, 0]}

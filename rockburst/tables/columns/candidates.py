@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from rockburst.mechanics.ground import CRITERIA_TITLES
 from rockburst.tables.columns.choices import parse_choices
-from rockburst.tables.columns.headers import Glossary, Meaning, unit_in
-from rockburst.tables.columns.heading import Heading, is_value
+from rockburst.tables.columns.header_rows import HeaderRows, is_value
+from rockburst.tables.columns.headers import HeaderLexicon, Meaning, unit_in
 from rockburst.tables.columns.vocabulary import BARE_GRADES, is_literal, quantities_of
 from rockburst.tables.options import UNUSED, ReadOptions
 from rockburst.task.definition import Task
@@ -28,8 +28,8 @@ class HeaderRules:
 
     def __init__(self, task: Task, options: ReadOptions) -> None:
         self.task, self.options = task, options
-        self.glossary = Glossary(quantities_of(task), {*task.quantities, "grade"})
-        self.chosen = parse_choices(options.columns, self.glossary.quantities)
+        self.lexicon = HeaderLexicon(quantities_of(task), {*task.quantities, "grade"})
+        self.chosen = parse_choices(options.columns, self.lexicon.quantities)
         self._chosen_by_key = {key(header): meaning for header, meaning in self.chosen.items()}
 
     def names(self, row: list[str]) -> tuple[set[str], set[str]]:
@@ -37,7 +37,7 @@ class HeaderRules:
         found = [
             [self._chosen_by_key[key(cell)]]
             if key(cell) in self._chosen_by_key
-            else self.glossary.meanings(cell)
+            else self.lexicon.meanings(cell)
             for cell in row
             if cell in self.task.quantities or not is_value(cell)
         ]
@@ -55,24 +55,24 @@ class HeaderRules:
 
 
 def candidates_in(
-    task: Task, heading: Heading, glossary: Glossary, chosen: Mapping[int, Meaning]
+    task: Task, header_rows: HeaderRows, lexicon: HeaderLexicon, chosen: Mapping[int, Meaning]
 ) -> Iterator[Candidate]:
     """List all that each column may hold. `chosen` has the user's word, by column."""
-    answers = _answers(task) if "plan_for" in heading.names.values() else set()
+    answers = _answers(task) if "plan_for" in header_rows.names.values() else set()
     left: list[Meaning] = []
-    for column, header in heading.names.items():
+    for column, header in header_rows.names.items():
         if column in chosen:
             meanings = [chosen[column]] if chosen[column].name != UNUSED else []
-        elif header in answers or column in heading.beyond:
+        elif header in answers or column in header_rows.beyond:
             meanings = []
-        elif heading.parts[column]:
-            meanings = _meanings(task, column, heading, glossary)
+        elif header_rows.parts[column]:
+            meanings = _meanings(task, column, header_rows, lexicon)
         else:  # The header on its left may span both columns.
             meanings = [
                 Meaning(m.name, sure=False) for m in left if m.sure and m.name in task.quantities
             ]
         yield from (
-            Candidate(header, meaning, " ".join(heading.parts[column])) for meaning in meanings
+            Candidate(header, meaning, " ".join(header_rows.parts[column])) for meaning in meanings
         )
         left = meanings
 
@@ -83,22 +83,24 @@ def _answers(task: Task) -> set[str]:
     return names | {"grade_low", "grade_high", *(f"used_{name}" for name in task.input_names)}
 
 
-def _meanings(task: Task, column: int, heading: Heading, glossary: Glossary) -> list[Meaning]:
+def _meanings(
+    task: Task, column: int, header_rows: HeaderRows, lexicon: HeaderLexicon
+) -> list[Meaning]:
     """Those of a column's whole header, or else of its lower rows with the unit of the upper."""
-    parts = heading.parts[column]
-    whole = glossary.meanings(" ".join(parts))
+    parts = header_rows.parts[column]
+    whole = lexicon.meanings(" ".join(parts))
     if any(each.sure for each in whole):
         return whole
     for start in range(1, len(parts)):
         above, below = " ".join(parts[:start]), " ".join(parts[start:])
-        if any(each.name in task.quantities for each in glossary.sure(above)):
+        if any(each.name in task.quantities for each in lexicon.sure(above)):
             break
         # Below an unknown group, such as "Rock mass", a bare "Grade" may be anything.
-        if key(below) not in BARE_GRADES and glossary.sure(below):
+        if key(below) not in BARE_GRADES and lexicon.sure(below):
             return [
-                replace(each, unit=each.unit or unit_in(above, glossary.quantities[each.name].unit))
-                for each in glossary.sure(below)
+                replace(each, unit=each.unit or unit_in(above, lexicon.quantities[each.name].unit))
+                for each in lexicon.sure(below)
             ]
     # Nothing is known of the unit of an input that is given by its header, so any will do.
-    own = glossary.sure(heading.names[column])
-    return [each for each in own if is_literal(glossary.quantities[each.name])] or whole
+    own = lexicon.sure(header_rows.names[column])
+    return [each for each in own if is_literal(lexicon.quantities[each.name])] or whole

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rockburst.errors import UserError
 from rockburst.mechanics.survey import ALIASES
-from rockburst.tables.columns.headers import Glossary, Meaning, unit_in
-from rockburst.tables.columns.heading import Heading
+from rockburst.tables.columns.header_rows import HeaderRows
+from rockburst.tables.columns.headers import HeaderLexicon, Meaning, unit_in
 from rockburst.tables.names import its_headers, listed
 from rockburst.tables.options import UNUSED
 from rockburst.task import units
@@ -38,7 +38,11 @@ def parse_choices(columns: Mapping[str, str], known: Mapping[str, Quantity]) -> 
 
 
 def chosen_columns(
-    path: Path, chosen: Mapping[str, Meaning], heading: Heading, glossary: Glossary, shared: bool
+    path: Path,
+    chosen: Mapping[str, Meaning],
+    header_rows: HeaderRows,
+    lexicon: HeaderLexicon,
+    shared: bool,
 ) -> dict[int, Meaning]:
     """Find the column of each header that the user named, whole or by any one of its rows.
 
@@ -46,16 +50,16 @@ def chosen_columns(
     """
     found: dict[int, Meaning] = {}
     for header, meaning in chosen.items():
-        columns = [column for column, name in heading.names.items() if name == header] or [
+        columns = [column for column, name in header_rows.names.items() if name == header] or [
             column
-            for column, parts in heading.parts.items()
-            if key(header) in map(key, (heading.names[column], " ".join(parts), *parts))
+            for column, parts in header_rows.parts.items()
+            if key(header) in map(key, (header_rows.names[column], " ".join(parts), *parts))
         ]
-        texts = {column: " ".join(heading.parts[column]) for column in columns}
+        texts = {column: " ".join(header_rows.parts[column]) for column in columns}
         fitting = [
             column
             for column in columns
-            if any(each.name == meaning.name for each in glossary.meanings(texts[column]))
+            if any(each.name == meaning.name for each in lexicon.meanings(texts[column]))
         ]
         if not columns and shared:
             continue
@@ -65,7 +69,7 @@ def chosen_columns(
                     file=path,
                     header=repr(header),
                     name=meaning.name,
-                    headers=its_headers(heading.names.values()),
+                    headers=its_headers(header_rows.names.values()),
                 )
             )
         if meaning.name == UNUSED:
@@ -73,11 +77,9 @@ def chosen_columns(
             continue
         columns = fitting or columns
         if len(columns) > 1:
-            raise UserError(
-                f"In {OPTION}, {header!r} could be {listed(heading.names[c] for c in columns)}. "
-                "Give one of these."
-            )
-        unit = meaning.unit or unit_in(texts[columns[0]], glossary.quantities[meaning.name].unit)
+            rivals = listed(header_rows.names[column] for column in columns)
+            raise UserError(f"In {OPTION}, {header!r} could be {rivals}. Give one of these.")
+        unit = meaning.unit or unit_in(texts[columns[0]], lexicon.quantities[meaning.name].unit)
         found[columns[0]] = replace(meaning, unit=unit)
     return found
 

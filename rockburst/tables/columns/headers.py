@@ -42,7 +42,7 @@ _COMMON: dict[str, Word] = {
 _ENDS = tuple(map(key, ENDS))
 
 
-class Glossary:
+class HeaderLexicon:
     """The meanings of headers, for one set of quantities."""
 
     def __init__(self, quantities: Mapping[str, Quantity], suspected: set[str]) -> None:

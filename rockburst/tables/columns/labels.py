@@ -9,8 +9,8 @@ import pandas as pd
 
 from rockburst.tables.columns.candidates import Candidate
 from rockburst.tables.columns.headers import Meaning
-from rockburst.tables.columns.margins import unit_columns
 from rockburst.tables.columns.placing import ColumnsByPart, which_of
+from rockburst.tables.columns.unit_sources import unit_columns
 from rockburst.tables.columns.vocabulary import (
     BARE_GRADES,
     DESCRIBING,
@@ -20,7 +20,7 @@ from rockburst.tables.columns.vocabulary import (
     PLACE,
     TUNNELS,
 )
-from rockburst.tables.formats.cells import HEAD
+from rockburst.tables.formats.cells import HEAD_ROWS
 from rockburst.task.cells.grades import could_be_grades
 from rockburst.task.cells.numerals import BLANKS
 from rockburst.task.definition import Task
@@ -172,7 +172,7 @@ def _locating(
 
 def _stations(cells: pd.DataFrame) -> list[Candidate]:
     """The one column of stations such as K1+020, which can be nothing else whatever its header."""
-    head = cells.head(HEAD)
+    head = cells.head(HEAD_ROWS)
     found = [h for h in head if head[h].str.match(r"[A-Z]*K[0-9]+\+[0-9]").mean() > 0.5]
     return [Candidate(header, Meaning("chainage")) for header in found if len(found) == 1]
 
@@ -193,7 +193,7 @@ def _ends(
     for header in headers[headers.index(first.header) + 1 :][:2]:
         if not re.fullmatch(spanned, header):
             break
-        given = cells[header].head(HEAD).str.normalize("NFKC")
+        given = cells[header].head(HEAD_ROWS).str.normalize("NFKC")
         pattern = _STATION if header.startswith("column_") else f"{_STATION}|[0-9.,]+"
         if given.str.fullmatch(pattern).mean() > 0.5:
             return [first], [replace(first, header=header)]

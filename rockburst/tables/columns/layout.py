@@ -12,13 +12,13 @@ from rockburst.tables import rows
 from rockburst.tables.columns.candidates import Candidate, HeaderRules, candidates_in
 from rockburst.tables.columns.cell_units import unit_of_cells, without_unit
 from rockburst.tables.columns.choices import chosen_columns
-from rockburst.tables.columns.heading import find_heading
+from rockburst.tables.columns.header_rows import find_header_rows
 from rockburst.tables.columns.labels import place_labels
-from rockburst.tables.columns.margins import unit_columns, units_around
 from rockburst.tables.columns.placing import ColumnsByPart, place_measurements
 from rockburst.tables.columns.stated_units import stated_unit
+from rockburst.tables.columns.unit_sources import unit_columns, units_around
 from rockburst.tables.columns.vocabulary import DESCRIBING, LABELS, LOCATING, is_literal
-from rockburst.tables.formats.cells import HEAD, Sheet
+from rockburst.tables.formats.cells import HEAD_ROWS, Sheet
 from rockburst.tables.names import its_headers
 from rockburst.task import units
 from rockburst.task.definition import Quantity
@@ -61,31 +61,33 @@ class Layout:
 
 def read_layout(sheet: Sheet, rules: HeaderRules, labels: Collection[str]) -> Layout:
     """Find the header of a sheet, and what each column holds. `labels` are those to look for."""
-    path, task, known = sheet.path, rules.task, rules.glossary.quantities
-    heading = find_heading(sheet.cells, rules.glossary, rules.score)
-    body = rows.below_heading(path, sheet.cells, heading, rules.score)
+    path, task, known = sheet.path, rules.task, rules.lexicon.quantities
+    header_rows = find_header_rows(sheet.cells, rules.lexicon, rules.score)
+    body = rows.below_header(path, sheet.cells, header_rows, rules.score)
     if body.empty:
         problem = _("{file} has no rows below its header.").format(file=path)
-        raise UserError(f"{problem} {its_headers(heading.names.values())}")
-    titles = list(heading.parts.values())
+        raise UserError(f"{problem} {its_headers(header_rows.names.values())}")
+    titles = list(header_rows.parts.values())
     kept = [
         column
-        for at, (column, parts) in enumerate(heading.parts.items())
+        for at, (column, parts) in enumerate(header_rows.parts.items())
         if (parts and parts not in titles[:at]) or body[column].fillna("").ne("").any()
     ]
-    cells = body[kept].fillna("").rename(columns=heading.names)
+    cells = body[kept].fillna("").rename(columns=header_rows.names)
 
-    named = chosen_columns(path, rules.chosen, heading, rules.glossary, rules.options.shared)
-    found = candidates_in(task, heading, rules.glossary, named)
+    named = chosen_columns(path, rules.chosen, header_rows, rules.lexicon, rules.options.shared)
+    found = candidates_in(task, header_rows, rules.lexicon, named)
     candidates = [each for each in found if each.header in cells]
     label_names = {*LABELS, *(each.name for each in (*LOCATING, *DESCRIBING))}
     label_names -= task.quantities.keys()
-    measurements = place_measurements(path, task, known, candidates, label_names, cells.head(HEAD))
+    measurements = place_measurements(
+        path, task, known, candidates, label_names, cells.head(HEAD_ROWS)
+    )
     columns = [each for group in measurements.values() for each in group.values()]
     taken = {each.header for each in columns}
     placed = place_labels(path, task, candidates, cells, labels, taken)
 
-    statements = list(units_around(heading, cells, columns))
+    statements = list(units_around(header_rows, cells, columns))
 
     def with_unit(column: Candidate) -> Candidate:
         """Settle a column's unit, and take it out of the cells that repeat it."""
@@ -104,7 +106,7 @@ def read_layout(sheet: Sheet, rules: HeaderRules, labels: Collection[str]) -> La
 
     return Layout(
         sheet=sheet,
-        title=heading.lines[0] if heading.lines else "",
+        title=header_rows.lines[0] if header_rows.lines else "",
         cells=cells,
         quantities=dict(known),
         measurements={
@@ -113,5 +115,5 @@ def read_layout(sheet: Sheet, rules: HeaderRules, labels: Collection[str]) -> La
         },
         labels={name: with_unit(group[None]) for name, group in placed.items()},
         unit_columns=unit_columns(cells),
-        ragged=rows.ragged(body, heading, taken),
+        ragged=rows.ragged(body, header_rows, taken),
     )

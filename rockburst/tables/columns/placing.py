@@ -10,8 +10,8 @@ import pandas as pd
 from rockburst.mechanics.derivation import routes_of, still_wanted
 from rockburst.mechanics.routes import reachable
 from rockburst.tables.columns.candidates import Candidate
+from rockburst.tables.columns.header_rows import is_value
 from rockburst.tables.columns.headers import unit_in
-from rockburst.tables.columns.heading import is_value
 from rockburst.tables.columns.plausibility import could_hold, could_hold_in_some_unit
 from rockburst.tables.columns.vocabulary import is_literal
 from rockburst.tables.names import its_headers, listed

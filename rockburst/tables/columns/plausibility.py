@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rockburst.tables.columns.headers import unit_in
-from rockburst.tables.formats.cells import HEAD
+from rockburst.tables.formats.cells import HEAD_ROWS
 from rockburst.task import units
 from rockburst.task.cells.columns import read_numbers
 from rockburst.task.definition import Derived, Input, Quantity
@@ -20,7 +20,7 @@ def could_hold(quantity: Quantity, cells: pd.Series, unit: str | None = None) ->
     """
     if isinstance(quantity, Input) and quantity.kind != "number":
         return True
-    header, head = str(cells.name), cells.head(HEAD)
+    header, head = str(cells.name), cells.head(HEAD_ROWS)
     # Whatever follows a number, such as a unit or the end of a range, is passed over.
     column = read_numbers(
         head.str.replace(r"^([-+]?[0-9.,]+)\s*[^0-9.,eE+].*", r"\1", regex=True), "."

@@ -9,11 +9,11 @@ import pandas as pd
 
 from rockburst.tables.limits import Limits
 
-HEAD = 50
+HEAD_ROWS = 50
 """The header is looked for in this many rows."""
 Score = Callable[[list[str]], int]
 """How much a row looks like the header of a table."""
-TABLE = 3
+TABLE_SCORE = 3
 """The least score of a header that names two quantities."""
 _BATCH = 200_000
 
@@ -45,7 +45,7 @@ class Sheet:
 
     def best_score(self, score: Score) -> int:
         """Score the row that looks most like a header."""
-        return max(map(score, self.cells.head(HEAD).fillna("").to_numpy().tolist()), default=0)
+        return max(map(score, self.cells.head(HEAD_ROWS).fillna("").to_numpy().tolist()), default=0)
 
 
 def grid_of(path: Path, rows: Iterable[list[str]], limits: Limits) -> pd.DataFrame:

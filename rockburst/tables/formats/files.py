@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.tables.formats.cells import TABLE, Score, Sheet
+from rockburst.tables.formats.cells import TABLE_SCORE, Score, Sheet
 from rockburst.tables.formats.text import read_text
 from rockburst.tables.options import ReadOptions
 from rockburst.task.language import _
@@ -46,7 +46,9 @@ def read_sheets(path: Path, score: Score, options: ReadOptions) -> list[Sheet]:
 
 def only_table(sheets: Sequence[Sheet], score: Score) -> Sheet:
     """Pick the one sheet that holds a table, and ask if several do."""
-    tables = [sheet for sheet in sheets if len(sheets) > 1 and sheet.best_score(score) >= TABLE]
+    tables = [
+        sheet for sheet in sheets if len(sheets) > 1 and sheet.best_score(score) >= TABLE_SCORE
+    ]
     if len(tables) > 1:
         names = [str(sheet.name) for sheet in tables]
         question = _("{file} has tables on the sheets {sheets}. Which one should be read?").format(

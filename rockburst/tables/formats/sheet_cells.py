@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
-from rockburst.tables.formats.cells import HEAD
+from rockburst.tables.formats.cells import HEAD_ROWS
 from rockburst.tables.formats.outline import Outline, formatted
 from rockburst.task.language import _
 
@@ -33,8 +33,8 @@ def rows_as_text(rows: Iterable[Sequence[Any]], outline: Outline) -> Iterator[li
         for left, right, bottom in merges.get(number, ()):
             if left < len(row) and row[left]:
                 # A cell that is merged sideways is repeated only as a header above its columns.
-                heading = number < HEAD and not any(cell[:1].isdigit() for cell in row)
-                columns = range(left, min(right + 1, len(row)) if heading else left + 1)
+                is_header = number < HEAD_ROWS and not any(cell[:1].isdigit() for cell in row)
+                columns = range(left, min(right + 1, len(row)) if is_header else left + 1)
                 open_merges |= dict.fromkeys(columns, (bottom, row[left]))
         if open_merges:
             open_merges = {at: each for at, each in open_merges.items() if each[0] >= number}

@@ -10,7 +10,7 @@ from typing import TextIO
 import pandas as pd
 
 from rockburst.errors import UserError
-from rockburst.tables.formats.cells import HEAD, Score, grid_of, trimmed
+from rockburst.tables.formats.cells import HEAD_ROWS, Score, grid_of, trimmed
 from rockburst.tables.limits import Limits
 from rockburst.task.language import N_, _
 from rockburst.task.questions import Question
@@ -34,7 +34,9 @@ def read_text(path: Path, score: Score, encoding: str | None, limits: Limits) ->
             head = lines.read(csv.field_size_limit())
             if "\0" in head[:4]:
                 raise UnicodeError
-            separator = _separator(head.removeprefix("\ufeff").splitlines()[:HEAD], score, limits)
+            separator = _separator(
+                head.removeprefix("\ufeff").splitlines()[:HEAD_ROWS], score, limits
+            )
             has_quotes = _check_size(path, separator, limits)
             lines.seek(0)
             if head.startswith("\ufeff"):

@@ -21,7 +21,7 @@ from python_calamine import (
 
 from rockburst.errors import UserError
 from rockburst.tables.formats.archive import Archive
-from rockburst.tables.formats.cells import HEAD, TABLE, Score, Sheet, grid_of, trimmed
+from rockburst.tables.formats.cells import HEAD_ROWS, TABLE_SCORE, Score, Sheet, grid_of, trimmed
 from rockburst.tables.formats.ods import ods_outlines
 from rockburst.tables.formats.outline import Outline, is_wasteful
 from rockburst.tables.formats.sheet_cells import rows_as_text
@@ -98,8 +98,8 @@ class _Workbook:
                 outline = self.outline(title)
                 outline.check(self.path, self.limits)
                 rows = rows_as_text(self._values(title, outline), outline)
-                head = list(islice(rows, HEAD))
-                if max(map(score, head), default=0) >= TABLE:
+                head = list(islice(rows, HEAD_ROWS))
+                if max(map(score, head), default=0) >= TABLE_SCORE:
                     tables.append(self._sheet(title, outline, chain(head, rows)))
                 elif first_filled is None and any(head):
                     first_filled = title, outline, chain(head, rows)
@@ -164,8 +164,10 @@ def _wasteful(path: Path) -> TooLarge:
 
 def _loaded(sheet: Any) -> Iterator[Sequence[Any]]:
     # The head comes first, as the rest is not needed unless this sheet is chosen.
-    yield from sheet.to_python(skip_empty_area=False, nrows=HEAD, preserve_errors=True)[:HEAD]
-    yield from sheet.to_python(skip_empty_area=False, preserve_errors=True)[HEAD:]
+    yield from sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS, preserve_errors=True)[
+        :HEAD_ROWS
+    ]
+    yield from sheet.to_python(skip_empty_area=False, preserve_errors=True)[HEAD_ROWS:]
 
 
 def _streamed(path: Path, title: str) -> Iterator[Sequence[Any]]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rockburst.mechanics.derivation import Derivation, derive
-from rockburst.tables.project.field import StressField
 from rockburst.tables.project.rock import Rock
+from rockburst.tables.project.stress_field import StressField
 from rockburst.tables.quantities import Quantities
 from rockburst.tables.reader import cover_along
 from rockburst.tables.stretches import Locations

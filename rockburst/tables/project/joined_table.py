@@ -64,7 +64,7 @@ class JoinedTable:
             header
             for header in layout.cells
             if header not in known
-            if all(m.name == "grade" and not m.sure for m in rules.glossary.meanings(header))
+            if all(m.name == "grade" and not m.sure for m in rules.lexicon.meanings(header))
         ]
         texts = self._places() | self._quantities(columns) | self._rock()
         texts |= {header: self._copy(header) for header in self.carried if header not in texts}

@@ -8,8 +8,8 @@ from rockburst.mechanics.derivation import routes_of
 from rockburst.mechanics.routes import reachable
 from rockburst.mechanics.survey import STRESSES
 from rockburst.tables.columns.candidates import HeaderRules
-from rockburst.tables.columns.heading import is_value
-from rockburst.tables.formats.cells import HEAD, Sheet
+from rockburst.tables.columns.header_rows import is_value
+from rockburst.tables.formats.cells import HEAD_ROWS, Sheet
 from rockburst.tables.names import listed
 from rockburst.tables.options import UNUSED
 from rockburst.task.language import N_, _
@@ -20,6 +20,11 @@ PARTS = {
     PROFILE: N_("the profile: the stretches, with their cover and rock unit"),
     SPECIMENS: N_("the specimens: test results by rock unit"),
     MEASURED_STRESSES: N_("the stresses: measurements by depth"),
+}
+_QUESTIONS = {
+    PROFILE: N_("Which of these tables is the profile, with the stretches to grade?"),
+    SPECIMENS: N_("Which of these tables has the specimens' test results by rock unit?"),
+    MEASURED_STRESSES: N_("Which of these tables has the measured stresses by depth?"),
 }
 _SPAN = r"\d ?[-–—~～至] ?[A-Za-z]*\d*\+\d"
 
@@ -34,7 +39,7 @@ class ProjectRules(HeaderRules):
 
 
 @dataclass(frozen=True, eq=False)
-class Glance:
+class Preview:
     """What the header of a sheet names, before the sheet is read.
 
     Attributes:
@@ -70,11 +75,11 @@ class Glance:
         return [part for part, name in needs.items() if name not in known]
 
 
-def glance_at(sheets: Sequence[Sheet], rules: ProjectRules) -> list[Glance]:
+def preview_sheets(sheets: Sequence[Sheet], rules: ProjectRules) -> list[Preview]:
     """Look at the header of each sheet. A sheet is named after its file if that is its only one."""
-    glances, paths = [], [sheet.path for sheet in sheets]
+    previews, paths = [], [sheet.path for sheet in sheets]
     for sheet in sheets:
-        head = sheet.cells.head(HEAD).fillna("")
+        head = sheet.cells.head(HEAD_ROWS).fillna("")
         rows = head.to_numpy().tolist()
         at = max(range(len(rows)), key=lambda number: rules.score(rows[number]))
         # A header may take a second row, as where "Chainage" stands above "from" and "to".
@@ -91,17 +96,17 @@ def glance_at(sheets: Sequence[Sheet], rules: ProjectRules) -> list[Glance]:
             name = sheet.name or sheet.path.name
         else:
             name = sheet.path.name if paths.count(sheet.path) == 1 else sheet.title
-        glances.append(Glance(sheet, name, names, has_spans))
-    return glances
+        previews.append(Preview(sheet, name, names, has_spans))
+    return previews
 
 
-def assign_parts(glances: Sequence[Glance], rules: ProjectRules) -> dict[str, Sheet]:
+def assign_parts(previews: Sequence[Preview], rules: ProjectRules) -> dict[str, Sheet]:
     """Find the sheet of each part, by the user's word or else by its header. Ask if in doubt."""
-    stated = _stated_parts(glances, rules)
-    free = [each for each in glances if each.name not in stated]
-    found: dict[str, Glance] = {}
+    stated = _stated_parts(previews, rules)
+    free = [each for each in previews if each.name not in stated]
+    found: dict[str, Preview] = {}
     for part in PARTS:
-        named = [each for each in glances if stated.get(each.name) == part]
+        named = [each for each in previews if stated.get(each.name) == part]
         if len(named) > 1:
             problem = _("Only one sheet can be {part}, and not {sheets}.")
             sheets = listed(each.name for each in named)
@@ -111,7 +116,7 @@ def assign_parts(glances: Sequence[Glance], rules: ProjectRules) -> dict[str, Sh
         if not likely and needed:
             likely = [each for each in free if each.part is None]
             if likely:
-                raise _which_sheet(part, likely)
+                raise _which_sheet(part, likely, or_none=part != PROFILE)
         if len(likely) > 1:
             raise _which_sheet(part, likely)
         if likely:
@@ -119,16 +124,16 @@ def assign_parts(glances: Sequence[Glance], rules: ProjectRules) -> dict[str, Sh
         elif part == PROFILE:
             raise UserError(
                 _("None of {sheets} is a profile, with stretches and their rock or cover.").format(
-                    sheets=listed(each.name for each in glances)
+                    sheets=listed(each.name for each in previews)
                 )
             )
     _ask_about_idle_files(free, found)
-    return {part: glance.sheet for part, glance in found.items()}
+    return {part: preview.sheet for part, preview in found.items()}
 
 
-def _stated_parts(glances: Sequence[Glance], rules: HeaderRules) -> dict[str, str]:
+def _stated_parts(previews: Sequence[Preview], rules: HeaderRules) -> dict[str, str]:
     """The parts that the user gave, by the name of the sheet."""
-    names = {each.name.casefold(): each.name for each in glances}
+    names = {each.name.casefold(): each.name for each in previews}
     stated = {}
     for name, part in rules.options.parts.items():
         if part not in (*PARTS, UNUSED):
@@ -141,14 +146,16 @@ def _stated_parts(glances: Sequence[Glance], rules: HeaderRules) -> dict[str, st
     return stated
 
 
-def _which_sheet(part: str, glances: Sequence[Glance]) -> Question:
-    question = _("Which of these tables is {part}?").format(part=_(PARTS[part]))
-    return Question("part", question, {f"{each.name}={part}": each.name for each in glances})
+def _which_sheet(part: str, previews: Sequence[Preview], or_none: bool = False) -> Question:
+    choices = {f"{each.name}={part}": each.name for each in previews}
+    for each in previews if or_none else ():
+        choices[f"{each.name}={UNUSED}"] = _("not {sheet}").format(sheet=each.name)
+    return Question("part", _(_QUESTIONS[part]), choices)
 
 
-def _ask_about_idle_files(free: Sequence[Glance], found: dict[str, Glance]) -> None:
+def _ask_about_idle_files(free: Sequence[Preview], found: dict[str, Preview]) -> None:
     """A file that was given and would play no part is more likely misread than meant."""
-    used = {glance.sheet.path for glance in found.values()}
+    used = {preview.sheet.path for preview in found.values()}
     for each in free:
         if each.sheet.path not in used and each.part is None:
             open_parts = {part: _(words) for part, words in PARTS.items() if part not in found}

@@ -12,16 +12,16 @@ from rockburst.mechanics.survey import AZIMUTHS, STRESSES
 from rockburst.tables import notes
 from rockburst.tables.columns.candidates import HeaderRules
 from rockburst.tables.columns.layout import read_layout
-from rockburst.tables.formats.cells import TABLE, Sheet
+from rockburst.tables.formats.cells import TABLE_SCORE, Sheet
 from rockburst.tables.formats.files import only_table, read_sheets
 from rockburst.tables.names import its_headers, listed
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.project import parts
-from rockburst.tables.project.field import fit_field
 from rockburst.tables.project.join import Pieces, Plan, Project
 from rockburst.tables.project.joined_table import SOURCE, JoinedTable
 from rockburst.tables.project.parts import MEASURED_STRESSES, PROFILE, SPECIMENS, ProjectRules
 from rockburst.tables.project.rock import rock_of
+from rockburst.tables.project.stress_field import fit_field
 from rockburst.tables.quantities import Quantities, read_quantities
 from rockburst.tables.reader import DEFAULTS, read_table, table_of
 from rockburst.tables.stretches import locate
@@ -58,10 +58,14 @@ def read_files(
         raise UserError(_("Too many files were given. The limit is {limit}.").format(limit=limit))
     if not task.stresses:
         return read_table(paths[0], task, options, labels)
-    glances, options = _glances(paths, task, options)
+    previews, options = _previews(paths, task, options)
     rules = ProjectRules(task, options)
-    if len(paths) > 1 or options.parts or _is_project(glances, rules):
-        return _read_project(parts.assign_parts(glances, rules), task, options, labels, plan)
+    sheets = [preview.sheet for preview in previews]
+    if len(paths) > 1 or options.parts or _is_project(previews, rules):
+        assigned = parts.assign_parts(previews, rules)
+        if len(assigned) > 1:
+            return _read_project(assigned, task, options, labels, plan)
+        sheets = [assigned[PROFILE]]
     if options.rock_units and not options.shared:
         problem = _(
             "{file} has no sheet of specimens, so --rock-unit has no effect. For rock with no "
@@ -70,9 +74,9 @@ def read_files(
         raise UserError(problem.format(file=paths[0].name))
 
     plain = HeaderRules(task, options)
-    sheet = only_table([glance.sheet for glance in glances], plain.score)
-    if sheet.best_score(plain.score) < TABLE:  # The reader says what is wrong with the file.
-        return read_table(paths[0], task, options, labels)
+    sheet = only_table(sheets, plain.score)
+    if len(paths) == 1 and not options.parts and sheet.best_score(plain.score) < TABLE_SCORE:
+        return read_table(paths[0], task, options, labels)  # It says what is wrong with the file.
     read = read_quantities(task, read_layout(sheet, plain, labels), options)
     table = table_of(read, options)
     project = Project(read, table.locations)
@@ -82,30 +86,30 @@ def read_files(
     return _joined(project, pieces, {PROFILE: read}, task, options, labels)
 
 
-def _glances(
+def _previews(
     paths: Sequence[Path], task: Task, options: ReadOptions
-) -> tuple[list[parts.Glance], ReadOptions]:
+) -> tuple[list[parts.Preview], ReadOptions]:
     """A first look at each table in the files. `--sheet` names the profile of a project."""
     rules = ProjectRules(task, options)
     each_file = replace(options, shared=options.shared or len(paths) > 1)
     sheets = [sheet for path in paths for sheet in read_sheets(path, rules.score, each_file)]
-    glances = parts.glance_at(sheets, rules)
-    first = glances[0]
+    previews = parts.preview_sheets(sheets, rules)
+    first = previews[0]
     if options.sheet and len(paths) == 1 and first.part == PROFILE and first.lacks(rules):
         named = {**options.parts, first.name: PROFILE}
-        return _glances(paths, task, replace(options, sheet=None, parts=named))
-    return glances, options
+        return _previews(paths, task, replace(options, sheet=None, parts=named))
+    return previews, options
 
 
-def _is_project(glances: Sequence[parts.Glance], rules: HeaderRules) -> bool:
+def _is_project(previews: Sequence[parts.Preview], rules: HeaderRules) -> bool:
     """Whether one workbook has to be joined: it has parts, and no table that stands alone."""
-    if len(glances) < 2:
+    if len(previews) < 2:
         return False
-    profiles = [each for each in glances if each.part == PROFILE]
-    has_other_parts = any(each.part in (SPECIMENS, MEASURED_STRESSES) for each in glances)
+    profiles = [each for each in previews if each.part == PROFILE]
+    has_other_parts = any(each.part in (SPECIMENS, MEASURED_STRESSES) for each in previews)
     if has_other_parts and profiles:
         return any(each.lacks(rules) for each in profiles)
-    return bool(profiles or has_other_parts) and all(each.lacks(rules) for each in glances)
+    return bool(profiles or has_other_parts) and all(each.lacks(rules) for each in previews)
 
 
 def _read_project(

@@ -11,7 +11,7 @@ from rockburst.errors import UserError
 from rockburst.tables.names import its_headers, listed
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.quantities import Quantities
-from rockburst.tables.rows import written_out
+from rockburst.tables.rows import names_a_statistic, written_out
 from rockburst.task.cells.columns import Column, read_numbers
 from rockburst.task.cells.numerals import is_blank
 from rockburst.task.language import _
@@ -106,6 +106,9 @@ def _usable_tests(specimens: Quantities, units: pd.Series) -> tuple[dict[str, Co
     """The columns of the task's inputs with wrong values blanked, and a warning about those."""
     task, layout = specimens.task, specimens.layout
     wrong = (units == "").to_numpy() | (layout.ragged != "")
+    # A laboratory lists each unit's mean and deviation below its specimens, or in place of them.
+    statistics = names_a_statistic(layout.cells)
+    wrong |= statistics & units.map(key).isin(units[~statistics].map(key)).to_numpy()
     tests, left_out = {}, wrong.copy()
     properties = [name for name in task.input_names if name not in ("sigma_theta", "depth")]
     for name, column in specimens.columns.items():
@@ -116,7 +119,7 @@ def _usable_tests(specimens: Quantities, units: pd.Series) -> tuple[dict[str, Co
             left_out |= unusable
     if not left_out.any():
         return tests, []
-    warning = _("Left out of {file}, for a wrong value or a missing rock unit: {rows}.")
+    warning = _("Left out of {file}, as a summary, or for a wrong value or no rock unit: {rows}.")
     rows = row_list(units.index.to_numpy()[left_out])
     return tests, [warning.format(file=layout.sheet.title, rows=rows)]
 
@@ -136,7 +139,8 @@ def _pooled(tests: Column, groups: np.ndarray, wanted: pd.Series) -> Column:
     alone = np.isnan(between)
     deviations = np.where(alone, means["deviation"], np.sqrt(between + means["variance"]))
     half_ranges = np.where(alone, means["half"], 0)
-    return Column(means["value"].to_numpy(), *np.nan_to_num([half_ranges, deviations]), {})
+    values = means["value"].to_numpy()
+    return Column(values, np.nan_to_num(half_ranges), np.nan_to_num(deviations), {})
 
 
 def _answers(

@@ -79,12 +79,11 @@ def template_bytes() -> bytes:
     specimens = [(f"T{number}", *test) for number, test in enumerate(tests, 1)]
     titles = _("Profile"), _("Specimens"), _("Stresses")
     headers = _HEADERS.get(language()[:2], _HEADERS["en"])
+    tables: list[Sequence[Sequence[object]]] = [profile, specimens, _STRESSES]
     content = io.BytesIO()
     with workbook(content) as book:
         bold, wrapped = book.add_format({"bold": True}), book.add_format({"text_wrap": True})
-        for title, names, rows in zip(
-            titles, headers, (profile, specimens, _STRESSES), strict=True
-        ):
+        for title, names, rows in zip(titles, headers, tables, strict=True):
             sheet = book.add_worksheet(title)
             sheet.set_column(0, names.count(","), 22)
             sheet.freeze_panes(2, 0)

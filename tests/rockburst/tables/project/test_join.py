@@ -158,7 +158,8 @@ def test_the_profiles_own_value_comes_first_and_a_wrong_one_is_not_replaced(join
 
 def test_wrong_specimens_and_stresses_are_left_out_with_a_warning(join):
     table = join(
-        lab=LAB + "S5,Gneiss,broke,\nS6,,300,9\nMean,,97,6\n", stress=STRESS + "?,90,9,9,\n"
+        lab=LAB + "S5,Gneiss,broke,\nS6,,300,9\nSD,Gneiss,10,1\nMean,,97,6\n",
+        stress=STRESS + "?,90,9,9,\n",
     )
     assert table.measured.values[0, :2] == pytest.approx([33.75, 110])
     assert [warning.rpartition(": ")[2] for warning in table.warnings] == ["rows 6, 7.", "row 5."]
@@ -168,7 +169,7 @@ def test_unclear_sheets_are_asked_about(join):
     assert list(asked(join, workbook=True, old=LAB).choices) == ["lab=specimens", "old=specimens"]
     assert join("part lab=specimens", workbook=True, old=LAB).good.all()
     lab = LAB.replace("UCS", "Test")
-    assert list(asked(join, lab=lab).choices) == ["lab.csv=specimens"]
+    assert list(asked(join, lab=lab).choices) == ["lab.csv=specimens", "lab.csv=unused"]
     assert "sigma_c=Test" in asked(join, "part lab.csv=specimens", lab=lab).choices
     assert join("part lab.csv=specimens", "column sigma_c=Test", lab=lab).good.all()
     assert list(asked(join, other="a,b\n1,2\n").choices) == ["other.csv=unused"]
@@ -191,11 +192,29 @@ def test_a_project_that_gives_no_stress_says_what_is_needed(join):
         join(stress=None)
 
 
-def test_the_template_is_graded_as_it_is_and_its_export_reads_the_same(tmp_path):
+def test_a_units_own_statistics_are_no_specimens(join):
+    lab = "Rock unit,Sample,UCS\nGneiss,1,100\nGneiss,2,120\nGneiss,SD,14\nTuff,mean,60\n"
+    table = join(lab=lab, profile=PROFILE + "Left,K0+500,K0+600,600,Tuff,90\n")
+    assert table.measured.values[:, 1].tolist() == [110, 60]
+
+
+def test_a_sheet_of_notes_can_be_ruled_out(join):
+    tables = {"profile": "From,To,Rock unit,σθ,Test\n0,1,Tuff,60,130\n", "lab": "Depth\nabout\n"}
+    tables |= {"stress": None, "workbook": True}
+    assert "lab=unused" in asked(join, **tables).choices
+    assert "sigma_c=Test" in asked(join, "part lab=unused", **tables).choices
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_template_is_graded_as_it_is_and_its_export_reads_the_same(
+    tmp_path, monkeypatch, language
+):
+    monkeypatch.setattr("rockburst.tables.project.template.language", lambda: language)
     (template := tmp_path / "project.xlsx").write_bytes(template_bytes())
     assert openpyxl.load_workbook(template).sheetnames[-1] == "Notes"
     table = read_files([template], shipped_task(), plan=by_stress)
-    assert not table.problems.any()
+    assert not (table.problems.any() or table.unused)
+    assert "the angle to the axis" in table.assumptions[0]
     assert np.isfinite(table.judged).sum() == 2
     with (export := tmp_path / "joined.csv").open("wb") as file:
         write_csv(table.cells, file)

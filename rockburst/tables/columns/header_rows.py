@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import pandas as pd
 
-from rockburst.tables.columns.headers import Glossary, is_subheader, unit_in
-from rockburst.tables.formats.cells import HEAD, Score
+from rockburst.tables.columns.headers import HeaderLexicon, is_subheader, unit_in
+from rockburst.tables.formats.cells import HEAD_ROWS, Score
 from rockburst.tables.names import distinct
 from rockburst.task.cells.numerals import is_blank
 from rockburst.task.spelling import key
@@ -22,7 +22,7 @@ UNIT_HEADERS = ("unit", "units", "单位")
 
 
 @dataclass(frozen=True)
-class Heading:
+class HeaderRows:
     """The header of a table, which may take several rows. Columns are known by their position."""
 
     rows: dict[int, list[str]]
@@ -41,22 +41,22 @@ class Heading:
     """The columns that lie past the end of the header's lines."""
 
 
-def find_heading(grid: pd.DataFrame, glossary: Glossary, score: Score) -> Heading:
+def find_header_rows(grid: pd.DataFrame, lexicon: HeaderLexicon, score: Score) -> HeaderRows:
     """Find the row that looks most like a header, and the rows next to it that belong to it."""
-    head: dict[int, list[str]] = grid.head(HEAD + 10).fillna("").T.to_dict("list")
-    scores = {row: score(head[row]) for row in list(head)[:HEAD]}
+    head: dict[int, list[str]] = grid.head(HEAD_ROWS + 10).fillna("").T.to_dict("list")
+    scores = {row: score(head[row]) for row in list(head)[:HEAD_ROWS]}
     main = max(scores, key=lambda row: (scores[row], scores[row] or sum(map(bool, head[row]))))
     rows = {main: head[main]}
     above = head.get(main - 1, [])
-    if _is_above(above, head[main], glossary):
+    if _is_above(above, head[main], lexicon):
         rows = {main - 1: above} | rows
     below = [row for row in head if row > main]
     for at, row in enumerate(below[:3]):
-        if not _is_below(head[row], head[main], [head[r] for r in below[at + 1 :]], glossary):
+        if not _is_below(head[row], head[main], [head[r] for r in below[at + 1 :]], lexicon):
             break
         rows[row] = head[row]
 
-    stacks = _stacks(list(rows.values()), glossary)
+    stacks = _stacks(list(rows.values()), lexicon)
     titles = [stack[list(rows).index(main)] for stack in stacks]
     parts = [tuple(dict.fromkeys(text for text in stack if not is_blank(text))) for stack in stacks]
     names = [
@@ -65,7 +65,7 @@ def find_heading(grid: pd.DataFrame, glossary: Glossary, score: Score) -> Headin
     ]
     unnamed = [name or f"column_{column + 1}" for column, name in zip(grid, names, strict=True)]
     lines = [line_of(cells) for row, cells in head.items() if row < min(rows)]
-    return Heading(
+    return HeaderRows(
         rows,
         main,
         dict(zip(grid.columns, parts, strict=True)),
@@ -86,7 +86,7 @@ def is_value(cell: str) -> bool:
     return _VALUE.fullmatch(cell[:100]) is not None
 
 
-def _is_above(cells: list[str], titles: list[str], glossary: Glossary) -> bool:
+def _is_above(cells: list[str], titles: list[str], lexicon: HeaderLexicon) -> bool:
     """Whether the row above the names is part of the header, and not a title or a remark."""
     texts = list(dict.fromkeys(filter(None, cells)))
     if not texts or (len(texts) == 1 and cells[0]) or any(map(is_value, texts)):
@@ -97,32 +97,32 @@ def _is_above(cells: list[str], titles: list[str], glossary: Glossary) -> bool:
         not cells[0]
         or any(left == right != "" for left, right in pairwise(cells))
         or any(cell and not title for cell, title in zip(cells, titles, strict=True))
-        or any(is_subheader(text) or glossary.sure(text) for text in texts[1:])
-        or (is_subheader(titles[0]) and bool(glossary.sure(cells[0])))
+        or any(is_subheader(text) or lexicon.sure(text) for text in texts[1:])
+        or (is_subheader(titles[0]) and bool(lexicon.sure(cells[0])))
         or cells[0] == titles[0]
     )
 
 
 def _is_below(
-    cells: list[str], titles: list[str], later: list[list[str]], glossary: Glossary
+    cells: list[str], titles: list[str], later: list[list[str]], lexicon: HeaderLexicon
 ) -> bool:
     """Whether a row below the names holds units, symbols or sub-headers, and no measurement."""
     if any(map(is_value, cells)) or cells == titles:
         return False
     for at, (cell, title) in enumerate(zip(cells, titles, strict=True)):
         shared = at > 0 and title in ("", titles[at - 1])
-        known = is_subheader(cell) or glossary.meanings(cell) or key(cell).endswith(("pa", "si"))
+        known = is_subheader(cell) or lexicon.meanings(cell) or key(cell).endswith(("pa", "si"))
         if not is_blank(cell) and (shared or known) and any(is_value(row[at]) for row in later):
             return True
     return all(cell == title or is_blank(cell) for cell, title in zip(cells, titles, strict=True))
 
 
-def _stacks(rows: list[list[str]], glossary: Glossary) -> list[list[str]]:
+def _stacks(rows: list[list[str]], lexicon: HeaderLexicon) -> list[list[str]]:
     """Each column's cells. A header that spans columns is written only above the first of them."""
     stacks = [list(cells) for cells in zip(*rows, strict=True)]
     for left, stack in pairwise(stacks):
         first = next((at for at, cell in enumerate(stack) if cell), 0)
-        named = [each for each in glossary.sure(stack[first]) if not each.part]
+        named = [each for each in lexicon.sure(stack[first]) if not each.part]
         # After the sub-header "dry", even "wet" may be one.
         follows = is_subheader(left[first]) and not unit_in(left[first], "MPa")
         if first and left[first] and (follows or not named):

@@ -7,10 +7,10 @@ import pandas as pd
 
 from rockburst.tables.columns.candidates import Candidate
 from rockburst.tables.columns.cell_units import suffixes_of
+from rockburst.tables.columns.header_rows import UNIT_HEADERS, HeaderRows, line_of
 from rockburst.tables.columns.headers import unit_in
-from rockburst.tables.columns.heading import UNIT_HEADERS, Heading, line_of
 from rockburst.tables.columns.stated_units import Statement, statements
-from rockburst.tables.formats.cells import HEAD
+from rockburst.tables.formats.cells import HEAD_ROWS
 from rockburst.task.cells.columns import read_numbers
 from rockburst.task.spelling import key
 from rockburst.task.units import STRESS
@@ -19,19 +19,21 @@ from rockburst.task.units import STRESS
 def unit_columns(cells: pd.DataFrame) -> list[str]:
     """List the columns headed "Unit" that hold units of stress, and not units of rock."""
     named = [header for header in cells if key(header) in (*UNIT_HEADERS, "stressunit")]
-    given = {header: list(filter(None, cells[header].unique()[:HEAD])) for header in named}
+    given = {header: list(filter(None, cells[header].unique()[:HEAD_ROWS])) for header in named}
     return [h for h, texts in given.items() if texts and all(unit_in(t, "MPa") for t in texts)]
 
 
 def units_around(
-    heading: Heading, cells: pd.DataFrame, measured: Collection[Candidate]
+    header_rows: HeaderRows, cells: pd.DataFrame, measured: Collection[Candidate]
 ) -> Iterator[Statement]:
     """Find the units in the title, the footnotes, a column of units, and other columns."""
     headers = list({each.header for each in measured})
-    yield from statements([*heading.lines, *_footnotes(cells, headers)])
+    yield from statements([*header_rows.lines, *_footnotes(cells, headers)])
     for header in unit_columns(cells):
-        yield from statements(f"unit: {unit}" for unit in cells[header].unique()[:HEAD])
-    groups = [text for column, text in heading.groups.items() if heading.names[column] in headers]
+        yield from statements(f"unit: {unit}" for unit in cells[header].unique()[:HEAD_ROWS])
+    groups = [
+        text for column, text in header_rows.groups.items() if header_rows.names[column] in headers
+    ]
     yield from statements(dict.fromkeys(groups), binding=False)
     for each in measured:
         # In a unit so close to the MPa, a neighbour's numbers would pass for megapascals.
@@ -41,7 +43,7 @@ def units_around(
                 yield Statement(unit, "", each.header if not in_cells else unit, binding=False)
         for text, unit in in_cells.items():  # It may hold for the bare numbers beside it too.
             yield Statement(unit, each.header, text, binding=False)
-        yield from _earlier_unit(cells.head(HEAD), each)
+        yield from _earlier_unit(cells.head(HEAD_ROWS), each)
 
 
 def _earlier_unit(head: pd.DataFrame, column: Candidate) -> Iterator[Statement]:
@@ -57,6 +59,6 @@ def _earlier_unit(head: pd.DataFrame, column: Candidate) -> Iterator[Statement]:
 
 def _footnotes(cells: pd.DataFrame, measured: list[str]) -> list[str]:
     """The rows below the last measurement."""
-    last = cells.tail(HEAD)
+    last = cells.tail(HEAD_ROWS)
     prose = ~last[measured].apply(lambda texts: texts.str.match(r"[-.]?[0-9]")).any(axis=1)
     return [line_of(row) for row in last[prose[::-1].cummin()[::-1]].to_numpy().tolist()]
