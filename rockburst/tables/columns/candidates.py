@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from rockburst.mechanics.ground import CRITERIA_TITLES
 from rockburst.tables.columns.choices import parse_choices
@@ -28,7 +29,7 @@ class HeaderRules:
 
     def __init__(self, task: Task, options: ReadOptions) -> None:
         self.task, self.options = task, options
-        self.lexicon = HeaderLexicon(quantities_of(task), {*task.quantities, "grade"})
+        self.lexicon = _lexicon_of(task.requiring([]))
         self.chosen = parse_choices(options.columns, self.lexicon.quantities)
         self._chosen_by_key = {key(header): meaning for header, meaning in self.chosen.items()}
 
@@ -52,6 +53,12 @@ class HeaderRules:
         sure, doubtful = self.names(row)
         score = 2 * len(sure) + len(doubtful)
         return score if (sure | doubtful) & self.task.quantities.keys() else min(score, 2)
+
+
+@lru_cache(maxsize=8)
+def _lexicon_of(task: Task) -> HeaderLexicon:
+    """One for all the sheets and files of a task, since it remembers the headers it has seen."""
+    return HeaderLexicon(quantities_of(task), {*task.quantities, "grade"})
 
 
 def candidates_in(

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import lru_cache
 
 from rockburst.mechanics.survey import with_subscripts
 from rockburst.tables.columns.vocabulary import ENDS, FILLERS, PARTS, is_literal
@@ -58,7 +58,7 @@ class HeaderLexicon:
                 own["%"] = ("filler", "")
             if quantity.unit and quantity.unit not in units.SPELLINGS:
                 own[key(quantity.unit)] = ("unit", quantity.unit)
-        self.meanings = cache(self._meanings)
+        self.meanings = lru_cache(maxsize=5_000)(self._meanings)
 
     def sure(self, header: str) -> list[Meaning]:
         """List the meanings that a header has beyond doubt."""
