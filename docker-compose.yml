@@ -80,6 +80,8 @@ services:
       MLFLOW_SERVER_ALLOWED_HOSTS: mlflow:5000,localhost:*,127.0.0.1:*,${MLFLOW_PROXY_HOST:-localhost}
       MLFLOW_SERVER_ENABLE_JOB_EXECUTION: "false"
       MLFLOW_ENABLE_AI_GATEWAY: "false"
+      # deploy/login.py refuses the Assistant. Its tools would also need Docker, which the image lacks.
+      MLFLOW_ENABLE_ASSISTANT_SANDBOX: "true"
       MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR: "false"
       MLFLOW_FLASK_SERVER_SECRET_KEY: ${SESSION_KEY:?run python deploy/make_secrets.py}
       MLFLOW_AUTH_ADMIN_PASSWORD: ${ADMIN_PASSWORD:?run python deploy/make_secrets.py}

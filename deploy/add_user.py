@@ -6,11 +6,12 @@ import secrets
 from experiments.command import command
 from rockburst.store.connection import connect
 
-ROLE, WORKSPACE = "researcher", "default"
+ROLE, WORKSPACE = "researcher", "default"  # login.py looks for this role
 
 
 @command
 def main() -> None:
+    """Create the account, and print its login."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name")
     parser.add_argument(

@@ -13,11 +13,14 @@ POLL_SECONDS = 2
 
 @command
 def main() -> None:
+    """Wait for a champion, and replace this process with its server."""
     name, *options = sys.argv[1:]
     model = Registered(Store.open(), name)
     print(f"Waiting for a champion of {name}.", flush=True)
-    while not (version := model.aliases().get("champion")):
+    version = model.aliases().get("champion")
+    while not version:
         time.sleep(POLL_SECONDS)
+        version = model.aliases().get("champion")
     print(f"Serving {name} version {version}.", flush=True)
     uri = f"models:/{name}/{version}"
     os.execvp("mlflow", ["mlflow", "models", "serve", "--env-manager=local", "-m", uri, *options])

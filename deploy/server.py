@@ -14,16 +14,19 @@ database_uri = {database}
 admin_username = admin
 default_permission = READ
 auth_cache_ttl_seconds = 60
+authorization_function = login:authenticate
 """
 
 
 def create_bucket(name: str) -> None:
+    """Create the bucket for the runs' files, unless it exists."""
     s3 = boto3.client("s3", endpoint_url=os.environ["MLFLOW_S3_ENDPOINT_URL"])
     if name not in [bucket["Name"] for bucket in s3.list_buckets()["Buckets"]]:
         s3.create_bucket(Bucket=name)
 
 
 def create_reader(database: str, name: str, password: str) -> None:
+    """Create an account that may only read, unless it exists."""
     from mlflow.server.auth.sqlalchemy_store import SqlAlchemyStore
 
     accounts = SqlAlchemyStore()
@@ -39,6 +42,7 @@ if __name__ == "__main__":
     settings = Path("login.ini").absolute()
     settings.write_text(LOGIN.format(database=database), "utf-8")
     os.environ["MLFLOW_AUTH_CONFIG_PATH"] = str(settings)
+    os.environ["PYTHONPATH"] = str(Path(__file__).parent)  # for login.py
     # Behind a proxy with TLS, the UI's own requests come from https://HOST.
     hosts = os.environ["MLFLOW_SERVER_ALLOWED_HOSTS"].split(",")
     origins = ",".join(f"https://{host.strip()}" for host in hosts)

@@ -5,7 +5,9 @@ import re
 import shutil
 import signal
 import subprocess
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import requests
@@ -67,6 +69,8 @@ def test_only_a_login_with_the_right_to_write_can_write(stack, store):
     store.client.create_registered_model("guarded")
     files = run.artifact_uri.removeprefix("mlflow-artifacts:/")
     writes = [
+        ("POST", "mlflow/experiments/create", {"name": "rockburst"}),
+        ("POST", "mlflow/registered-models/create", {"name": NAME}),
         ("POST", "mlflow/runs/create", {"experiment_id": run.experiment_id}),
         ("PUT", f"mlflow-artifacts/artifacts/{files}/file", {}),
         (
@@ -82,6 +86,23 @@ def test_only_a_login_with_the_right_to_write_can_write(stack, store):
     assert requests.put(f"{stack.url(8333)}/mlflow/file", b"", timeout=60).status_code == 403
     store.client.delete_experiment(run.experiment_id)
     store.client.delete_registered_model("guarded")
+
+
+def test_a_reader_cannot_take_the_served_name_by_sweeping_first(stack, store, workspace):
+    reader = {**login(stack), **add_user(workspace, "reader")}
+    refused = workspace.run("experiments.run", *SMALL, "learner=lr", env=reader)
+    assert refused.returncode == 1 and "may only read" in refused.stderr
+    assert not store.client.get_experiment_by_name("rockburst")
+    assert not store.client.search_registered_models()
+
+
+def test_the_assistant_is_off_for_the_admin_too(stack):
+    admin = login(stack)
+    auth = admin["MLFLOW_TRACKING_USERNAME"], admin["MLFLOW_TRACKING_PASSWORD"]
+    url = f"{stack.url(5000)}/ajax-api/3.0/mlflow/assistant/config"
+    answer = requests.get(url, auth=auth, timeout=60)
+    assert answer.status_code == 403 and "turned off" in answer.text
+    assert "run on the server host" not in stack.log("mlflow")
 
 
 def test_the_ui_works_behind_the_proxy_and_for_no_other_site(stack):
@@ -132,6 +153,44 @@ def test_a_champion_whose_files_the_server_has_lost_is_replaced(store):
     get_artifact_repository(model.location(model.versions()["1"])).delete_artifacts()
     assert "version 1 was the champion, but its files are gone" in sweep_here(*arguments)
     assert model.aliases()["champion"] == "2"
+
+
+@pytest.fixture
+def proxy(stack):
+    """A proxy for the server. Once it has passed on a request in `losing`, it answers 502."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def forward(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            url, headers = stack.url(5000) + self.path, dict(self.headers)
+            answer = requests.request(self.command, url, data=body, headers=headers, timeout=60)
+            lost = [each for each in server.losing if each[0] in self.path and each[1] in body]
+            server.losing.difference_update(lost)
+            content = b"Bad Gateway" if lost else answer.content
+            self.send_response(502 if lost else answer.status_code)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content)
+
+        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = forward
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.losing = set()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_502_from_a_proxy_loses_nothing_and_duplicates_no_run(stack, store, workspace, proxy):
+    env = {**login(stack), "MLFLOW_TRACKING_URI": f"http://127.0.0.1:{proxy.server_port}"}
+    command = ("experiments.run", *SMALL, "learner=knn", NO_PROMOTION)
+    proxy.losing |= {("runs/search", b""), ("runs/create", b"parentRunId")}
+    stopped = workspace.run(*command, env=env)
+    assert not proxy.losing  # The search was repeated, and the sweep went on to create the run.
+    assert "502" in stopped.stderr and "The same command carries on" in stopped.stderr
+    assert workspace.run(*command, env=env).returncode == 0
+    runs = store.search("tags.model LIKE 'knn/%'")
+    assert [run.info.status for run in runs] == ["FINISHED"]
 
 
 def test_a_wrong_password_is_named_and_not_shown(stack, workspace, monkeypatch):
