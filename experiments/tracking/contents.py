@@ -21,6 +21,7 @@ TABLES = ("predictions.json", "sites.json", "repeats.json", "confusion.json", "c
 RUN_FILES = (*TABLES, "fusion.json", "recipe.json", "task.json")
 """What every finished run has."""
 TRIALS = "trials.json"
+PREPROCESSING = "preprocessing.json"
 SITE_COLUMNS = ["site", "accuracy", "rps", "tests", "frequency_rps"]
 MODEL_SCORES = (
     *("rps", "accuracy", "qwk", "macro_f1"),
@@ -77,7 +78,7 @@ def metrics(result: Result, sites: pd.DataFrame, model_id: str, time: int) -> li
 
 def tags(point: Point, result: Result, matrix: pd.DataFrame) -> dict[str, str]:
     """List the tags that depend on the run's result, such as its description."""
-    tables = [*TABLES, TRIALS] if result.trials else TABLES
+    tables = [*TABLES, *_optional_tables(result)]
     return {
         names.TABLES: json.dumps([{"path": name, "type": "table"} for name in tables]),
         names.DESCRIPTION: _description(point, result, matrix),
@@ -95,8 +96,14 @@ def files(point: Point, result: Result, sites: pd.DataFrame, matrix: pd.DataFram
         "fusion.json": json_file({"weights": result.weights, "coefficients": result.coefficients}),
         "recipe.json": json_file(asdict(point.recipe)),
         **_case_files(point.dataset.cases),
-        **({TRIALS: table_file(pd.DataFrame(result.trials))} if result.trials else {}),
+        **{name: table_file(pd.DataFrame(rows)) for name, rows in _optional_tables(result).items()},
     }
+
+
+def _optional_tables(result: Result) -> dict[str, list[dict]]:
+    """The rows of the tables that only a run with a search, or with preprocessing, has."""
+    tables = {TRIALS: result.trials, PREPROCESSING: result.preprocessing}
+    return {name: rows for name, rows in tables.items() if rows}
 
 
 def site_scores(predictions: pd.DataFrame) -> pd.DataFrame:

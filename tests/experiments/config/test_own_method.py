@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -36,12 +37,12 @@ def own(tmp_path, monkeypatch):
 def test_a_run_logs_its_search_and_its_steps_and_its_model_answers(workspace, own):
     search = ("tuning=tpe", "tuning.search._target_=own_method.scatter", "tuning.trials=3")
     steps = ("preprocess=[outliers,log,pca]", "preprocess.outliers.params.contamination=0.05")
-    (run,) = workspace.store.runs(workspace.sweep("learner=lr", *search, *steps).runs)
+    never = "+promotion.at_least.accuracy=1.1"
+    (run,) = workspace.store.runs(workspace.sweep("learner=lr", *search, *steps, never).runs)
 
     def table(name):
         path = workspace.store.client.download_artifacts(run.info.run_id, name)
-        with open(path) as file:  # noqa: PTH123
-            return pd.DataFrame(**json.load(file))
+        return pd.DataFrame(**json.loads(Path(path).read_bytes()))
 
     params, trials, record = run.data.params, table("trials.json"), table("preprocessing.json")
     assert run.info.run_name.startswith("lr/none/none/m1/tpe/outliers+log+pca ")
