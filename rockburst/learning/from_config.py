@@ -83,7 +83,8 @@ def _learner(name: str, file: Config, paper: str | None, given: Set[str]) -> Lea
 
 def _steps(files: Config, given: Set[str]) -> tuple[tuple[Step, ...], dict[str, Any]]:
     """The chain of preprocessing, and the space in which a search may vary its parameters."""
-    steps, space = [], {}
+    steps = []
+    space: dict[str, Any] = {}
     for name, file in files.items():
         step = Step(file["_target_"], file.get("params", {}), name, file.get("scale", False))
         own = _space(file, None, _given_in(f"preprocess.{name}", file, given))

@@ -6,7 +6,8 @@ from functools import cached_property, partial
 from pkgutil import resolve_name
 from typing import Any, Self
 
-from rockburst.learning.libraries import OPTIONAL, explaining_missing_libraries
+from rockburst.errors import MissingLibrary
+from rockburst.learning.libraries import explaining_missing_libraries
 from rockburst.learning.renamed import with_current_names, with_current_parameters
 from rockburst.task.digest import digest
 
@@ -127,10 +128,12 @@ class Tuning:
     def from_dict(cls, values: dict[str, Any]) -> Self:
         """Read what `dataclasses.asdict` gave, or an older recipe whose search is a word."""
         search = values["search"]
+        settings: dict[str, Any] = {"halving": search == "random"} | values
         if isinstance(search, str):
-            named = {"search": Component(NAMED_SEARCHES[search]), "halving": search == "random"}
-            return cls(**values | named)
-        return cls(**values | {"search": Component(**search)})
+            settings["search"] = Component(NAMED_SEARCHES[search])
+        else:
+            settings["search"] = Component(**search)
+        return cls(**settings)
 
 
 @dataclass(frozen=True)
@@ -189,6 +192,8 @@ class MemberRecipe:
 
 @dataclass(frozen=True)
 class Protocol:
+    """How cases are divided into training and test rows."""
+
     name: str = "site"
     folds: int = 5
     repeats: int = 3
@@ -225,15 +230,17 @@ class Recipe:
         return tuple(target for part in parts for target in part.targets)
 
     def check_installed(self) -> None:
-        """Raise `MissingLibrary` if any of its classes needs a library that is not installed."""
-        with explaining_missing_libraries():
-            for target in self.targets:
-                if target.startswith(("rockburst.", *OPTIONAL)):
+        """Raise `MissingLibrary` if this machine lacks any of its classes, or their libraries."""
+        for target in self.targets:
+            try:
+                with explaining_missing_libraries():
                     resolve_name(target)
+            except (ImportError, AttributeError) as error:
+                raise MissingLibrary(f"{target} cannot be imported here ({error})") from None
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
-        """The inverse of `dataclasses.asdict`. A recipe of format 1 takes the default risk."""
+        """Read what `dataclasses.asdict` gave. A recipe of format 1 takes the default risk."""
         members = tuple(
             MemberRecipe(
                 Learner(**member["learner"]),

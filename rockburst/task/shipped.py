@@ -61,8 +61,9 @@ def merged(parts: Iterable[Mapping[str, Any]]) -> Values:
     result: Values = {}
     for part in parts:
         for key, value in part.items():
-            both = [result.get(key), value]
-            result[key] = merged(both) if all(isinstance(v, Mapping) for v in both) else value
+            if isinstance(value, Mapping) and isinstance(result.get(key), Mapping):
+                value = merged([result[key], value])
+            result[key] = value
     return result
 
 

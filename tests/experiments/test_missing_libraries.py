@@ -2,11 +2,16 @@
 
 import re
 import sys
+from dataclasses import replace
 
 import pytest
 
+from experiments.compute.cache import Cache
+from experiments.compute.schedule import Schedule
+from experiments.config.grid import read_grid
 from rockburst import RockburstClassifier
 from rockburst.errors import MissingLibrary
+from rockburst.learning.recipe import Component
 from tests.conftest import SMALL
 
 ABSENT = "raise ModuleNotFoundError(name=__name__)"
@@ -34,3 +39,12 @@ def test_the_classifier_refuses_a_pool_that_would_be_smaller(simulated, monkeypa
     X, y = simulated.rows[list(simulated.task.input_names)], simulated.rows["grade"]
     with pytest.raises(MissingLibrary, match=r"no build for Python .* under Python 3\.13"):
         RockburstClassifier(["nb", "catboost"]).fit(X, y)
+
+
+@pytest.mark.parametrize("target", ["colleagues_module.Blend", "rockburst.fusion.Blend"])
+def test_a_stored_recipe_whose_class_is_not_on_this_machine_is_skipped(target):
+    grid = read_grid(SMALL)
+    (point,) = grid.points
+    point = replace(point, recipe=replace(point.recipe, fusion=Component(target)))
+    ((_, outcome),) = Schedule([point], Cache.open()).run(grid.settings, None)
+    assert isinstance(outcome, MissingLibrary) and target in str(outcome)

@@ -38,7 +38,8 @@ def test_a_run_logs_its_search_and_its_steps_and_its_model_answers(workspace, ow
     search = ("tuning=tpe", "tuning.search._target_=own_method.scatter", "tuning.trials=3")
     steps = ("preprocess=[outliers,log,pca]", "preprocess.outliers.params.contamination=0.05")
     never = "+promotion.at_least.accuracy=1.1"
-    (run,) = workspace.store.runs(workspace.sweep("learner=lr", *search, *steps, never).runs)
+    ids = workspace.sweep("learner=lr", *search, *steps, never).runs
+    (run,) = workspace.store.runs(ids)
 
     def table(name):
         path = workspace.store.client.download_artifacts(run.info.run_id, name)
