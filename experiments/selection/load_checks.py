@@ -4,6 +4,7 @@ import re
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from hashlib import sha256
 from importlib import metadata
 from pathlib import Path
@@ -16,6 +17,7 @@ from experiments.config.provenance import code_hash
 from experiments.selection.aliases import Registered
 from experiments.selection.versions import RunOrVersion, model_uri
 from experiments.tracking.lookup import downloaded, existing, live_run, parsed, run_file
+from experiments.tracking.old_runs import check_rows
 from experiments.tracking.reuse import retire
 from rockburst.task.digest import digest
 
@@ -78,9 +80,7 @@ class LoadChecks:
             fingerprint = self._fingerprints[model_uri(model)] = _fingerprint(folder)
             if isinstance(model, ModelVersion) and model.tags.get("checked") == fingerprint:
                 return LoadCheck("works", "")
-            # A model of format 1 kept the probabilities that it must give with its run.
-            first_format = run and "task" not in run.data.tags
-            expected = run_file(self.model.store, run, "check.json") if first_format else None
+            expected = check_rows(run, partial(run_file, self.model.store, run)) if run else None
             check = check_model(folder, parsed(expected))
         if check.status == "damaged":
             cause = f"it does not load and predict in a new process ({check.cause})"

@@ -11,6 +11,7 @@ from mlflow.artifacts import download_artifacts, list_artifacts
 from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 
+from experiments.tracking.old_runs import current_run
 from experiments.tracking.store import Store
 from rockburst.store.errors import ModelError
 from rockburst.store.formats import read_model_files
@@ -29,7 +30,7 @@ def existing[Found](get: Callable[[str], Found], name: str) -> Found | None:
 def live_run(store: Store, run_id: str | None) -> Run | None:
     """Find the run with this id, unless it was deleted."""
     run = existing(store.client.get_run, run_id) if run_id else None
-    return run if run and run.info.lifecycle_stage == "active" else None
+    return current_run(run) if run and run.info.lifecycle_stage == "active" else None
 
 
 def run_file(store: Store, run: Run | None, name: str) -> bytes | None:

@@ -20,12 +20,13 @@ from mlflow.entities import LoggedModel, Run
 from mlflow.exceptions import MlflowException
 
 from experiments.tracking.database import empty_database
+from experiments.tracking.old_runs import current_file, current_run
 from rockburst.store.connection import connect, database_file, tracking_uri
 from rockburst.store.relocation import FOLDER, local_folder
 from rockburst.tables.files import write_whole
 from rockburst.task.definition import Task
 from rockburst.task.digest import digest
-from rockburst.task.loading import make_task, shipped_task
+from rockburst.task.loading import make_task
 
 IDS_PER_QUERY = 250
 REQUESTS_AT_ONCE = 4
@@ -69,7 +70,8 @@ class Store:
     def search(self, condition: str, experiment: str | None = None) -> Iterator[Run]:
         """Find the runs that match an MLflow filter, newest first."""
         experiments = [experiment] if experiment else self.experiments
-        return every_page(partial(self.client.search_runs, experiments, condition))
+        runs = every_page(partial(self.client.search_runs, experiments, condition))
+        return map(current_run, runs)
 
     def tagged(self, tag: str, hashes: Iterable[str], experiment: str | None = None) -> list[Run]:
         """Find the runs in which this tag has one of these values."""
@@ -90,6 +92,9 @@ class Store:
 
     def read(self, run: Run, name: str) -> bytes:
         """Read one of a run's files."""
+        return current_file(run, name, partial(self._read_as_stored, run, name))
+
+    def _read_as_stored(self, run: Run, name: str) -> bytes:
         folder = local_folder(run.info.artifact_uri)
         if folder:
             return (folder / name).read_bytes()
@@ -132,9 +137,7 @@ def model_of(run: Run) -> str | None:
 
 
 def task_of(store: Store, run: Run) -> Task:
-    """Read the run's task. Runs of format 1 store none, and all had the default one."""
-    if "task" not in run.data.tags:
-        return shipped_task()
+    """Read the run's task."""
     return make_task(store.read_json(run, "task.json"))
 
 
