@@ -37,12 +37,14 @@ def package(point: Point, computed: Computed, run_id: str, model_id: str, name: 
         "caution": recipe.caution,
         "recipe": asdict(recipe),
         "check": result.check,
+        "fitted_with": requirements(recipe.targets + (("optuna",) if result.trials else ())),
         **_about(cases),
     }
     source = _zipped(follow((*SERVED_BY, *dict.fromkeys(recipe.targets)))[0])
     files = model_files(card, _csv(cases), source, result.fusion, result.held_out, computed.members)
     # A sampler has done its work by now, so its library is not required.
     learned = [recipe.fusion, recipe.meta, *(member.learner for member in recipe.members)]
+    learned += [step for member in recipe.members for step in member.preprocess]
     pins = requirements(tuple(target for part in learned if part for target in part.targets))
     mlflow_files, manifest = _mlflow_files(cases, tuple(pins))
     identity = dict(

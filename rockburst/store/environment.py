@@ -37,19 +37,34 @@ def diagnose(error: Exception, folder: Path) -> ModelError:
     return DamagedModel(failure)
 
 
+def recorded_versions(folder: Path) -> dict[str, str]:
+    """Read the versions of Python and of the libraries that the model in this folder needs."""
+    flavor = yaml.safe_load((folder / "MLmodel").read_bytes())["flavors"]["python_function"]
+    pins = (folder / "requirements.txt").read_text("utf-8").split()
+    return {"Python": flavor["python_version"].rpartition(".")[0]} | pinned_versions(pins)
+
+
+def pinned_versions(pins: list[str]) -> dict[str, str]:
+    """Give the version of each requirement that is written as `name==version`."""
+    return dict(pin.split("==", 1) for pin in pins if "==" in pin)
+
+
+def installed_version(name: str) -> str | None:
+    """Give this machine's version of Python or of a library, or None if it is not installed."""
+    if name == "Python":
+        return platform.python_version().rpartition(".")[0]
+    return _version(name) or _version(SAME_LIBRARY.get(name, name))
+
+
 def _unmet_needs(folder: Path) -> list[str]:
     """List the versions that the model was made with and this machine lacks, the absent first."""
-    absent, different = [], []
     try:
-        flavor = yaml.safe_load((folder / "MLmodel").read_bytes())["flavors"]["python_function"]
-        python = flavor["python_version"].rpartition(".")[0]
-        pins = (folder / "requirements.txt").read_text("utf-8").split()
+        needed = recorded_versions(folder)
     except OSError, LookupError, TypeError, ValueError, yaml.YAMLError:
         return ["versions that it no longer records"]
-    if not platform.python_version().startswith(f"{python}."):
-        different.append(f"Python {python} (not {platform.python_version()})")
-    for name, _, version in (pin.partition("==") for pin in pins if "==" in pin):
-        installed = _version(name) or _version(SAME_LIBRARY.get(name, name))
+    absent, different = [], []
+    for name, version in needed.items():
+        installed = installed_version(name)
         if not installed:
             absent.append(f"{name} {version} (not installed)")
         elif installed != version:

@@ -1,6 +1,7 @@
 """What users stored with any release must open whole in this one."""
 
 import json
+import re
 
 import mlflow.pyfunc
 import numpy as np
@@ -45,6 +46,14 @@ def test_its_runs_are_ranked_and_reported(stored):
     assert {key: now[key] for key in before} == pytest.approx(before)
     assert stored.run("experiments.report").returncode == 0
     assert "version 1 @challenger @champion" in stored.run("experiments.registry", "show").stdout
+
+
+def test_its_run_can_be_repeated(stored):
+    (run,) = stored.store.search("metrics.rps > 0")
+    printed = stored.run("experiments.rerun", run.info.run_id).stdout
+    then, now = map(float, re.search(r"^ *rps +(\S+) +(\S+)", printed, re.MULTILINE).groups())
+    # The learners have changed a little since, but the cases and the folds have not.
+    assert now == pytest.approx(then, rel=0.2) and "The scores" in printed
 
 
 def test_its_champions_recipe_is_refitted_for_a_new_contest(stored):
