@@ -13,12 +13,12 @@ SAMPLE = 256
 
 
 def sampled(tested: int) -> np.ndarray:
-    """The positions of the test rows that are permuted. A small fold's rows are used twice."""
+    """Choose the positions of the test rows to permute. A small fold's rows are used twice."""
     return np.resize(np.random.default_rng(0).permutation(tested), min(2 * tested, SAMPLE))
 
 
 def permuted(member: Member, training: Rows, tested: np.ndarray) -> np.ndarray:
-    """Probabilities for the `sampled` test inputs: as they are, then with each feature replaced.
+    """Predict for the `sampled` test inputs: as they are, then with each feature replaced.
 
     The shape is (1 + features, rows, grades). A replacement comes from a random training row,
     because the rows of one site may hardly differ.
@@ -35,7 +35,7 @@ def permuted(member: Member, training: Rows, tested: np.ndarray) -> np.ndarray:
 
 
 def own_importances(member: Member) -> dict[str, float]:
-    """The estimator's own measure, which the papers report, as shares. Many have none."""
+    """Return the estimator's `feature_importances_` as shares by feature, if it has them."""
     own = getattr(member.classifier.estimator, "feature_importances_", None)
     if own is None or member.transformers:  # After a transformer, a column is no longer a feature.
         return {}

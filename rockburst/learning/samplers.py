@@ -19,7 +19,7 @@ def resample(
     seed: int,
     spread: Callable[..., np.ndarray] = np.std,
 ) -> tuple[Rows, np.ndarray, list[str]]:
-    """The sampler's rows, which of them are real, and notes on what had to be adapted.
+    """Run a sampler, and return its rows, a mask of the real ones, and notes on what it adapted.
 
     Only the inputs are sampled, so the derived features of a new row agree with its inputs. A new
     row takes its group, its weight and its categories from the nearest real row of its grade.
@@ -50,7 +50,7 @@ def resample(
 def _nearest(
     known: np.ndarray, known_grades: np.ndarray, points: np.ndarray, grades: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each point, the first nearest known row of its grade, and whether they are equal."""
+    """Find each point's nearest known row of the same grade, and tell whether they are equal."""
     from scipy.spatial import KDTree
 
     nearest, equal = np.empty(len(points), int), np.empty(len(points), bool)

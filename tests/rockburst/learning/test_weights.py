@@ -110,7 +110,8 @@ def test_a_parameter_of_a_pipelines_step_can_be_set(pipeline):
 
 
 def test_a_parameter_of_a_pipelines_step_can_be_searched(pipeline, workspace):
-    sweep = workspace.sweep(*pipeline, "tuning=tpe", "tuning.trials=3", "workers=1")
+    no_promotion = "+promotion.at_least.accuracy=1.1"
+    sweep = workspace.sweep(*pipeline, "tuning=tpe", "tuning.trials=3", "workers=1", no_promotion)
     (run,) = sweep.runs
     params = workspace.store.client.get_run(run).data.params
     (chosen,) = [
