@@ -14,6 +14,7 @@ from experiments.compute.workers import Bundle
 from experiments.config.launcher import LauncherConfig
 from experiments.config.options import Config
 from experiments.config.point import Point
+from experiments.config.provenance import imported_afresh
 from rockburst.errors import Inapplicable
 from rockburst.evaluation.ensemble import Ensemble
 from rockburst.evaluation.fits import Fit, Job, Search
@@ -55,21 +56,10 @@ class Schedule:
         self._numbers: dict[str, int] = {}
         """By a job's key, the number of the bundle that holds it."""
         self._seen: set[str] = set()
-        # Stacks come last, so that the other points are logged while the meta-models are fitted.
-        for point in sorted(points, key=lambda point: point.recipe.meta is not None):
-            try:
-                point.recipe.check_installed()
-                evaluation = point.evaluation()
-            except Inapplicable as reason:
-                self._known.append((point, reason))
-                continue
-            if evaluation.key in self._waiting:
-                self._waiting[evaluation.key].append(point)
-            elif evaluation in cache:
-                self._known.append((point, evaluation))
-            else:
-                self._waiting[evaluation.key] = [point]
-                self._queue(evaluation)
+        with imported_afresh(target for point in points for target in point.recipe.targets):
+            # Stacks come last, so that other points are logged while their meta-models are fitted.
+            for point in sorted(points, key=lambda point: point.recipe.meta is not None):
+                self._plan(point)
 
     @property
     def fits(self) -> int:
@@ -102,6 +92,21 @@ class Schedule:
                     yield from ((point, outcome) for point in self._waiting[evaluation.key])
         for point, known in self._known:
             yield point, known if isinstance(known, Inapplicable) else self._collect(known)
+
+    def _plan(self, point: Point) -> None:
+        try:
+            point.recipe.check_installed()
+            evaluation = point.evaluation()
+        except Inapplicable as reason:
+            self._known.append((point, reason))
+            return
+        if evaluation.key in self._waiting:
+            self._waiting[evaluation.key].append(point)
+        elif evaluation in self.cache:
+            self._known.append((point, evaluation))
+        else:
+            self._waiting[evaluation.key] = [point]
+            self._queue(evaluation)
 
     def _queue(self, evaluation: Evaluation) -> None:
         """Add bundles for its searches, its fits and its meta-models, and then for its scores."""

@@ -4,10 +4,9 @@ Each class is built with its parameters, and asked what it makes of them.
 """
 
 import inspect
-import sys
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
@@ -21,7 +20,7 @@ from experiments.config.checks.schema import FusionParams
 from experiments.config.checks.validation import validate
 from experiments.config.options import Config, suggestion
 from experiments.config.point import Point
-from experiments.config.provenance import OURS, follow
+from experiments.config.provenance import imported_afresh
 from rockburst.errors import MissingLibrary, UserError
 from rockburst.learning.fusion import Fusion
 from rockburst.learning.libraries import explaining_missing_libraries
@@ -34,25 +33,11 @@ GIVEN_BY_THE_SWEEP = ("features", "task")
 def check_classes(points: list[Point]) -> None:
     """Raise a `UserError` if any class or search of these points has a wrong parameter."""
     checks = {repr(check): check for point in points for check in _checks(point)}
-    with _imported_afresh({target for point in points for target in point.recipe.targets}):
+    with imported_afresh(target for point in points for target in point.recipe.targets):
         for check in checks.values():
             # The points that lack a library will be skipped, with that reason.
             with suppress(MissingLibrary), warnings.catch_warnings(action="ignore"):
                 check()
-
-
-@contextmanager
-def _imported_afresh(targets: Iterable[str]) -> Iterator[None]:
-    """Hide the user's own modules for a while, since a notebook may hold older versions of them."""
-    sources, _ = follow(tuple(sorted(targets)))
-    names = [each.module for each in sources if each.module.partition(".")[0] not in OURS]
-    hidden = {name: sys.modules.pop(name) for name in names if name in sys.modules}
-    try:
-        yield
-    finally:
-        for name in names:
-            sys.modules.pop(name, None)
-        sys.modules.update(hidden)
 
 
 def _checks(point: Point) -> Iterator[partial[None]]:

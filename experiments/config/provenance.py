@@ -3,6 +3,8 @@
 import ast
 import sys
 import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import invalidate_caches, metadata
@@ -97,6 +99,20 @@ def follow(
             if name not in OURS:
                 waiting += source.imports
     return tuple(sorted(sources)), libraries - sys.stdlib_module_names
+
+
+@contextmanager
+def imported_afresh(targets: Iterable[str]) -> Iterator[None]:
+    """Hide the user's modules that these classes need, since a notebook may hold older versions."""
+    sources, _ = follow(tuple(sorted(set(targets))))
+    names = [each.module for each in sources if each.module.partition(".")[0] not in OURS]
+    hidden = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+    try:
+        yield
+    finally:
+        for name in names:
+            sys.modules.pop(name, None)
+        sys.modules.update(hidden)
 
 
 def forget_sources() -> None:

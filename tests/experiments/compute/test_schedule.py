@@ -84,8 +84,9 @@ def test_a_learner_that_is_edited_between_two_sweeps_is_checked_and_fitted_as_ed
     import edited  # noqa: F401  (as a notebook would have)
 
     (workspace.folder / "edited.py").write_text(
-        "from sklearn.dummy import DummyClassifier as Learner"
+        "from sklearn.dummy import DummyClassifier as Renamed"
     )
-    second = workspace.sweep(*own, "+learner.nb.fixed.strategy=prior", "~learner.nb.params").runs
+    changes = ("learner.nb._target_=edited.Renamed", "~learner.nb.params")
+    second = workspace.sweep(*own, *changes).runs
     skilled, guessing = (workspace.store.runs(ids)[0].data.metrics for ids in (first, second))
     assert guessing["rps"] > skilled["rps"]
