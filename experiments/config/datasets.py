@@ -27,6 +27,8 @@ Data = dict[str, Any]
 
 @dataclass(frozen=True)
 class Dataset:
+    """The cases that points are fitted and tested on."""
+
     kind: str
     model_name: str
     """Where its best model is registered."""
@@ -35,6 +37,7 @@ class Dataset:
     """Every run is scored on it, and nothing is chosen by it."""
 
     def describe(self) -> str:
+        """Say in a line how many cases and sites there are."""
         return summary.describe(self.cases)
 
 
@@ -47,6 +50,7 @@ class Datasets:
     _loaded: dict[str, Dataset] = field(default_factory=dict)
 
     def load(self, data: Data, task: Task) -> Dataset:
+        """Read the cases that the `data` settings name, unless they have been read already."""
         key = digest(data, task)
         if key not in self._loaded:
             _check_options(data)

@@ -26,6 +26,8 @@ from rockburst.task.digest import digest
 
 @dataclass(frozen=True)
 class Grid:
+    """A checked sweep: its points, and what holds for all of them."""
+
     points: list[Point]
     arguments: list[str]
     """The command's `KEY=VALUE` arguments."""
@@ -39,7 +41,7 @@ class Grid:
 
 
 def read_grid(arguments: Sequence[str]) -> Grid:
-    """The sweep that these arguments of `python -m experiments.run` ask for."""
+    """Turn the arguments of `python -m experiments.run` into a sweep. Nothing is fitted."""
     line = parse_arguments(arguments)
     if line.cfg or line.info:
         raise UserError("--cfg and --info run nothing, so they belong to the command line.")
@@ -106,7 +108,8 @@ def _notices(drafts: list[Draft]) -> list[str]:
             key.startswith("task.derived") for key in draft.composition.changed
         )
         seen = used[task].union(task.sources(used[task]))
-        if added and (unused := [name for name in task.feature_names if name not in seen]):
+        unused = [name for name in task.feature_names if name not in seen]
+        if added and unused:
             notices.append(f"No chosen feature uses {', '.join(unused)}. features=all would.")
     unsearched = {
         draft.labels["learner"]

@@ -207,10 +207,12 @@ class Protocol:
 
     @property
     def leaky(self) -> bool:
+        """Whether training rows may give test rows away, as in the papers' split."""
         return self.name == "paper"
 
     @property
     def samples_first(self) -> bool:
+        """Whether the sampler runs before the split, so that synthetic rows are tested."""
         return self.leaky and not self.clean
 
 

@@ -35,11 +35,15 @@ Split = Literal["site", "time", "rock", "case", "paper"]
 
 
 class Section(BaseModel):
+    """A part of the config, which refuses any key that it does not list."""
+
     # YAML reads a sheet or a header called 2024 as a number.
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
 class Data(Section):
+    """Which cases are used, and how their file is read."""
+
     kind: str
     path: str | None = None
     extra: str | None = None
@@ -66,6 +70,8 @@ class Component(Section):
 
 
 class Fusion(Component):
+    """A fusion's class with its arguments, and a stack's meta-model."""
+
     target: str = Field(alias="_target_")
     meta: str | None = None
     meta_params: Config = {}
@@ -81,6 +87,8 @@ class FusionParams(Section):
 
 
 class Range(Section):
+    """The numbers that a search may give one parameter."""
+
     low: int | float
     high: int | float
     step: int | float | None = Field(default=None, gt=0)
@@ -132,6 +140,8 @@ class Variant(Searchable):
 
 
 class Learner(Variant):
+    """One learner's file."""
+
     target: str = Field(alias="_target_")
     fixed: Config = {}
     ensembles: Variant = Variant()
@@ -139,6 +149,8 @@ class Learner(Variant):
 
 
 class Features(Section):
+    """The features that the learners see."""
+
     names: list[str] | str
     """Features, or the name of a subset."""
 
@@ -180,6 +192,8 @@ class Tuning(Section):
 
 
 class Protocol(Section):
+    """How the cases are divided into training and test rows."""
+
     name: Split
     folds: Whole = Field(ge=3, le=20)
     repeats: Repeats
@@ -192,11 +206,15 @@ class Protocol(Section):
 
 
 class Caution(Section):
+    """How cautious the plan and the range are."""
+
     risk: Share
     level: Share
 
 
 class Promotion(Section):
+    """What a run must reach to become the champion."""
+
     confidence: Share
     at_least: dict[str, Number | None] = {}
     at_most: dict[str, Number | None] = {}
@@ -210,6 +228,8 @@ class Promotion(Section):
 
 
 class Registry(Section):
+    """Where the best model is registered."""
+
     name: str | None = None
 
     @field_validator("name")
@@ -221,6 +241,8 @@ class Registry(Section):
 
 
 class Cluster(Section):
+    """How the work is divided under a launcher."""
+
     jobs: Whole = Field(default=16, ge=1, le=1000)
 
 
@@ -251,6 +273,8 @@ WHOLE_SWEEP = ("promotion", "workers", "cache_gb", "registry", "cluster")
 
 
 class Preset(Section):
+    """The file of an `experiment`: the grids of points that it sweeps."""
+
     grids: list[Config] = Field(default=[{}], min_length=1)
     common: Config = {}
     repeats: dict[Split, Repeats] = {}

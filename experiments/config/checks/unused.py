@@ -12,7 +12,7 @@ from rockburst.errors import UserError
 
 
 def checked_drafts(request: Request) -> list[Draft]:
-    """A draft for each of the request's combinations, if every setting has an effect."""
+    """Make a draft of each point, and raise a `UserError` for a setting that has no effect."""
     drafter = Drafter(request.composer)
     drafts = [drafter.draft(composition) for composition in request.compositions()]
     _check_settings(request, drafts)

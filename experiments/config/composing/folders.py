@@ -28,6 +28,7 @@ class File:
 
     @property
     def group(self) -> str:
+        """Its top folder, such as `learner`. A file in no folder gives its own name."""
         return self.name.partition("/")[0]
 
     @cached_property
