@@ -8,6 +8,7 @@ import pandas as pd
 
 from rockburst.errors import UserError
 from rockburst.model.fitted import Model
+from rockburst.site.frames import answer_frame
 from rockburst.store.request import as_sent
 from rockburst.store.storage import load
 from rockburst.task.questions import Question
@@ -24,7 +25,7 @@ class Served:
         params = params or {}
         try:
             model = self.model.at_risk(params.get("risk"))
-            return model.predict(as_sent(table), params.get("grades"))
+            return answer_frame(model, as_sent(table), params.get("grades"))
         except Question as error:
             message = f"{error.question} Set the param grades to {' or '.join(error.choices)}."
         except UserError as error:

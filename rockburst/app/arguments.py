@@ -1,6 +1,7 @@
 """The options of the `rockburst` command."""
 
 import argparse
+from datetime import date
 from pathlib import Path
 
 from rockburst.app.languages import LANGUAGES
@@ -47,6 +48,14 @@ def _predict(command: argparse.ArgumentParser) -> None:
     )
     add("--observed-sheet", metavar="SHEET", help="the log's sheet, if several hold a table")
     add("--observed-encoding", metavar="ENCODING", help="the log's, if it is not that of FILE")
+    add(
+        "--since",
+        type=date.fromisoformat,
+        metavar="DATE",
+        help="say what changed since the log's entries up to this day, such as 2026-09-30",
+    )
+    for option in ("project", "revision", "prepared-by", "checked-by"):
+        add(f"--{option}", default="", metavar="TEXT", help="for the title block")
     add("--criteria", type=Path, metavar="FILE", help="a client's criteria: YAML, CSV or Excel")
     add("--language", choices=LANGUAGES, default="en", help="of the answer (default: %(default)s)")
     add("--format", choices=["table", "csv", "json"], help="what to print (default: table)")

@@ -3,18 +3,20 @@
 import argparse
 import codecs
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from rockburst.app.grading import combined
 from rockburst.app.inputs import read_tables, same_file
-from rockburst.app.report.contents import Report
+from rockburst.app.report.contents import Report, TitleBlock
 from rockburst.app.report.summary import DETAILED
 from rockburst.app.report.terminal import SHOWN, findings, outcome, reaches_text, rows_text
 from rockburst.errors import UserError
 from rockburst.model.caution import check_risk
 from rockburst.store.loading import open_model
 from rockburst.tables.criteria import read_criteria
+from rockburst.tables.limits import PAGE_LIMITS
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.table import Table
 from rockburst.tables.workbook_writer import XLSX_ROWS
@@ -26,15 +28,20 @@ MAX_ROWS = {"html": DETAILED, "xlsx": XLSX_ROWS}
 
 
 def predict(args: argparse.Namespace, options: ReadOptions) -> bool:
-    """Whether every row was graded, and every row of the log could be used."""
+    """Run the command. Return whether every row of the table and of the log could be used."""
     form = _format(args)
+    title_block = TitleBlock(args.project, args.revision, args.prepared_by, args.checked_by)
+    if title_block.entries() and form not in MAX_ROWS:
+        raise UserError("Only a page or a workbook has a title block. Add --output FILE.html.")
     if args.risk is not None:
         check_risk(args.risk)
     loaded = open_model(args.model)
+    if form == "html":
+        options = replace(options, limits=PAGE_LIMITS)
     table, log = read_tables(args, loaded.model.reading, options)
     check_size(table, form)
     criteria = read_criteria(args.criteria, loaded.model.task) if args.criteria else ()
-    report = Report(loaded, table, args.risk, log, criteria)
+    report = Report(loaded, table, args.risk, log, criteria, args.since, title_block)
 
     # Standard output is kept for the data where a program may be reading it.
     remarks = sys.stdout if form == "table" else sys.stderr
@@ -46,22 +53,20 @@ def predict(args: argparse.Namespace, options: ReadOptions) -> bool:
             write(report, form, file)
     elif form == "table":
         print(rows_text(report), end="\n\n")
-        if (
-            report.places.alignment.by_chainage
-            and len(table.cells) <= SHOWN
-            and report.summary.reaches
-        ):
+        if report.alignment.by_chainage and len(table.cells) <= SHOWN and report.summary.reaches:
             print(reaches_text(report), end="\n\n")
     else:
         write(report, form, sys.stdout.buffer)
-    if totals := findings(report):
+    totals = findings(report)
+    if totals:
         print(totals, end="\n\n", file=remarks)
     sys.stdout.flush()
     print(outcome(report, args.output), file=sys.stderr)
-    return bool(table.good.all() and not report.log_problems().any())
+    return bool(not table.problems.any() and not report.log_problems().any())
 
 
 def check_size(table: Table, form: str) -> None:
+    """Refuse a table that has too many rows for a form of output."""
     if form in MAX_ROWS and len(table.cells) > MAX_ROWS[form]:
         raise UserError(
             f"A .{form} file takes up to {MAX_ROWS[form]:,} rows, and {table.path.name} has "
@@ -70,6 +75,7 @@ def check_size(table: Table, form: str) -> None:
 
 
 def write(report: Report, form: str, file: BinaryIO) -> None:
+    """Write a report to an open file, in one of the `FORMATS`."""
     if form == "html":
         from rockburst.app.report.page import render
 
@@ -83,7 +89,7 @@ def write(report: Report, form: str, file: BinaryIO) -> None:
 
 
 def _format(args: argparse.Namespace) -> str:
-    """Refuses an output that cannot be written, before any work is done."""
+    """Choose the form of the output, and refuse one that cannot be written before any work."""
     output: Path | None = args.output
     if output is None:
         return args.format or "table"

@@ -21,6 +21,8 @@ from rockburst.estimator.training import Finished, Training
 from rockburst.learning.recipe import DEFAULT_RISK, MemberRecipe, Recipe
 from rockburst.model.caution import check_risk
 from rockburst.model.fitted import Model
+from rockburst.site.frames import answer_frame, frame_entries, learned_from
+from rockburst.site.log import Entries
 from rockburst.task.definition import Task
 from rockburst.task.validation import measure
 
@@ -96,6 +98,7 @@ class RockburstClassifier(ClassifierMixin, BaseEstimator):
         sites = np.asarray(rocks(task, measured.values) if sites is None else sites)
         rows = Rows(measured.values, grades, site_numbers(sites))
         self.task_, self._columns = task, list(frame)
+        self._log: Entries | None = None
         self.classes_, first = np.unique(np.asarray(y).ravel(), return_index=True)
         self._grades = grades[first]
         self._fitted: Training | Finished = Training(task, recipe, rows, sites, self.folds)
@@ -145,13 +148,15 @@ class RockburstClassifier(ClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         model = self.model_.at_risk(self.risk if risk is None else risk)
-        return model.predict(as_frame(X, self._columns))
+        return answer_frame(model, as_frame(X, self._columns), log=getattr(self, "_log", None))
 
     def learning_from(self, X: Any, y: Any) -> Self:
         """A copy that answers in the light of one site's own graded stretches. Nothing is refitted.
 
         Args:
-            X: The inputs of the stretches that have been excavated.
+            X: The inputs of the stretches that have been excavated. With their drives and
+                chainages, they are read as `--observed` reads a log, and matched to the rows
+                that `answer` is given.
             y: The grades that were observed there.
         """
         check_is_fitted(self)
@@ -159,9 +164,12 @@ class RockburstClassifier(ClassifierMixin, BaseEstimator):
         labels = np.asarray(y).ravel()
         grades = pd.Series(labels).map(known).to_numpy()
         grades = told_grades(self.task_, labels) if pd.isna(grades).any() else grades.astype(int)
-        observed = measure(self.model_.reading, as_frame(X, self._columns))
-        check_consistent_length(observed.values, grades)
-        return copy(self)._holding(self.model_.learning_from(observed, grades))
+        frame = as_frame(X, self._columns)
+        check_consistent_length(frame, grades)
+        log = frame_entries(self.model_, frame, grades)
+        learned = copy(self)._holding(learned_from(self.model_, log))
+        learned._log = log
+        return learned
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -3,11 +3,8 @@
 import numpy as np
 
 from rockburst.model.answer import Answer
-from rockburst.model.local.learning import Learning, with_rows
-from rockburst.model.local.log import MAX_LOGGED
-
-GROWTH = 0.05
-"""The update is fitted again once the log has grown by this share, and by at least a row."""
+from rockburst.model.fitted import MAX_LOGGED
+from rockburst.model.local.learning import Learning, fitted_counts
 
 
 def answer_in_turn(
@@ -26,13 +23,10 @@ def answer_in_turn(
         grades: What was observed.
         known: For each row, how many of the first rows are graded by the time it is forecast.
     """
-    sizes = [0]
-    while sizes[-1] < known[-1]:
-        sizes.append(sizes[-1] + max(int(GROWTH * sizes[-1]), 1))
-    logged = np.array(sizes)[np.searchsorted(sizes, known, "right") - 1]
+    logged = fitted_counts(known)
     rows, learned = learning.stretches(inputs, probabilities), probabilities.copy()
     for size in np.unique(logged[logged > 0]):
         log = slice(max(size - MAX_LOGGED, 0), size)
         learned[logged == size] = learning.update(rows[log], grades[log])(rows[logged == size])
-    unlearned = learning.caution.answer(probabilities[logged == 0])
-    return with_rows(learning.informed.answer(learned), logged == 0, unlearned)
+    unlearned = learning.caution.answer(probabilities)
+    return learning.informed.answer(learned).with_rows(logged == 0, unlearned)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rockburst.cases.rows import Rows
 from rockburst.evaluation.predictions import Tested, learning_of, score_predictions
-from rockburst.model.local.learning import Learning
+from rockburst.model.local.learning import Learning, Site
 
 METRICS = (
     *("rps", "accuracy", "qwk"),
@@ -76,12 +76,11 @@ def answers(
 
     Each draw's scored rows appear twice in the table. The column `learned` tells them apart.
     """
-    task, stretches = learning.terms.task, learning.stretches(rows.inputs, probabilities)
-    parts = []
+    task, parts = learning.terms.task, []
     for logged, scored in draws:
-        update = learning.update(stretches[logged], rows.grades[logged])
+        site = Site(learning, rows.inputs[logged], probabilities[logged], rows.grades[logged])
         both = {
-            True: learning.informed.answer(update(stretches[scored])),
+            True: site.answer(rows.inputs[scored], probabilities[scored]),
             False: learning.caution.answer(probabilities[scored]),
         }
         about = {"row": scored, "site": rows.groups[scored], "truth": rows.grades[scored]}

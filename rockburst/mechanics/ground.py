@@ -13,6 +13,8 @@ from rockburst.task.language import N_, _
 from rockburst.task.remarks import no_remarks, remark
 
 STRENGTH_TO_STRESS = Criterion("gb50487", "strength_stress_ratio", (7, 4, 2), "GB 50487")
+EXTREME, EXTREME_CUT = N_("extremely strong"), 1
+"""The grade that GB 50487 has beyond the model's worst, and the ratio at which that starts."""
 CRITERIA_TITLES = {
     "strength_stress_ratio": N_("Strength-to-stress ratio σc/σmax"),
     "gb50487": "GB 50487",
@@ -57,7 +59,9 @@ def criteria_columns(
         ratio = values[STRENGTH_TO_STRESS.feature] = values["sigma_c"] / ground["sigma_max"]
         columns[STRENGTH_TO_STRESS.feature] = ratio.round(2)
         if len(task.grades) == len(STRENGTH_TO_STRESS.cuts) + 1:
-            columns[STRENGTH_TO_STRESS.name] = names[STRENGTH_TO_STRESS.grade(ratio)]
+            grades = names[STRENGTH_TO_STRESS.grade(ratio)]
+            grades[ratio.round(9) <= EXTREME_CUT] = EXTREME
+            columns[STRENGTH_TO_STRESS.name] = grades
     if "radius" in ground:
         depth = failure_depth(values["sigma_theta"] / values["sigma_c"], ground["radius"])
         values["failure_depth"], columns["failure_depth"] = depth, depth.round(2)

@@ -13,9 +13,14 @@ EXACT_INPUTS = 5
 ORDERS = 8
 
 
-def typical(model: Model) -> np.ndarray:
-    """The training cases' median of each number, and their commonest of each category."""
-    cases = pd.DataFrame(model.training.inputs, columns=list(model.task.input_names))
+def typical(model: Model, mildest: bool = False) -> np.ndarray:
+    """Give the training cases' median of each number, and their commonest of each category.
+
+    With `mildest`, only the cases of the mildest grade count.
+    """
+    inputs, grades = model.training.inputs, model.training.grades
+    inputs = inputs[grades == grades.min()] if mildest else inputs
+    cases = pd.DataFrame(inputs, columns=list(model.task.input_names))
     return np.array(
         [
             values.mode().min() if model.task.is_category(name) else values.dropna().median()
@@ -25,11 +30,15 @@ def typical(model: Model) -> np.ndarray:
 
 
 def contributions(model: Model, measured: Measurements) -> tuple[np.ndarray, np.ndarray]:
-    """The probabilities of the `typical` case, and what each row's inputs add to them.
+    """Work out what each row's inputs add to the probabilities of a typical mild case.
 
-    The second array is (rows, inputs, grades). These are Shapley values: the change as an input
-    goes from its typical value to the row's, averaged over the orders in which the inputs could
-    go. With the typical case's probabilities they add up to the row's own.
+    These are Shapley values: the change as an input goes from its typical value to the row's,
+    averaged over the orders in which the inputs could go. An input that a row lacks is lacking in
+    its typical case too, so it adds nothing: not measuring a rock does not make it safer.
+
+    Returns:
+        The typical case's probabilities as (rows, grades), and what is added to them as (rows,
+        inputs, grades). Together they make up each row's own probabilities.
     """
     count = len(model.task.inputs)
     orders = _orders(np.flatnonzero(np.isin(model.task.input_names, model.used)))
@@ -40,17 +49,17 @@ def contributions(model: Model, measured: Measurements) -> tuple[np.ndarray, np.
     sets, paths = np.unique(changed.reshape(-1, count), axis=0, return_inverse=True)
     rows = measured[np.tile(np.arange(len(measured)), len(sets))]
     own = sets.repeat(len(measured), axis=0)
-    values = np.where(own, rows.values, typical(model))
+    values = np.where(own | np.isnan(rows.values), rows.values, typical(model, mildest=True))
     mixed = Measurements(values, *np.where(own, [rows.half_ranges, rows.deviations], 0))
     answers = model.probabilities(mixed).reshape(len(sets), len(measured), -1)
     added = np.zeros((count, *answers.shape[1:]))
     for order, path in zip(orders, paths.reshape(len(orders), -1), strict=True):
         added[order] += np.diff(answers[path], axis=0) / len(orders)
-    return answers[0, 0], added.swapaxes(0, 1)
+    return answers[0], added.swapaxes(0, 1)
 
 
 def nearest_cases(model: Model, inputs: np.ndarray, count: int = 3) -> np.ndarray:
-    """For each row, the positions in `model.cases` of the cases nearest to it."""
+    """Find, for each row, the positions in `model.cases` of the cases nearest to it."""
     task, cases = model.task, model.training.inputs
     kinds = [task.input_names.index(name) for name in model.used if task.is_category(name)]
     place = model.flags.position if len(kinds) < len(model.used) else np.zeros_like
@@ -63,6 +72,7 @@ def nearest_cases(model: Model, inputs: np.ndarray, count: int = 3) -> np.ndarra
 
 
 def _orders(inputs: np.ndarray) -> np.ndarray:
+    """List every order of a few inputs, or seeded orders and their reverses for many."""
     if len(inputs) <= EXACT_INPUTS:
         return np.array(list(permutations(inputs)))
     drawn = np.random.default_rng(0).permuted(np.tile(inputs, (ORDERS, 1)), axis=1)

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rockburst.cases.rows import Rows
+from rockburst.errors import UserError
 from rockburst.learning.imputer import Imputer
 from rockburst.learning.recipe import Recipe
 from rockburst.model.answer import GRADED, Answer
@@ -17,25 +18,28 @@ from rockburst.model.caveats import caveats
 from rockburst.model.flags import Flags
 from rockburst.model.forecaster import Forecasts
 from rockburst.model.held_out import HeldOut
-from rockburst.model.local.learning import Learning, Site, with_rows
-from rockburst.model.local.log import graded_rows, observed_in
+from rockburst.model.local.learning import Learning, Site
 from rockburst.model.local.terms import Terms
 from rockburst.task.definition import Task
+from rockburst.task.language import _
 from rockburst.task.measurements import Measurements
 from rockburst.task.validation import measure
 
 ROWS_AT_ONCE = 100_000
+MAX_LOGGED = 5_000
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """A fitted forecaster, with all that turns its probabilities into an answer."""
+
     task: Task
     forecaster: Forecasts
     caution: Caution
     cases: pd.DataFrame
     """The training cases: the inputs, `grade` (from 0), `site` and `source`."""
-    held_out: HeldOut | None
-    """None for a model of format 1, which did not keep them."""
+    held_out: HeldOut
+    """Its answers for cases that it had not seen. A model of format 1 kept none."""
     card: dict[str, Any]
     """`features`, `params` and `caution`; from a run also `uri`, `run_id`, `metrics` and `data`."""
     risk: float | None = None
@@ -47,73 +51,90 @@ class Model:
     def unlogged(
         cls, task: Task, recipe: Recipe, forecaster: Forecasts, cases: pd.DataFrame, seen: HeldOut
     ) -> Self:
-        """A model that has no run, with its caution calibrated on these held-out answers."""
+        """Make a model that has no run, with its caution calibrated on these held-out answers."""
         card = {"features": recipe.members[0].features, "params": {}, "caution": recipe.caution}
         return cls(task, forecaster, seen.calibrated(**recipe.caution), cases, seen, card)
 
     def at_risk(self, risk: float | None) -> Self:
-        """The same model with another plan. Nothing is refitted."""
+        """Give the same model with a plan for another risk. Nothing is refitted."""
         if risk is not None:
             check_risk(risk)
         return self._with(risk=risk)
 
-    def learning_from(self, observed: Measurements, grades: ArrayLike) -> Self:
-        """The model for one site, in the light of its graded stretches and of no earlier log.
+    def learning_from(
+        self, observed: Measurements, grades: ArrayLike, metres: np.ndarray | None = None
+    ) -> Self:
+        """Give the model for one site, in the light of its cases and of no earlier log.
+
+        A log that records every round must first be made into cases: see `rockburst.site`.
 
         Args:
-            observed: The stretches, in the order in which they were excavated.
-            grades: The grade of each, from 0. A stretch whose grade is NaN is passed over.
+            observed: The inputs of the cases, in the order in which they were excavated.
+            grades: The grade of each, from 0. A case whose grade is NaN is passed over.
+            metres: The length of each, if some are shorter than the 50 m that a grade refers to.
         """
-        observed, grades = graded_rows(observed, grades, self.task)
-        if not len(grades):
+        grades = _checked_grades(grades, len(observed), self.task)
+        graded = ~np.isnan(grades)
+        if not graded.any():
             return self._with(site=None)
-        site = Site(self.learning, observed.values, self._unlearned(observed), grades)
+        observed, metres = observed[graded], None if metres is None else metres[graded]
+        unlearned = self.design_probabilities(observed)
+        site = Site(self.learning, observed.values, unlearned, grades[graded].astype(int), metres)
         return self._with(site=site)
 
-    def predict(self, table: pd.DataFrame, scale: str | None = None) -> pd.DataFrame:
-        """`describe` for a data frame, or a `UserError` that lists the rows that are wrong.
+    def predict(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Check the inputs in a data frame, and `describe` its rows.
 
-        The model learns from the rows that have a grade in a column `observed`. If those grades
-        are numerals, `scale` says how they count, as `--grades` does.
+        It looks for no log in the frame, as `rockburst.site.frames.answer_frame` does.
+
+        Raises:
+            UserError: Some rows are wrong. It lists them.
         """
-        measured, grades = measure(self.reading, table), observed_in(table, self.task, scale)
-        if np.isnan(grades).all():
-            return self.describe(measured, table.index)
-        learned = self.learning_from(measured, grades)
-        return learned.describe(measured, table.index, logged=~np.isnan(grades))
+        return self.describe(measure(self.reading, table), table.index)
 
     def describe(
-        self, measured: Measurements, index: pd.Index, logged: np.ndarray | None = None
+        self, measured: Measurements, index: pd.Index, answer: Answer | None = None
     ) -> pd.DataFrame:
-        """The `answer_columns` for rows that have passed validation. See `answer` for `logged`."""
-        task, answer = self.task, self.answer(measured, logged)
+        """Give the `answer_columns` for rows that have passed validation.
+
+        Args:
+            measured: The rows' inputs.
+            index: The index of the result.
+            answer: The rows' answer, if it has been worked out already.
+        """
+        task, answer = self.task, answer or self.answer(measured)
         names, features = np.array([*task.grade_names, ""], object), task.features(measured.values)
         columns = answer.columns(task) | {name: names[getattr(answer, name)] for name in GRADED}
         for criterion in task.criteria:
             values = features[:, task.feature_names.index(criterion.feature)]
             columns[criterion.name] = names[criterion.grade(values)]
         always = [caveat.flag for caveat in caveats(self.card["params"])]
-        columns["flags"] = self.flags(measured, answer.grade, always)
+        columns["flags"] = self.flags(measured, answer, always)
         columns["model"] = self.card.get("uri", "")
         return pd.DataFrame({name: columns[name] for name in answer_columns(task)}, index)
 
-    def answer(self, measured: Measurements, logged: np.ndarray | None = None) -> Answer:
-        """The answer in numbers. The range of a row that lacks an input is never one grade.
+    def answer(self, measured: Measurements, seen: np.ndarray | None = None) -> Answer:
+        """Give the answer in numbers. The range of a row that lacks an input is never one grade.
 
-        `logged` marks the rows that are the site's log itself. Each of those gets the answer from
-        before it was seen, so that its own grade cannot reach it.
+        Args:
+            measured: The rows' inputs.
+            seen: For each row, how many of the site's first cases it may learn from. By default,
+                all of them.
         """
-        caution = self.learning.informed if self.site else self.caution
-        answer = caution.answer(self.probabilities(measured), self.risk)
-        if self.site and logged is not None:
-            answer = with_rows(answer, logged, self.site.in_turn(self.risk))
+        unlearned = self.design_probabilities(measured)
+        if self.site:
+            answer = self.site.answer(measured.values, unlearned, self.risk, seen)
+        else:
+            answer = self.caution.answer(unlearned, self.risk)
         return answer.widened(self.learning.terms.lacking(measured.values))
 
     def probabilities(self, measured: Measurements) -> np.ndarray:
-        unlearned = self._unlearned(measured)
+        """Give the probability of each grade, as (rows, grades), in the light of any log."""
+        unlearned = self.design_probabilities(measured)
         return self.site.probabilities(measured.values, unlearned) if self.site else unlearned
 
-    def _unlearned(self, measured: Measurements) -> np.ndarray:
+    def design_probabilities(self, measured: Measurements) -> np.ndarray:
+        """Give the probabilities without any log, averaged over each row's uncertain inputs."""
         predict, stated = self.forecaster.predict_proba, np.flatnonzero(measured.uncertain.any(1))
         probabilities = np.empty((len(measured), len(self.task.grades)))
         probabilities[stated] = self.imputer.average(predict, measured[stated], self.used)
@@ -124,7 +145,7 @@ class Model:
         return probabilities
 
     def _with(self, **changes: Any) -> Self:
-        """A changed copy, which shares what is slow to work out."""
+        """Make a changed copy, which shares what is slow to work out."""
         model = replace(self, **changes)
         shared = ("reading", "training", "imputer", "flags", "learning")
         vars(model).update({name: getattr(self, name) for name in shared})
@@ -142,23 +163,44 @@ class Model:
 
     @cached_property
     def training(self) -> Rows:
+        """The training cases as arrays."""
         sites = pd.factorize(self.cases["site"])[0]
         return Rows(self.task.encode(self.cases), self.cases["grade"].to_numpy(int), sites)
 
     @cached_property
     def imputer(self) -> Imputer:
+        """What fills in a missing input, from the training cases."""
         return Imputer.of(self.task, self.training.inputs)
 
     @cached_property
     def flags(self) -> Flags:
+        """What words the reasons to doubt each row's answer."""
         return Flags(self.task, self.training, self.imputer, self.used)
 
     @cached_property
     def learning(self) -> Learning:
+        """What lets this model learn a site from its log."""
         terms = Terms(self.task, self.training.inputs, self.used)
         return Learning(terms, self.caution, self.held_out)
 
 
+def _checked_grades(grades: ArrayLike, count: int, task: Task) -> np.ndarray:
+    """Refuse grades that cannot be those of a log of `count` cases. NaN is a blank."""
+    grades, levels = np.asarray(grades, float), len(task.grades)
+    if grades.shape != (count,):
+        raise UserError(f"There are {count} stretches, but {grades.size} grades.")
+    given = grades[~np.isnan(grades)]
+    if not np.isin(given, range(levels)).all():
+        raise UserError(f"A grade is a whole number from 0 to {levels - 1}.")
+    if len(given) > MAX_LOGGED:
+        message = _(
+            "A log may have {limit:,} cases, and this one has {count:,}. Keep its latest part."
+        )
+        raise UserError(message.format(limit=MAX_LOGGED, count=len(given)))
+    return grades
+
+
 def answer_columns(task: Task) -> tuple[str, ...]:
+    """Name the columns of a model's answer, in their order."""
     criteria = (criterion.name for criterion in task.criteria)
     return (*GRADED, *task.probability_names, *criteria, "flags", "model")

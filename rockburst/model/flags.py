@@ -8,7 +8,9 @@ import numpy as np
 
 from rockburst.cases.rows import Rows, group_folds
 from rockburst.learning.imputer import Imputer, logarithms, rows_alike
+from rockburst.model.answer import Answer
 from rockburst.task.definition import UNKNOWN_CATEGORY, Task
+from rockburst.task.language import _
 from rockburst.task.measurements import Measurements
 
 FAR = 0.95
@@ -17,41 +19,57 @@ FAR = 0.95
 
 @dataclass(frozen=True, eq=False)
 class Flags:
+    """Words the reasons to doubt a row's answer, by comparing it with the training cases."""
+
     task: Task
     training: Rows
     imputer: Imputer
     used: tuple[str, ...]
     """The inputs that the model reads."""
 
-    def __call__(self, measured: Measurements, grade: np.ndarray, always: list[str]) -> np.ndarray:
-        """One text for each row, which starts with the flags in `always`."""
+    def __call__(self, measured: Measurements, answer: Answer, always: list[str]) -> np.ndarray:
+        """Give one text for each row, which starts with the flags in `always`."""
+        grade, always = answer.grade, list(map(_, always))
         features = self.task.features(measured.values)
         raised = {
             **self._doubtful_inputs(measured),
             **self._beyond_training(features),
-            "no training case is near": self._far(measured.values),
+            _("no training case is near"): self._far(measured.values),
             **self._against_criteria(features, grade),
         }
+        if answer.held is not None:
+            raised = {_("the site's log holds the plan at this grade"): answer.held, **raised}
         marks, texts = np.column_stack(list(raised.values())), np.empty(len(grade), object)
         for rows in rows_alike(marks):
             texts[rows] = "; ".join([*always, *compress(raised, marks[rows[0]])])
         return texts
 
     def position(self, inputs: np.ndarray) -> np.ndarray:
-        """Coordinates in which the distance between two rows says how unlike they are."""
+        """Give coordinates in which the distance between two rows says how unlike they are."""
         values = self._numbers(inputs)
         mean, deviation = self._scale
         return np.nan_to_num((values - mean) / deviation)
+
+    def _named(self, name: str) -> str:
+        """Name a quantity in a sentence, as in "the elastic energy index (Wet)"."""
+        quantity = self.task[name]
+        if quantity.symbol and quantity.title:
+            return _("the {title} ({symbol})").format(
+                title=_(quantity.title), symbol=quantity.symbol
+            )
+        return _(quantity.label)
 
     def _doubtful_inputs(self, measured: Measurements) -> dict[str, np.ndarray]:
         raised, uncertain = {}, measured.uncertain
         for column, name in enumerate(self.task.input_names):
             if name in self.used:
-                raised[f"{name} missing"] = np.isnan(measured.values[:, column])
-                raised[f"{name} uncertain"] = uncertain[:, column]
+                label, lacking = self._named(name), np.isnan(measured.values[:, column])
+                raised[_("{input} was not measured").format(input=label)] = lacking
+                raised[_("{input} is uncertain").format(input=label)] = uncertain[:, column]
                 if self.task.is_category(name):
                     unknown = measured.values[:, column] == UNKNOWN_CATEGORY
-                    raised[f"{name} is of a kind that no training case has"] = unknown
+                    flag = _("{input} is of a kind that no training case has")
+                    raised[flag.format(input=label)] = unknown
         return raised
 
     def _beyond_training(self, features: np.ndarray) -> dict[str, np.ndarray]:
@@ -59,12 +77,12 @@ class Flags:
         low, high = np.fmin.reduce(trained), np.fmax.reduce(trained)
         # The slack keeps a training case inside after a conversion of units.
         sides = {
-            "below": features < low - 1e-9 * abs(low),
-            "above": features > high + 1e-9 * abs(high),
+            _("{input} is below that of every training case"): features < low - 1e-9 * abs(low),
+            _("{input} is above that of every training case"): features > high + 1e-9 * abs(high),
         }
         return {
-            f"{name} {side} training range": beyond[:, column]
-            for side, beyond in sides.items()
+            flag.format(input=self._named(name)): beyond[:, column]
+            for flag, beyond in sides.items()
             for column, name in enumerate(self.task.feature_names)
             if name in self._numeric_features
         }
@@ -76,10 +94,9 @@ class Flags:
             if self.task[criterion.feature].role == "stress"
         ]
         worst = np.max(by_stress, axis=0) if by_stress else np.full(len(grade), -1)
-        return {
-            "two grades below the stress criteria": worst - grade >= 2,
-            "two grades above the stress criteria": (worst >= 0) & (grade - worst >= 2),
-        }
+        below = _("the most likely grade is two below that of the stress criteria")
+        above = _("the most likely grade is two above that of the stress criteria")
+        return {below: worst - grade >= 2, above: (worst >= 0) & (grade - worst >= 2)}
 
     def _far(self, inputs: np.ndarray) -> np.ndarray:
         if not self._numeric_features:

@@ -33,13 +33,13 @@ class Advice:
 
 
 def load_input(model: Model) -> Input | None:
-    """The input that a user would vary first: the stress, or else one that is never safer."""
+    """Choose the input to vary first: the stress, or else one that is never safer."""
     numbers = [i for i in model.task.inputs if i.name in model.used and i.kind != "category"]
     return min(numbers, key=lambda i: (i.role != "stress", not i.rising), default=None)
 
 
 def with_values(measured: Measurements, column: int, values: np.ndarray) -> Measurements:
-    """Each row several times over, with one input known to have each of its (rows, n) values."""
+    """Repeat each row n times, with one input known to have each of its (rows, n) `values`."""
     rows = measured[np.arange(len(measured)).repeat(values.shape[1])]
     rows.values[:, column] = values.ravel()
     rows.half_ranges[:, column] = rows.deviations[:, column] = 0
@@ -47,15 +47,20 @@ def with_values(measured: Measurements, column: int, values: np.ndarray) -> Meas
 
 
 def turning_points(
-    model: Model, measured: Measurements, varied: Input, up: bool
+    model: Model, measured: Measurements, varied: Input
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The nearest value of an input, above or below each row's, with another plan; and that plan.
+    """Find the nearest values of an input, below and above each row's, that have another plan.
 
-    The value is NaN if the plan holds as far as the training cases reach.
+    Returns:
+        The values and the plans there, each as (rows, 2). A value is NaN if the plan holds as far
+        as the training cases reach.
     """
-    column, each = model.task.input_names.index(varied.name), np.arange(len(measured))
+    column = model.task.input_names.index(varied.name)
     known, start = model.training.inputs[:, column], measured.values[:, column]
-    end = np.maximum(start, np.nanmax(known)) if up else np.minimum(start, np.nanmin(known))
+    end = np.c_[np.minimum(start, np.nanmin(known)), np.maximum(start, np.nanmax(known))].ravel()
+    # Both directions are searched in the same batches, as two copies of each row.
+    measured, start = measured[np.arange(len(start)).repeat(2)], start.repeat(2)
+    each = np.arange(len(measured))
     spaced: Callable[..., np.ndarray] = np.geomspace if varied.log else np.linspace
 
     def plans_at(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -74,11 +79,11 @@ def turning_points(
         same = found == plans[rows, 0]
         near[rows[same]] = middle[same]
         far[rows[~same]], plan[rows[~same]] = middle[~same], found[~same]
-    return np.where(first > 0, far, np.nan), plan
+    return np.where(first > 0, far, np.nan).reshape(-1, 2), plan.reshape(-1, 2)
 
 
 def advice(model: Model, measured: Measurements) -> list[Advice]:
-    """For each row, the input whose true value would narrow the answer most.
+    """Find, for each row, the input whose true value would narrow the answer most.
 
     That is the missing or uncertain input over whose possible values the cumulative probabilities
     vary most, since their variance is what knowing it is expected to take off the RPS.
@@ -86,10 +91,12 @@ def advice(model: Model, measured: Measurements) -> list[Advice]:
     columns = np.flatnonzero(np.isin(model.task.input_names, model.used)).tolist()
     doubtful = np.isnan(measured.values) | measured.uncertain
     values = _possible_values(model, measured, doubtful)
-    tried = [model.answer(with_values(measured, c, values[..., c])) for c in columns]
+    versions = [with_values(measured, column, values[..., column]) for column in columns]
+    parts = ([each.values, each.half_ranges, each.deviations] for each in versions)
+    tried = model.answer(Measurements(*np.concatenate(list(parts), axis=1)))
     shape = (len(columns), len(measured), len(QUANTILES))
-    shares = np.reshape([answer.probabilities for answer in tried], (*shape, -1))
-    plans = np.reshape([answer.plan_for for answer in tried], shape)
+    shares = tried.probabilities.reshape(*shape, -1)
+    plans = tried.plan_for.reshape(shape)
     spread = np.sqrt(shares.cumsum(axis=-1)[..., :-1].var(axis=2).mean(axis=-1))
     worthwhile = doubtful[:, columns].T & (spread >= NEGLIGIBLE)
     best = (spread + worthwhile).argmax(axis=0)  # a spread is below 1
@@ -101,7 +108,7 @@ def advice(model: Model, measured: Measurements) -> list[Advice]:
 
 
 def _possible_values(model: Model, measured: Measurements, doubtful: np.ndarray) -> np.ndarray:
-    """(rows, `QUANTILES`, inputs): the values that each input could turn out to have."""
+    """List the values that each input could turn out to have, as (rows, `QUANTILES`, inputs)."""
     imputer, logs = model.imputer, np.array([each.log for each in model.task.inputs])
     errors = ERROR * np.sqrt(imputer.covariance.diagonal()) * imputer.numeric
     shifted = logarithms(measured.values, logs)[:, None] + np.outer(2 * QUANTILES - 1, errors)

@@ -1,17 +1,24 @@
-"""How much of a tunnel may turn out to have each grade.
+"""How much of each drive is planned for each grade, and how much may turn out to have it.
 
 If stretches were independent, their errors would cancel, and cutting a tunnel finer would make the
-total look certain. So the tunnel is drawn many times from a Gaussian copula: each stretch keeps
-its own probabilities, the stretches of a reach turn out better or worse together, and all share a
-part of their error, as the cases of one site do.
+total look certain. So the site is drawn many times from a Gaussian copula: each stretch keeps its
+own probabilities, the stretches of a reach turn out better or worse together, and all share a part
+of their error, as the cases of one site do.
+
+A probability is that of the worst burst in 50 m. Where a log shows how much of such a length really
+bursts, the expected metres follow the log. Without one, the whole length counts at its grade.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from rockburst.model.held_out import HeldOut
+from rockburst.model.local.floors import REACH
+from rockburst.site.forecast import Forecast
 
 LEVEL = 0.9
 DRAWS = 2_000
@@ -19,38 +26,146 @@ ASSUMED_CORRELATION = 0.5
 """For a model that cannot measure its own, as it has too few sites or kept no held-out answers."""
 CORRELATION_LIMITS = (0.2, 0.9)
 MIN_SITES = 5
+MAX_DRIVES = 200
+"""A table with more drives than this is added up as one."""
+PRIOR_CASES = 0.25
+"""Before a log shows otherwise, a burst fills its whole length. That weighs as this many cases."""
 
 
-def interval(
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """The ground ahead, added up by drive and grade: in metres, or in rows if it has no lengths."""
+
+    forecast: Forecast
+
+    @cached_property
+    def drives(self) -> list[str]:
+        """The name of each drive. A table that names none has one, called ""."""
+        names = self.forecast.design.alignment.drive_names
+        return names if len(names) <= MAX_DRIVES else [""]
+
+    def by_grade(self, grades: np.ndarray, count: int) -> np.ndarray:
+        """Add up the ground ahead as (drives, `count`), given each row's grade from 0, or -1."""
+        ahead, amounts = self.forecast.ahead, np.zeros((len(self.drives), count + 1))
+        np.add.at(amounts, (self._drives, grades[ahead.rows]), ahead.amounts)
+        return amounts[:, :count]
+
+    @cached_property
+    def planned(self) -> np.ndarray:
+        """(drives, grades): the amount that is planned for each grade."""
+        return self.by_grade(self.forecast.plans, self._probabilities.shape[1])
+
+    @cached_property
+    def expected(self) -> np.ndarray:
+        """(drives, grades): the mean amount that will have each grade."""
+        by_worst = np.zeros((len(self.drives), 2, self._probabilities.shape[1]))
+        np.add.at(by_worst, self._drives, self._amounts[..., None] * self._probabilities[:, None])
+        shares = self._logged_shares / self._logged_shares.sum(axis=1, keepdims=True)
+        return by_worst[:, 0] @ shares + by_worst[:, 1]
+
+    @cached_property
+    def draws(self) -> np.ndarray:
+        """(`DRAWS`, drives, grades): the amount at each grade, in seeded draws of the site."""
+        probabilities = self._probabilities
+        correlation = site_correlation(self.forecast.model.held_out)
+        # Runs of the likeliest grade, because those of the plan would change with the risk.
+        reaches = self.forecast.ahead.reaches(probabilities.argmax(axis=1))
+        by_worst = np.zeros((DRAWS, len(self.drives), 2, probabilities.shape[1]))
+        drawn = draw_amounts(probabilities, self._amounts, reaches, correlation)
+        for pieces, amounts in zip(reaches, drawn, strict=True):
+            by_worst[:, self._drives[pieces[0]]] += amounts
+        # The logged shares are themselves uncertain, so each draw has its own (Dirichlet).
+        counts = np.broadcast_to(self._logged_shares, (DRAWS, *self._logged_shares.shape))
+        shares = np.random.default_rng(1).gamma(counts)
+        shares /= shares.sum(axis=2, keepdims=True)
+        return by_worst[:, :, 0] @ shares + by_worst[:, :, 1]
+
+    def interval(self, drive: int | None = None) -> np.ndarray:
+        """Give the least and the most of each grade in the middle `LEVEL` of draws, as (2, grades).
+
+        The interval is stretched to hold the mean, which that of a rare grade may not.
+
+        Args:
+            drive: The position of one of the `drives`. By default, all are added up.
+        """
+        chosen = slice(None) if drive is None else slice(drive, drive + 1)
+        mean, tail = self.expected[chosen].sum(axis=0), (1 - LEVEL) / 2
+        draws = self.draws[:, chosen].sum(axis=1)
+        low, high = np.quantile(draws, [tail, 1 - tail], axis=0, method="nearest")
+        return np.array([np.minimum(low, mean), np.maximum(high, mean)])
+
+    @cached_property
+    def follows_log(self) -> bool:
+        """Whether the log shows lengths in which only a part had the worst grade."""
+        return bool(np.tril(self._logged_shares, -1).any())
+
+    @cached_property
+    def _drives(self) -> np.ndarray:
+        ahead = self.forecast.ahead
+        return ahead.drives if len(self.drives) > 1 else np.zeros(len(ahead), int)
+
+    @cached_property
+    def _probabilities(self) -> np.ndarray:
+        return self.forecast.probabilities[self.forecast.ahead.rows]
+
+    @cached_property
+    def _amounts(self) -> np.ndarray:
+        """(pieces, 2): the part of each piece's amount that the log speaks for, and the rest.
+
+        It does not speak for ground that is harder than any that it holds.
+        """
+        forecast, design = self.forecast, self.forecast.design
+        untried = np.ones(len(design.good))
+        if forecast.model.site and self.follows_log:
+            rows = design.measured[design.good]
+            unlearned = forecast.model.design_probabilities(rows)
+            untried[design.good] = forecast.model.site.untried(rows.values, unlearned)
+        return np.c_[1 - untried, untried][forecast.ahead.rows] * forecast.ahead.amounts[:, None]
+
+    @cached_property
+    def _logged_shares(self) -> np.ndarray:
+        """(worst grade, grade): how the logged lengths with each worst grade were made up.
+
+        Each row is counted in cases, and includes one assumed case. In that one, the burst takes up
+        as much of its length as all the logged bursts did, and the rest is quiet.
+        """
+        cases, levels = self.forecast.cases, self._probabilities.shape[1]
+        if cases is None or not self.forecast.design.alignment.in_metres:
+            return np.eye(levels)
+        counts = np.zeros((levels, levels))
+        np.add.at(counts, cases.grades, cases.logged_metres / REACH)
+        filled = (counts.diagonal()[1:].sum() + PRIOR_CASES) / (counts[1:].sum() + PRIOR_CASES)
+        assumed = filled * np.eye(levels)
+        assumed[:, 0] += 1 - filled
+        return counts + assumed
+
+
+def draw_amounts(
     probabilities: np.ndarray,
-    weights: np.ndarray,
+    amounts: np.ndarray,
     reaches: Sequence[np.ndarray],
     correlation: float,
-) -> np.ndarray:
-    """The least and the most of each grade in the middle `LEVEL` of the draws, as (2, grades).
+) -> Iterator[np.ndarray]:
+    """Yield, for each reach, its amounts at each grade in every draw, as (`DRAWS`, kinds, grades).
 
     Args:
         probabilities: (rows, grades).
-        weights: Each row's length, or 1 to count rows.
+        amounts: (rows, kinds): each row's length, or 1 to count rows, in any number of kinds.
         reaches: The positions of the rows that turn out better or worse together.
         correlation: The share of the error that all rows have in common.
     """
     random = np.random.default_rng(0)
     common = np.sqrt(correlation) * ndtri((np.arange(DRAWS) + 0.5) / DRAWS)
-    at_most = np.zeros((DRAWS, probabilities.shape[1]))
+    cumulative = probabilities.cumsum(axis=1)
+    cumulative[:, -1] = 1
     for rows in reaches:
         draws = ndtr(common + np.sqrt(1 - correlation) * random.standard_normal(DRAWS))
-        cumulative = probabilities[rows].cumsum(axis=1)
-        at_most[:, :-1] += weights[rows] @ (draws[:, None, None] <= cumulative[:, :-1])
-        at_most[:, -1] += weights[rows].sum()
-    totals, tail = np.diff(at_most, prepend=0), (1 - LEVEL) / 2
-    return np.quantile(totals, [tail, 1 - tail], axis=0, method="nearest")
+        at_most = np.tensordot(amounts[rows], cumulative[rows, :, None] >= draws, (0, 0))
+        yield np.diff(at_most, axis=1, prepend=0).transpose(2, 0, 1)
 
 
-def site_correlation(held_out: HeldOut | None) -> float:
-    """How alike a model's errors were within a site that it had not seen, on the copula's scale."""
-    if held_out is None:
-        return ASSUMED_CORRELATION
+def site_correlation(held_out: HeldOut) -> float:
+    """Measure how alike a model's errors were within an unseen site, on the copula's scale."""
     _, site, sizes = np.unique(held_out.rows.groups, return_inverse=True, return_counts=True)
     shared = sizes > 1
     if shared.sum() < MIN_SITES:

@@ -104,7 +104,8 @@ def about_derivation(read: Quantities, derivation: Derivation, unused: bool) -> 
                 headers=listed(layout.headers_of([name])),
                 rows=row_list(layout.cells.index.to_numpy()[wrong]),
             )
-    for name in read.task.input_names:
+    # A log may have no measurements at all, and take them from the table that it belongs to.
+    for name in read.task.input_names if layout.measurements else ():
         if not derivation.known[name].origins:
             note = _("{file} has no column for {name}.")
             note = note.format(file=layout.sheet.path.name, name=name)

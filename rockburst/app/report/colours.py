@@ -7,7 +7,7 @@ DARK_INK, LIGHT_INK = "#1d2630", "#ffffff"
 
 
 def colours(count: int) -> list[tuple[str, str]]:
-    """The fill of each grade, and an ink that can be read on it."""
+    """Give the fill of each grade, and an ink that can be read on it."""
     places, anchors = np.linspace(0, 1, count), np.linspace(0, 1, len(RAMP))
     channels = [np.interp(places, anchors, channel) for channel in np.transpose(RAMP)]
     fills = np.transpose(channels).round().astype(np.uint8)

@@ -2,36 +2,66 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from rockburst.app.grading import answer_rows
-from rockburst.app.observed import Change, Lesson, Log
+from rockburst.app.grading import answer_rows, site_forecast
+from rockburst.app.observed import Log
 from rockburst.app.report.places import Places
+from rockburst.app.report.progress import Progress
 from rockburst.app.report.reasons import Reason, explain
 from rockburst.app.report.summary import Reach, Summary
-from rockburst.app.words import capital, counted, moved, plain
+from rockburst.app.words import capital, plain
+from rockburst.errors import UserError
 from rockburst.mechanics.ground import CRITERIA_TITLES
 from rockburst.model.fitted import Model
+from rockburst.site.forecast import Forecast
+from rockburst.site.reaches import Alignment
 from rockburst.store.loading import LoadedModel
 from rockburst.tables.names import listed
 from rockburst.tables.table import Table
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
-from rockburst.task.remarks import row_list
+from rockburst.task.language import _, ngettext
+from rockburst.task.remarks import no_remarks, row_list
+
+
+@dataclass(frozen=True)
+class TitleBlock:
+    """Who answers for a report. An entry that is not given is left out."""
+
+    project: str = ""
+    revision: str = ""
+    prepared_by: str = ""
+    checked_by: str = ""
+
+    def entries(self) -> dict[str, str]:
+        """Give the entries that are filled in, under their headings."""
+        entries = {
+            _("Project"): self.project,
+            _("Revision"): self.revision,
+            _("Prepared by"): self.prepared_by,
+            _("Checked by"): self.checked_by,
+        }
+        return {heading: text for heading, text in entries.items() if text}
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """Each part is worked out when it is first asked for, so a long CSV file pays for few.
+    """The answer for a table. Each part is worked out when it is first needed.
 
     Attributes:
+        loaded: The model.
+        table: The stretches to grade.
         risk: The chance that the plan may be exceeded, or None for the model's own.
         log: The site's observed grades. Its table may be `table` itself.
         criteria: A client's own.
+        since: The day with whose plan the present one is compared. It needs a log with dates.
+        title_block: What the page and the workbook say of their project and their authors.
     """
 
     loaded: LoadedModel
@@ -39,6 +69,14 @@ class Report:
     risk: float | None = None
     log: Log | None = None
     criteria: Sequence[Criterion] = ()
+    since: date | None = None
+    title_block: TitleBlock = field(default_factory=TitleBlock)
+
+    def __post_init__(self) -> None:
+        if self.since and (not self.log or np.isnat(self.log.table.locations.dates).all()):
+            raise UserError(
+                _("To compare with an earlier day, give a log with dates such as 2026-09-30.")
+            )
 
     @property
     def task(self) -> Task:
@@ -49,111 +87,142 @@ class Report:
         return self.table.title or self.table.path.name
 
     @cached_property
-    def model(self) -> Model:
-        model = self.loaded.model.at_risk(self.risk)
-        return self.log.teach(model) if self.log else model
+    def forecast(self) -> Forecast:
+        return site_forecast(self.loaded.model.at_risk(self.risk), self.table, self.log)
 
-    @cached_property
-    def logged(self) -> np.ndarray:
-        """The observed grade of each row of the table, or NaN."""
-        if self.log and self.log.table is self.table:
-            return self.log.grades
-        return np.full(len(self.table.cells), np.nan)
+    @property
+    def model(self) -> Model:
+        """The model at the report's risk, once it has learned from the log."""
+        return self.forecast.model
+
+    @property
+    def alignment(self) -> Alignment:
+        return self.forecast.design.alignment
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        return answer_rows(self.model, self.table, self.logged, self.criteria)
+        """The columns that the answer adds to the table."""
+        return answer_rows(self.forecast, self.table, self.criteria)
 
     @cached_property
     def places(self) -> Places:
-        return Places(self.table)
+        return Places(self.table, self.alignment)
 
     @cached_property
     def summary(self) -> Summary:
-        ahead = self.table.good & np.isnan(self.logged)
-        return Summary(self.model, self.places, self.answers, ahead)
+        return Summary(self.forecast, self.places)
 
     @cached_property
     def reasons(self) -> dict[Reach, Reason]:
-        return explain(self.model, self.table, self.summary.reaches)
+        return explain(self.forecast, self.table, self.summary.reaches)
 
     @cached_property
-    def lesson(self) -> Lesson | None:
-        if not (self.log and self.log.observed.any()):
-            return None
-        untaught = self.loaded.model.at_risk(self.risk)
-        return Lesson.of(self.log, untaught, self.model, self.table, self.summary.ahead)
+    def progress(self) -> Progress | None:
+        """What the log shows and changed, or None if it has no grade."""
+        return Progress(self.summary, self._log_places, self.since) if self.forecast.log else None
 
     @cached_property
     def criteria_titles(self) -> dict[str, str]:
-        """By the column of `answers`."""
+        """The title of each criterion that is shown, by its column in `answers`."""
         own = {each.name: each.title or each.name for each in (*self.task.criteria, *self.criteria)}
         titles = CRITERIA_TITLES | own
-        return {name: titles[name] for name in self.answers if name in titles}
+        return {name: _(titles[name]) for name in self.answers if name in titles}
 
     def reading(self) -> list[str]:
-        """Which columns were used and which were not, and how the files were read."""
+        """Say which columns were used and which were not, and how the files were read."""
         lines = self._reading(self.table)
         if self.log and self.log.table is not self.table:
             lines += [
                 f"{self.log.table.path.name}: {line}" for line in self._reading(self.log.table)
             ]
-        if self.log and not self.log.observed.any():
-            lines.append("The log has no observed grade that can be used, so nothing was learned.")
+        if self.progress:
+            lines += self.progress.notes()
+        elif self.log:
+            lines.append(_("The log has no grade that can be used, so nothing was learned."))
         return lines
 
     def reading_in_words(self) -> list[str]:
-        """The same for a client, who has no use for sentences about the command's options."""
-        lines = (re.split(r"(?<=\.) (?=[A-Z])", line) for line in self.reading())
-        kept = (" ".join(s for s in line if not re.search(r" --[a-z]", s)) for line in lines)
-        return [self.plain(line) for line in kept if line]
+        """Say the same to a client, who has no use for sentences about the command's options."""
+        lines = (re.split(r"(?<=\.) (?=[A-Z])|(?<=。)", line) for line in self.reading())
+        kept = (" ".join(s for s in line if not re.search(r"\W--[a-z]", s)) for line in lines)
+        return [self.plain(line).strip() for line in kept if line.strip()]
 
     def log_problems(self) -> np.ndarray:
-        """For each row of the log, why it was not learned from, unless the table says so too."""
+        """For each row of the log, say what is wrong with it, unless the table says so too."""
         if not self.log:
-            return np.array([], object)
-        return np.where(
-            self.table.good if self.log.table is self.table else True, self.log.problems, ""
+            return no_remarks(0)
+        problems = no_remarks(len(self.log.problems))
+        if self.forecast.log:
+            problems[self.forecast.log.entries.rows] = self.forecast.entry_problems()
+        problems = np.where(self.log.problems != "", self.log.problems, problems)
+        return (
+            np.where(self.table.problems == "", problems, "")
+            if self.log.table is self.table
+            else problems
         )
 
     def left_out(self) -> dict[str, list[str]]:
-        """Under a title each, the rows that were not graded and those not learned from."""
-        kinds = {"could not be graded": (self.places, self.table.problems)}
-        if self.log:
-            kinds["of the log could not be used"] = Places(self.log.table), self.log_problems()
-        return {
-            f"{counted(sum(map(bool, problems)), 'row')} {what}": [
-                capital(self.plain(line)) for line in places.by_remark(problems)
-            ]
-            for what, (places, problems) in kinds.items()
-            if problems.any()
-        }
+        """List, under a title each, the rows that were not graded and the log's wrong rows."""
+        left_out = {}
+        for problems in (self.table.problems, self.log_problems()):
+            count = np.count_nonzero(problems != "")
+            if not count:
+                continue
+            if problems is self.table.problems:
+                places, title = (
+                    self.places,
+                    ngettext(
+                        "{count:,} row could not be graded",
+                        "{count:,} rows could not be graded",
+                        count,
+                    ),
+                )
+            else:
+                places, title = (
+                    self._log_places,
+                    ngettext(
+                        "{count:,} row of the log needs correcting",
+                        "{count:,} rows of the log need correcting",
+                        count,
+                    ),
+                )
+            lines = [capital(self.plain(line)) for line in places.by_remark(problems)]
+            left_out[title.format(count=count)] = lines
+        return left_out
 
     def flags(self, reach: Reach) -> list[str]:
-        """Those of all its stretches. A flag that only some have names them."""
-        flags = self.answers["flags"].iloc[reach.positions].str.split("; ").explode()
-        rows = flags.groupby(flags, sort=False).groups
+        """List the flags of a reach's rows. A flag that only some of them have names those rows."""
+        flagged: dict[str, list[int]] = {}
+        for row in reach.rows:
+            for flag in filter(None, self._flags[row].split("; ")):
+                flagged.setdefault(self.plain(flag), []).append(self.table.rows[row])
         return [
-            self.plain(flag) + f" ({row_list(own)})" * (len(own) < len(reach.positions))
-            for flag, own in rows.items()
-            if flag
+            flag if len(rows) == len(reach.rows) else f"{flag} ({row_list(np.array(rows))})"
+            for flag, rows in flagged.items()
         ]
-
-    def change(self, change: Change) -> str:
-        """One stretch that the log changed, in a sentence."""
-        plan, grade = (moved(self.task.grade_names, *pair) for pair in (change.plan, change.grade))
-        return f"{capital(self.places.row(change.position))}: plan {plan}; most likely {grade}."
 
     def plain(self, text: str) -> str:
+        """Put the task's symbols in place of its identifiers in a message."""
         return plain(self.task, text)
 
+    @cached_property
+    def _flags(self) -> list[str]:
+        return self.answers["flags"].fillna("").tolist()
+
+    @cached_property
+    def _log_places(self) -> Places:
+        assert self.log
+        return Places(self.log.table, Alignment(self.log.table.locations))
+
     def _reading(self, table: Table) -> list[str]:
-        unread = set(self.task.input_names) - set(self.model.used)
         used = [header for header in table.cells if header not in table.unused]
-        ignored = [self.task[name].label for name in table.headers if name in unread]
-        lines = [
-            f"Columns used: {listed(used)}.",
-            *["Columns not used: none."] * (not table.unused),
-        ]
+        lines = [_("Columns used: {headers}.").format(headers=listed(used))]
+        if not table.unused:
+            lines.append(_("Columns not used: none."))
         lines += table.notes()
-        return lines + [f"This model takes no account of {', '.join(ignored)}."] * bool(ignored)
+        unread = set(self.task.input_names) - set(self.loaded.model.used)
+        ignored = [_(self.task[name].label) for name in table.headers if name in unread]
+        if ignored:
+            sentence = _("This model takes no account of {inputs}.")
+            lines.append(sentence.format(inputs=_(", ").join(ignored)))
+        return lines

@@ -7,11 +7,12 @@ from itertools import islice
 import numpy as np
 
 from rockburst.app.report.summary import Reach
-from rockburst.app.words import between, or_worse, percent
+from rockburst.app.words import between, grade_words, or_worse, percent
 from rockburst.learning.imputer import rows_alike
 from rockburst.model.fitted import Model
 from rockburst.model.sensitivity import Advice, advice
 from rockburst.tables.table import Table
+from rockburst.task.language import _
 
 KINDS = 4
 """Besides its worst row, a reach has one row tried for each of this many sets of doubts."""
@@ -19,14 +20,16 @@ KINDS = 4
 
 @dataclass(frozen=True)
 class NextStep:
+    """Advice on one reach, as a few words such as "Measure Wet in row 7." and in full."""
+
     short: str
-    """Such as "Measure Wet in row 7"."""
     text: str
 
 
 def next_steps(model: Model, table: Table, reaches: Sequence[Reach]) -> list[NextStep]:
+    """Advise, for each reach, which input to measure or to check, and in which row."""
     doubts = np.isnan(table.measured.values) | table.measured.uncertain
-    tried = [_candidates(reach, doubts[reach.positions]) for reach in reaches]
+    tried = [_candidates(reach, doubts, table.good) for reach in reaches]
     positions = [position for each in tried for position in each]
     advised = dict(zip(positions, advice(model, table.measured[positions]), strict=True))
     steps = []
@@ -37,25 +40,30 @@ def next_steps(model: Model, table: Table, reaches: Sequence[Reach]) -> list[Nex
     return steps
 
 
-def _candidates(reach: Reach, doubts: np.ndarray) -> list[int]:
-    kinds = (reach.positions[rows] for rows in rows_alike(doubts))
+def _candidates(reach: Reach, doubts: np.ndarray, good: np.ndarray) -> list[int]:
+    """Choose the rows of a reach to try: its worst, and one for each other set of doubts."""
+    modelled = reach.rows[good[reach.rows]]
+    kinds = (modelled[rows] for rows in rows_alike(doubts[modelled]))
     return [reach.worst, *islice((rows[0] for rows in kinds if reach.worst not in rows), KINDS)]
 
 
 def _in_words(model: Model, advised: Advice, event: int, row: int) -> NextStep:
-    label, names = model.task[advised.name].label, model.task.grade_names
+    label, names = _(model.task[advised.name].label), grade_words(model.task)
     if not advised.doubtful:
-        return NextStep(
-            f"Check {label}",
-            "No missing or uncertain input would narrow the answer much. "
-            f"It is most sensitive to an error in {label}, so check that first.",
+        text = _(
+            "No missing or uncertain input would narrow the answer much. It is most sensitive to "
+            "an error in {input}, so check that first."
         )
+        return NextStep("", text.format(input=label))
     chances = advised.probabilities[:, event:].sum(axis=1)
-    low, high = names[advised.plans.min()], names[advised.plans.max()]
-    plan = f"{low} in any case" if low == high else f"anything from {low} to {high}"
-    return NextStep(
-        f"Measure {label} in row {row}",
-        f"Measuring {label} in row {row} would narrow the answer most. Its chance of "
-        f"{or_worse(names, event)} could then come out at "
-        f"{between(percent(chances.min()), percent(chances.max()))}, and its plan would be {plan}.",
+    text = _(
+        "Measuring {input} in row {row} would narrow the answer most. Its chance of {event} could "
+        "then come out at {chances}, and its plan at {plans}."
+    ).format(
+        input=label,
+        row=row,
+        event=or_worse(model.task, event),
+        chances=between(percent(chances.min()), percent(chances.max())),
+        plans=between(names[advised.plans.min()], names[advised.plans.max()]),
     )
+    return NextStep(_("Measure {input} in row {row}.").format(input=label, row=row), text)

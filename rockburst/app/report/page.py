@@ -1,45 +1,60 @@
 """A report as one HTML page for a client. It has no script and loads nothing."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import groupby
 from typing import Any
 
-import numpy as np
+from markupsafe import Markup, escape
 
 from rockburst.app.report import legend
-from rockburst.app.report.chart import charts, columns
+from rockburst.app.report.chart import drive_charts, log_chart
 from rockburst.app.report.colours import colours
 from rockburst.app.report.contents import Report
-from rockburst.app.report.summary import INTERVAL, Reach
+from rockburst.app.report.criteria import criteria_totals
+from rockburst.app.report.summary import Reach
 from rockburst.app.templates import environment
-from rockburst.app.words import between, capital, counted, figure, heading, percent, values
+from rockburst.app.words import between, capital, figure, grade_words, heading, percent, values
+from rockburst.site.forecast import NEAR
 
 OWN_COLUMNS = 24
-OPEN_REACHES = 12
-"""The reasons for this many reaches are open, and so are printed. A click opens the others."""
+OPEN_REACHES = 6
+"""The details of this many reaches are open, and so are printed. A click opens the others."""
+_QUANTITY = re.compile(r"\d[\d,.]* (?:m|MPa)\b|\d{4}-\d\d-\d\d")
+
+
+def unbroken(text: str) -> Markup:
+    """Escape a text, and keep each date, and each number with its unit, on one line."""
+    return Markup(_QUANTITY.sub(r'<span class="whole">\g<0></span>', str(escape(text))))
+
+
 PAGES = environment(
-    "rockburst.app", "pages", figure=figure, percent=percent, capital=capital, counted=counted
+    "rockburst.app", "pages", figure=figure, percent=percent, capital=capital, unbroken=unbroken
 )
 PAGES.globals |= {"colours": colours, "heading": heading, "between": between, "legend": legend}
+PAGES.globals |= {"grade_words": grade_words}
 
 
 def render(report: Report) -> str:
-    chart, log_chart = charts(report)
-    table = report.table
-    naming = [table.labels.name, table.headers.get("chainage"), table.headers.get("chainage_to")]
+    """Write the whole page."""
+    table, charts = report.table, drive_charts(report)
+    naming = [*report.places.label_headers, table.headers.get("drive"), table.headers.get("level")]
     own = [header for header in table.cells if header not in naming]
-    pieces, depth = report.places.alignment.cover()
+    by_drive = groupby(report.summary.reaches, key=lambda reach: reach.drive)
     return PAGES.get_template("report.html").render(
         report=report,
         task=report.task,
         model=report.model,
         summary=report.summary,
+        totals=report.summary.totals,
+        progress=report.progress,
         today=date.today().isoformat(),
-        interval=INTERVAL,
-        chart=chart,
-        log_chart=log_chart,
-        columns=columns(report, chart),
-        overlaps=chart.scaled(pieces[depth > 1]),
+        near=NEAR,
+        charts=charts,
+        log_chart=log_chart(report, charts),
+        criteria=criteria_totals(report),
+        reaches={drive: list(reaches) for drive, reaches in by_drive},
         opened_reaches=_most_serious(report),
         own=own[:OWN_COLUMNS],
         other_columns=len(own[OWN_COLUMNS:]),
@@ -48,24 +63,24 @@ def render(report: Report) -> str:
 
 
 def _most_serious(report: Report) -> list[Reach]:
-    """By the plan, and then by the chance that it is needed."""
+    """Choose the reaches to open: by their plan, and then by the chance that it is needed."""
     reasons = report.reasons
     return sorted(reasons, key=lambda r: (-r.plan, -reasons[r].chance))[:OPEN_REACHES]
 
 
 def _rows(report: Report, own: list[str]) -> Iterator[dict[str, Any]]:
+    """Give what the page shows of each row. `own` are the headers of the user's other columns."""
     table, task = report.table, report.task
     cells, answers = table.cells[own].to_numpy(object), report.answers.to_dict("records")
-    placed = ~np.isnan(report.places.alignment.spans[:, 0])
+    good, numbers = table.good, table.rows
     for at, answer in enumerate(answers):
-        good = table.good[at]
         yield {
             "answer": answer,
-            "number": table.rows[at],
-            "label": report.places.labels[at],
-            "placed": placed[at],
+            "number": numbers[at],
+            "label": report.places.label(at),
             "cells": cells[at],
-            "inputs": values(task, table.measured, at, report.model.used) if good else [],
+            "modelled": good[at],
+            "inputs": values(task, table.measured, at, report.model.used) if good[at] else [],
             "problem": report.plain(answer["problem"]),
-            "flags": report.plain(answer["flags"]) if good else "",
+            "flags": report.plain(answer["flags"]) if isinstance(answer["flags"], str) else "",
         }

@@ -1,4 +1,4 @@
-"""Names for places along a tunnel, in the notation of the user's own file."""
+"""Names for rows and for places along a drive, in the notation of the user's own file."""
 
 import re
 from dataclasses import dataclass
@@ -8,70 +8,104 @@ import numpy as np
 import pandas as pd
 
 from rockburst.app.words import capital
-from rockburst.site.reaches import Alignment
+from rockburst.site.reaches import Alignment, Pieces
 from rockburst.tables.table import Table
+from rockburst.task.language import _
 from rockburst.task.remarks import row_list
 from rockburst.task.text import LISTED
 
-_STATION = re.compile(r"([A-Za-z]*) ?(\d+) ?\+ ?(\d+)")
+_STATION = re.compile(r"([^\W\d]*(?:\d[Kk])?) ?(\d+) ?\+ ?(\d+)")
+MAX_LABELS, LABEL_WIDTH = 4, 60
 
 
 @dataclass(frozen=True, eq=False)
 class Places:
+    """The names of one table's rows and chainages."""
+
     table: Table
+    alignment: Alignment
 
     @cached_property
-    def alignment(self) -> Alignment:
-        return Alignment.of(self.table.spans)
+    def label_headers(self) -> list[str]:
+        """The columns that name a row: its chainage, or else its place and its other labels."""
+        headers = self.table.headers
+        if "chainage" in headers:
+            return [headers[name] for name in ("chainage", "chainage_to") if name in headers]
+        # Of the columns that are not used, one of numbers is a label only if it comes first.
+        worded = [
+            header
+            for position, header in enumerate(self.table.unused)
+            if position == 0 or self.table.cells[header].head(100).str.contains(r"[^\d\s.,-]").any()
+        ]
+        named = {headers.get("place"), *worded}
+        return [header for header in self.table.cells if header in named][:MAX_LABELS]
 
-    @cached_property
-    def labels(self) -> np.ndarray:
-        return self.table.labels.to_numpy(object)
+    def label(self, position: int) -> str:
+        """Name a row by its own cells, without its drive. It is "" if the table has no labels."""
+        separator = "–" if "chainage" in self.table.headers else ", "
+        return separator.join(filter(None, self._label_cells[position]))[:LABEL_WIDTH]
 
     def row(self, position: int) -> str:
-        """Such as "row 7 (K1+200)"."""
-        label = self.labels[position][:40]
-        return f"row {self.table.rows[position]}" + f" ({label})" * bool(label)
+        """Name a row in a sentence, such as "row 7 (Left K1+200)"."""
+        label = self.with_drive(self.alignment.drives[position], self.label(position))
+        name = _("row {number} ({label})") if label else _("row {number}")
+        return name.format(number=self.table.rows[position], label=label)
 
     def by_remark(self, remarks: np.ndarray) -> list[str]:
-        """A line for each of the first remarks, with the rows that have it."""
+        """Write a line for each of the first remarks, with the rows that have it."""
         marked = np.flatnonzero(remarks != "")
         kinds, texts = pd.factorize(remarks[marked])
         lines = []
         for kind, text in enumerate(texts[:LISTED]):
-            at = marked[kinds == kind]
-            rows = self.row(at[0]) if len(at) == 1 else row_list(self.table.rows[at])
+            own = marked[kinds == kind]
+            rows = self.row(own[0]) if len(own) == 1 else row_list(self.table.rows[own])
             lines.append(f"{rows}: {text}")
         more = np.count_nonzero(kinds >= LISTED)
-        return lines + [f"and {more:,} more, each marked in the table of rows"] * bool(more)
+        if more:
+            lines.append(_("and {count:,} more").format(count=more))
+        return lines
 
-    def reach(self, positions: np.ndarray) -> str:
-        first, last = positions[0], positions[-1]
-        start, end = self.alignment.spans[first, 0], self.alignment.spans[last, 1]
-        if self.alignment.by_chainage and not np.isnan(start):
-            return self.span(start, end, first)
-        if first == last:
-            return capital(self.row(first))
-        return f"Rows {self.table.rows[first]} – {self.table.rows[last]}"
+    def reach(self, pieces: Pieces) -> str:
+        """Name a run of neighbouring pieces, without their drive."""
+        start, end, row = pieces.spans[0, 0], pieces.spans[-1, 1], int(pieces.rows[0])
+        if np.isnan(start):
+            return self.label(row) or capital(_("row {number}").format(number=self.table.rows[row]))
+        return self.span(self.alignment.drives[row], start, end)
 
-    def span(self, start: float, end: float, like: int | None = None) -> str:
-        return " – ".join(dict.fromkeys([self.chainage(start, like), self.chainage(end, like)]))
+    def span(self, drive: int, start: float, end: float) -> str:
+        """Write the ends of a stretch of a drive, or its one station."""
+        return " – ".join(dict.fromkeys([self.chainage(drive, start), self.chainage(drive, end)]))
 
-    def chainage(self, metres: float, like: int | None = None) -> str:
-        """As the row at position `like`, or the first that has a place, writes its own."""
-        like = self._first if like is None else like
-        if metres >= 0 and (station := _STATION.search(self.labels[like])):
-            line, whole, part = station.groups()
-            for digits in (3, 2):
-                # Stations that do not give the row's own metres are in another unit, such as feet.
-                if int(whole) * 10**digits + int(part) in np.floor(self.alignment.spans[like]):
-                    whole, part = divmod(round(metres, 2), 10**digits)
-                    return f"{line}{whole:.0f}+{_trimmed(f'{part:0{digits + 3}.2f}')}"
-        return f"{_trimmed(f'{metres:,.2f}')} m"
+    def chainage(self, drive: int, metres: float) -> str:
+        """Write a chainage as the table's first row on that drive writes its own."""
+        if metres < 0 or drive not in self._notations:
+            return _("{metres} m").format(metres=_trimmed(f"{metres:,.2f}"))
+        prefix, digits = self._notations[drive]
+        whole, part = divmod(round(metres, 2), 10**digits)
+        return f"{prefix}{whole:.0f}+{_trimmed(f'{part:0{digits + 3}.2f}')}"
+
+    def with_drive(self, drive: int, name: str) -> str:
+        """Put a drive's name before that of a place, unless it starts with it, as ZK1+000 does."""
+        own = self.alignment.drive_names[drive]
+        return name if re.match(rf"{re.escape(own)} ?\d", name) else f"{own} {name}".strip()
 
     @cached_property
-    def _first(self) -> int:
-        return int(np.isnan(self.alignment.spans[:, 0]).argmin())
+    def _label_cells(self) -> np.ndarray:
+        return self.table.cells[self.label_headers].to_numpy(object)
+
+    @cached_property
+    def _notations(self) -> dict[int, tuple[str, int]]:
+        """For each drive that is written in stations: its prefix, and the digits after the +."""
+        placed, notations = np.flatnonzero(self.table.locations.has_chainage), {}
+        drives, firsts = np.unique(self.alignment.drives[placed], return_index=True)
+        for drive, row in zip(drives.tolist(), placed[firsts].tolist(), strict=True):
+            station = _STATION.search(self.label(row))
+            for digits in (3, 2) if station else ():
+                assert station
+                # Stations that do not give the row's own metres are in another unit, such as feet.
+                if int(station[2]) * 10**digits + int(station[3]) in self.table.spans[row] // 1:
+                    notations.setdefault(drive, (station[1], digits))
+        return notations
 
 
 def _trimmed(decimals: str) -> str:

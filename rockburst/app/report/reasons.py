@@ -1,4 +1,4 @@
-"""Why a reach has its plan, in words and figures. Its worst row speaks for it."""
+"""Why a reach has its plan, in words and figures. The reasons are those of its worst row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,35 +7,50 @@ import numpy as np
 
 from rockburst.app.report.next_steps import NextStep, next_steps
 from rockburst.app.report.summary import Reach
-from rockburst.app.words import figure, or_worse, values
+from rockburst.app.words import figure, grade_words, or_worse, values
 from rockburst.cases.sources import authors
 from rockburst.model.explanation import contributions, nearest_cases
 from rockburst.model.fitted import Model
 from rockburst.model.sensitivity import load_input, turning_points
+from rockburst.site.forecast import Forecast
 from rockburst.tables.table import Table
+from rockburst.task.definition import Task
+from rockburst.task.language import _
 from rockburst.task.measurements import Measurements
 
-EXPLAINED = 2000
+EXPLAINED = 400
 """Reaches times inputs, since each input of a reach takes dozens of further answers."""
 
 
 @dataclass(frozen=True)
 class Part:
+    """What one input adds to a chance.
+
+    Attributes:
+        label: The input's symbol.
+        value: Its value with its unit, or words that say that it was not measured.
+        points: What it adds, in percentage points, or None if it was not measured.
+    """
+
     label: str
     value: str
-    points: float
-    """What it adds to the chance, in percentage points."""
+    points: float | None
 
     @property
     def signed(self) -> str:
+        """The points with their sign, or "" for an input that was not measured."""
+        if self.points is None:
+            return ""
         return f"{round(self.points):+d}".replace("-", "−") if round(self.points) else "0"
 
     def __str__(self) -> str:
-        return f"{self.label} {self.value} ({self.signed})"
+        return f"{self.label} {self.value} ({self.signed})".removesuffix(" ()")
 
 
 @dataclass(frozen=True)
 class Case:
+    """A training case, with the inputs that the model reads."""
+
     authors: str
     values: list[str]
     grade: int
@@ -43,71 +58,110 @@ class Case:
 
 @dataclass(frozen=True)
 class Reason:
+    """The reasons for one reach.
+
+    Attributes:
+        cause: The main reason, in a sentence that needs no rock mechanics, or "".
+        event: What the chances are of, such as "moderate or worse".
+        baseline: That chance for a typical training case of the mildest grade.
+        chance: That chance for the reach's worst row.
+        parts: What each input adds between the two, the largest first.
+        values: The worst row's inputs.
+        cases: The training cases that are nearest to it.
+        next_step: What is most worth measuring.
+        turns: The stresses at which the plan would change, in sentences.
+    """
+
+    cause: str
     event: str
-    """What the chances are of, such as "moderate or worse"."""
-    typical: float
+    baseline: float
     chance: float
     parts: list[Part]
-    """The largest first."""
     values: list[str]
     cases: list[Case]
     next_step: NextStep
     turns: list[str]
 
 
-def explain(model: Model, table: Table, reaches: Sequence[Reach]) -> dict[Reach, Reason]:
-    """The reasons for the reaches with the worst plans, as many as `EXPLAINED` allows."""
-    chosen = sorted(reaches, key=lambda reach: -reach.plan)[: EXPLAINED // len(model.used)]
+def explain(forecast: Forecast, table: Table, reaches: Sequence[Reach]) -> dict[Reach, Reason]:
+    """Give the reasons for the reaches with the worst plans, as many as `EXPLAINED` allows."""
+    model, modelled = forecast.model, [reach for reach in reaches if table.good[reach.worst]]
+    modelled.sort(key=lambda reach: (-reach.plan, -reach.amount))
+    chosen = modelled[: max(EXPLAINED // len(model.used), 1)]
     if not chosen:
         return {}
     task, rows = model.task, table.measured[[reach.worst for reach in chosen]]
-    typical, added = contributions(model, rows)
+    baselines, added = contributions(model, rows)
     nearest, steps = nearest_cases(model, rows.values), next_steps(model, table, chosen)
     turns, cases = _turns(model, rows), Measurements.exact(model.training.inputs)
+    held = np.zeros(len(table.good), bool)
+    held[table.good] = forecast.answer.held if forecast.answer.held is not None else False
+    by_log = _("The plan stays at this grade until enough quieter ground like it has been logged.")
     reasons = {}
     for row, reach in enumerate(chosen):
         grade, own = reach.event, values(task, rows, row, model.used)
         points = dict(zip(task.input_names, 100 * added[row, :, grade:].sum(axis=1), strict=True))
-        parts = [
-            Part(task[name].label, _with_unit(value, task[name].unit), points[name])
-            for name, value in zip(model.used, own, strict=True)
-        ]
+        parts = [_part(task, n, value, points[n]) for n, value in zip(model.used, own, strict=True)]
+        parts.sort(key=lambda part: 1 if part.points is None else -abs(part.points))
         similar = [
             Case(authors(model.cases["source"].iloc[at]), values(task, cases, at, model.used), seen)
             for at, seen in zip(nearest[row], model.training.grades[nearest[row]], strict=True)
         ]
         reasons[reach] = Reason(
-            event=or_worse(task.grade_names, grade),
-            typical=typical[grade:].sum(),
-            chance=typical[grade:].sum() + added[row, :, grade:].sum(),
-            parts=sorted(parts, key=lambda part: -abs(part.points)),
+            cause=by_log if held[reach.worst] else _cause(task, rows.values[row], parts[0]),
+            event=or_worse(task, grade),
+            baseline=baselines[row, grade:].sum(),
+            chance=baselines[row, grade:].sum() + added[row, :, grade:].sum(),
+            parts=parts,
             values=own,
             cases=similar,
             next_step=steps[row],
-            turns=turns[row],
+            # A plan that the log holds up does not turn where its probabilities would.
+            turns=[] if held[reach.worst] else turns[row],
         )
     return reasons
 
 
+def _part(task: Task, name: str, value: str, points: float) -> Part:
+    if value == "-":
+        return Part(_(task[name].label), _("not measured"), None)
+    return Part(_(task[name].label), f"{value} {task[name].unit}".rstrip(), points)
+
+
+def _cause(task: Task, inputs: np.ndarray, largest: Part) -> str:
+    """Say in one plain sentence what lies behind a row's answer."""
+    if task.stresses:
+        named = dict(zip(task.input_names, inputs, strict=True))
+        ratio = named["sigma_theta"] / named["sigma_c"]
+        if not np.isnan(ratio):
+            sentence = _("The stress at the wall reaches {ratio:.0%} of the rock's strength.")
+            return sentence.format(ratio=ratio)
+    if not largest.points:
+        return ""
+    return _("It rests most on {input}, which is {value}.").format(
+        input=largest.label, value=largest.value
+    )
+
+
 def _turns(model: Model, rows: Measurements) -> list[list[str]]:
-    """For each row, the values of the load at which its plan would change."""
-    sentences: list[list[str]] = [[] for _ in range(len(rows))]
-    if not (load := load_input(model)):
+    """Say, for each row, at which values of the load its plan would change."""
+    sentences: list[list[str]] = [[] for _row in range(len(rows))]
+    load = load_input(model)
+    if load is None:
         return sentences
     known = np.flatnonzero(~np.isnan(rows.values[:, model.task.input_names.index(load.name)]))
-    for verb, up in (("falls", False), ("rises", True)) if len(known) else ():
-        for row, value, plan in zip(
-            known, *turning_points(model, rows[known], load, up), strict=True
-        ):
-            if np.isnan(value):
-                continue
-            # Rounded away from the row's own value, so that the other plan holds at the figure.
-            step = 10 ** (np.floor(np.log10(abs(value) or 1)) - 2)
-            shown = figure((np.ceil if up else np.floor)(value / step) * step)
-            amount, name = _with_unit(shown, load.unit), model.task.grade_names[plan]
-            sentences[row].append(f"If {load.label} {verb} to {amount}, plan for {name}.")
+    if not len(known):
+        return sentences
+    turns, plans = turning_points(model, rows[known], load)
+    ways = [
+        (np.floor, _("If {input} falls to {value}, plan for {grade}.")),
+        (np.ceil, _("If {input} rises to {value}, plan for {grade}.")),
+    ]
+    for at, way in zip(*np.nonzero(~np.isnan(turns)), strict=True):
+        # Rounded away from the row's own value, so that the other plan holds at the figure.
+        (rounding, sentence), value = ways[way], turns[at, way]
+        step = 10 ** (np.floor(np.log10(abs(value) or 1)) - 2)
+        shown = f"{figure(rounding(value / step) * step)} {load.unit}".rstrip()
+        grade = grade_words(model.task)[plans[at, way]]
+        sentences[known[at]].append(sentence.format(input=_(load.label), value=shown, grade=grade))
     return sentences
-
-
-def _with_unit(value: str, unit: str) -> str:
-    return "not measured" if value == "-" else f"{value} {unit}".rstrip()

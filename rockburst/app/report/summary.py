@@ -1,31 +1,43 @@
-"""A table's answers added up: metres at each grade, and reaches with one plan."""
+"""A table's answers added up: the amounts at each grade, and the reaches that have one plan."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from rockburst.app.report.places import Places
-from rockburst.model.fitted import Model
-from rockburst.site.totals import LEVEL, interval, site_correlation
+from rockburst.app.words import between, grade_words, or_worse, percent
+from rockburst.site import line
+from rockburst.site.forecast import Forecast
+from rockburst.site.reaches import Pieces
+from rockburst.site.totals import LEVEL, Totals
+from rockburst.task.language import _, ngettext
 from rockburst.task.remarks import row_list
 from rockburst.task.text import some
 
 DETAILED = 10_000
 """Up to this many rows have reaches and intervals."""
-INTERVAL = f"{LEVEL:.0%} interval"
 
 
 @dataclass(frozen=True, eq=False)
 class Reach:
+    """Neighbouring ground with one plan, or one place that has no chainage.
+
+    Attributes:
+        drive: The number of its drive.
+        name: Its chainages or its labels, without the drive.
+        rows: The positions of its rows in the table.
+        plan: The grade to plan for.
+        amount: Its metres, or its number of rows.
+        worst: The position of the row whose probabilities lean most to the worse grades.
+    """
+
+    drive: int
     name: str
-    positions: np.ndarray
+    rows: np.ndarray
     plan: int
-    size: str
-    """Its length, or its number of rows."""
+    amount: float
     worst: int
-    """The position of the row whose probabilities lean most to the worse grades."""
 
     @property
     def event(self) -> int:
@@ -35,90 +47,123 @@ class Reach:
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    model: Model
+    """The ground ahead of a forecast, in amounts and in words."""
+
+    forecast: Forecast
     places: Places
-    answers: pd.DataFrame
-    ahead: np.ndarray
-    """Which rows have an answer and have not been observed. Only they are added up."""
-
-    def grades(self, column: str) -> np.ndarray:
-        """A column of grades, counted from 0. A row with no answer has -1."""
-        return pd.Index(self.model.task.grade_names).get_indexer(self.answers[column])
 
     @cached_property
-    def probabilities(self) -> np.ndarray:
-        return self.answers[list(self.model.task.probability_names)].to_numpy(float)
-
-    @cached_property
-    def planned(self) -> np.ndarray:
-        """The metres, or rows, that are planned as each grade."""
-        plans = self.grades("plan_for")[self.ahead]
-        weights = self.places.alignment.weights[self.ahead]
-        return np.bincount(plans, weights, len(self.model.task.grades))
-
-    @cached_property
-    def expected(self) -> np.ndarray:
-        return self.places.alignment.weights[self.ahead] @ self.probabilities[self.ahead]
-
-    @cached_property
-    def intervals(self) -> np.ndarray:
-        """(2, grades). An interval is stretched to hold the mean, which a rare grade's may not."""
-        alignment, correlation = self.places.alignment, site_correlation(self.model.held_out)
-        # Runs of the likeliest grade, because those of the plan would change with the risk.
-        together = alignment.reaches(np.where(self.ahead, self.grades("grade"), -1))
-        low, high = interval(self.probabilities, alignment.weights, together, correlation)
-        return np.array([np.minimum(low, self.expected), np.maximum(high, self.expected)])
+    def totals(self) -> Totals:
+        return Totals(self.forecast)
 
     @cached_property
     def reaches(self) -> list[Reach]:
-        alignment, plans = self.places.alignment, np.where(self.ahead, self.grades("plan_for"), -1)
-        leaning = self.probabilities @ np.arange(self.probabilities.shape[1])
-        return [
-            Reach(
-                self.places.reach(rows),
-                rows,
-                int(plans[rows[0]]),
-                self.amount(alignment.weights[rows].sum())
-                if alignment.weights[rows].any()
-                else "no span",
-                int(rows[leaning[rows].argmax()]),
-            )
-            for rows in alignment.reaches(plans)
-        ]
+        """All the reaches ahead, in order along each drive."""
+        return self.reaches_of(self.forecast.ahead)
 
-    def number(self, weight: float) -> str:
-        whole = weight >= (10 if self.places.alignment.in_metres else 100)
-        return f"{weight:,.{0 if whole else 1}f}".removesuffix(".0")
+    def reaches_of(self, pieces: Pieces) -> list[Reach]:
+        """Merge some pieces into reaches. Those of rows that have no plan get the plan -1."""
+        plans, probabilities = self.forecast.plans, self.forecast.probabilities[pieces.rows]
+        leaning, reaches = probabilities @ np.arange(probabilities.shape[1]), []
+        for run in pieces.reaches(plans[pieces.rows]):
+            own, worst = pieces[run], int(pieces.rows[run[leaning[run].argmax()]])
+            name, amount = self.places.reach(own), float(own.amounts.sum())
+            reaches.append(Reach(int(own.drives[0]), name, own.rows, plans[worst], amount, worst))
+        return reaches
 
-    def amount(self, weight: float) -> str:
-        """Such as "1,200 m" or "3 rows"."""
-        number = self.number(weight)
-        return (
-            f"{number} m"
-            if self.places.alignment.in_metres
-            else f"{number} row{'s' * (number != '1')}"
+    def chances(self, reach: Reach) -> str:
+        """Say between which chances the rows of a reach have its planned grade or worse."""
+        modelled = reach.rows[self.forecast.design.good[reach.rows]]
+        if not len(modelled):
+            return _("Graded by judgement, and not by the model.")
+        chances = self.forecast.probabilities[modelled, reach.event :].sum(axis=1)
+        return _("Chance of {event}: {chances}.").format(
+            event=or_worse(self.forecast.model.task, reach.event),
+            chances=between(percent(chances.min()), percent(chances.max())),
         )
 
+    @property
+    def title(self) -> str:
+        in_metres = self.places.alignment.in_metres
+        return _("Metres at each grade") if in_metres else _("Rows at each grade")
+
+    @property
+    def interval_title(self) -> str:
+        return _("{level:.0%} interval").format(level=LEVEL)
+
+    def number(self, amount: float) -> str:
+        """Write an amount without its unit, with a decimal only if it is small."""
+        whole = amount >= (10 if self.places.alignment.in_metres else 100)
+        return f"{abs(amount):,.{0 if whole else 1}f}".removesuffix(".0")
+
+    def amount(self, amount: float) -> str:
+        """Write an amount with its unit, such as "1,200 m" or "3 rows"."""
+        number = self.number(amount)
+        if self.places.alignment.in_metres:
+            return _("{metres} m").format(metres=number)
+        return ngettext("{count} row", "{count} rows", 1 if number == "1" else 2).format(
+            count=number
+        )
+
+    def interval(self, low: float, high: float) -> str:
+        """Write the ends of an interval of amounts."""
+        return _("{low} to {high}").format(low=self.number(low), high=self.amount(high))
+
+    def headline(self) -> list[str]:
+        """Say in a few sentences how much is planned for the worst grade, and where."""
+        planned = self.totals.planned.sum(axis=0)
+        if not planned.any():
+            return []
+        worst = int(np.flatnonzero(planned)[-1])
+        words = {
+            "all": self.amount(planned.sum()),
+            "amount": self.amount(planned[worst]),
+            "grade": grade_words(self.forecast.model.task)[worst],
+        }
+        sentence = _("The worst grade to plan for is {grade}: {amount} of the {all} still ahead.")
+        own = sorted((r for r in self.reaches if r.plan == worst), key=lambda r: -r.amount)
+        names = (self.places.with_drive(reach.drive, reach.name) for reach in own)
+        where = _("Where: {places}.").format(places=some(names, len(own), 4, _("; ")))
+        return [sentence.format(**words), where]
+
     def remarks(self) -> list[str]:
-        """What the totals count, and what they leave out."""
-        alignment, table = self.places.alignment, self.places.table
-        if not alignment.in_metres:
-            return ["Rows are counted, and not metres, as most have no start and end chainage."]
+        """Say what the totals count, and what they leave out."""
+        forecast, alignment = self.forecast, self.places.alignment
         lines = []
-        if (spanless := self.ahead & (alignment.lengths == 0)).any():
-            lines.append(f"Left out of the metres, with no span: {row_list(table.rows[spanless])}.")
-        if ungraded := alignment.lengths[~table.good].sum():
-            lines.append(f"{self.amount(ungraded)} could not be graded, and are not in the totals.")
-        if observed := alignment.lengths[table.good & ~self.ahead].sum():
-            lines.append(f"{self.amount(observed)} have been observed, and are not in the totals.")
-        pieces, depth = alignment.cover()
-        for chosen, sentence in [
-            (depth == 0, "There is no data for {}: {}."),
-            (depth > 1, "Rows overlap for {}, which each of them counts: {}."),
-        ]:
-            edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
-            spans = np.c_[pieces[edges[:, 0], 0], pieces[edges[:, 1] - 1, 1]]
-            if len(spans):
-                names = some((self.places.span(*span) for span in spans), len(spans), most=10)
-                lines.append(sentence.format(self.amount(np.diff(spans).sum()), names))
+        if not alignment.in_metres:
+            lines.append(_("Rows are counted, and not metres, as most have no length."))
+        lengthless = forecast.ahead.rows[forecast.ahead.amounts == 0]
+        if len(lengthless):
+            rows = row_list(self.places.table.rows[lengthless])
+            lines.append(_("Left out of the metres, with no length: {rows}.").format(rows=rows))
+        ungraded = self._distinct(forecast.undriven[forecast.plans[forecast.undriven.rows] < 0])
+        if ungraded and alignment.in_metres:
+            sentence = _("Could not be graded, and not in the totals: {amount}.")
+            lines.append(sentence.format(amount=self.amount(ungraded)))
+        whole = alignment.pieces(np.ones(len(forecast.finished), bool))
+        driven = self._distinct(whole) - self._distinct(forecast.undriven)
+        if driven > 1e-6:
+            sentence = _("Already driven, and not in the totals: {amount}.")
+            lines.append(sentence.format(amount=self.amount(driven)))
+        gaps = alignment.gaps(forecast.log.driven if forecast.log else None)
+        if len(gaps) and alignment.in_metres:
+            names = (
+                self.places.with_drive(drive, self.places.span(drive, *span))
+                for drive, span in zip(
+                    line.drive_of(gaps[:, 0]), line.chainage_of(gaps), strict=True
+                )
+            )
+            lines.append(
+                _("There is no data for {amount}: {places}.").format(
+                    amount=self.amount(line.metres(gaps).sum()),
+                    places=some(names, len(gaps), 10, _(", ")),
+                )
+            )
         return lines
+
+    def _distinct(self, pieces: Pieces) -> float:
+        """Add up some pieces, counting once any metres that several of them cover."""
+        alignment = self.places.alignment
+        spanned = alignment.has_span[pieces.rows] & alignment.in_metres
+        metres = line.metres(line.union(pieces.extents[spanned])).sum()
+        return float(metres + pieces.amounts[~spanned].sum())

@@ -1,4 +1,4 @@
-"""A report as text to read in a terminal."""
+"""A report as text to read in a terminal. Its tables are headed by the names of the columns."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,8 +7,10 @@ from rich.cells import cell_len
 
 from rockburst.app.report.contents import Report
 from rockburst.app.report.legend import record
-from rockburst.app.report.summary import INTERVAL
-from rockburst.app.words import between, figure, values
+from rockburst.app.report.progress import Progress
+from rockburst.app.words import between, figure, grade_words, values
+from rockburst.site.forecast import NEAR
+from rockburst.task.language import _
 from rockburst.task.remarks import listing
 from rockburst.task.text import first, printable
 
@@ -16,77 +18,84 @@ SHOWN = 1_000
 
 
 def rows_text(report: Report) -> str:
+    """Write the first rows with their answers as a table, followed by its key."""
     task, table, answers = report.task, report.table, report.answers.head(SHOWN)
     short, criteria = _initials(task.grade_names), report.criteria_titles
-    before = [name for name in ("length", "observed") if name in answers]
-    width = max(3, *(cell_len(name) + 1 for name in short.values()))
-    shares = " ".join(f"{name}%".rjust(width) for name in short.values())
-    lines = [["row", str(table.labels.name), *task.input_names, *before, "grade", "plan_for"]]
-    lines[0] += ["range", shares, "criteria" * bool(criteria), "flags"]
+    drive = ["drive"] if "drive" in answers else []
+    driving = ["length", "length_ahead", "observed"] if report.log else ["length"]
+    driving = [name for name in driving if name in answers]
+    shares = [f"p({name})%" if name.isdigit() else f"{name}%" for name in short.values()]
+    width = max(3, *map(cell_len, shares))
+    header = ["row", *drive, "/".join(report.places.label_headers), *task.input_names, *driving]
+    header += ["grade", "plan_for", "range", " ".join(name.rjust(width) for name in shares)]
+    lines = [[*header, "criteria" if criteria else "", "flags"]]
     for position, (row, answer) in enumerate(answers.to_dict("index").items()):
-        line = [str(row), report.places.labels[position][:30]]
+        line = [str(row), *(answer[name] for name in drive), report.places.label(position)[:30]]
         line += values(task, table.measured, position, task.input_names)
-        line += [_cell(answer[name]) for name in before]
+        line += [_cell(answer[name]) for name in driving]
         if answer["problem"]:
-            line += ["-"] * 4 + ["-" * bool(criteria), f"NOT GRADED: {answer['problem']}"]
+            problem = _("NOT GRADED: {problem}").format(problem=answer["problem"])
+            line += ["-", "-", "-", "-", "-" if criteria else "", problem]
+        elif not table.good[position]:
+            line += ["-", answer["plan_for"], "-", "-", "-" if criteria else "", answer["flags"]]
         else:
             line += [answer["grade"], answer["plan_for"]]
             line.append(between(answer["grade_low"], answer["grade_high"]))
             line.append(" ".join(f"{100 * answer[p]:{width}.0f}" for p in task.probability_names))
-            line.append(
-                " ".join(short.get(answer[name]) or _cell(answer[name]) for name in criteria)
-            )
+            line.append(" ".join(short.get(answer[n]) or _cell(answer[n]) for n in criteria))
             line.append(answer["flags"])
         lines.append(line)
-    units = [
-        f"{', '.join(each.name for each in task.inputs if each.unit == unit)} in {unit}"
-        for unit in dict.fromkeys(each.unit for each in task.inputs if each.unit)
-    ]
-    legend = ["; ".join(units), f"{', '.join(short.values())}: {', '.join(short)}"]
-    legend.append(f"Criteria: {', '.join(criteria.values())}" * bool(criteria))
-    text = f"{aligned(lines)}\n\n{printable('. '.join(filter(None, legend)))}."
+    text = f"{aligned(lines)}\n\n{printable(_key(report, short))}"
     if len(report.answers) > SHOWN:
-        text += (
-            f"\nOnly the first {SHOWN:,} rows are shown. --output or --format csv gives them all."
+        rest = _(
+            "Only the first {count:,} rows are shown. --output or --format csv gives them all."
         )
+        text += f"\n{rest.format(count=SHOWN)}"
     return text
 
 
 def reaches_text(report: Report) -> str:
-    names, reaches = report.task.grade_names, report.summary.reaches
-    lines = [[reach.name, reach.size, names[reach.plan]] for reach in reaches]
-    return aligned(
-        [["reach", "length" if report.places.alignment.in_metres else "size", "plan_for"], *lines]
-    )
+    """Write each reach with its size and its plan, as a table."""
+    names, summary = grade_words(report.task), report.summary
+    lines = [
+        [report.places.with_drive(r.drive, r.name), summary.amount(r.amount), names[r.plan]]
+        for r in summary.reaches
+    ]
+    size = "length" if report.alignment.in_metres else "size"
+    return aligned([["reach", size, "plan_for"], *lines])
 
 
 def findings(report: Report) -> str:
-    """The totals, and what a log taught."""
-    paragraphs = []
-    if report.summary.ahead.any():
-        paragraphs.append(_lines(_totals(report), *map(printable, report.summary.remarks())))
-    if lesson := report.lesson:
-        changes = first(map(report.change, lesson.changes), len(lesson.changes))
-        lines = [*lesson.lines(), *(f"  {change}" for change in changes)]
-        paragraphs.append(_lines(*map(printable, lines)))
-    return "\n\n".join(paragraphs)
+    """Write the totals, and what a log shows and changed."""
+    summary, paragraphs = report.summary, []
+    remarks = map(printable, summary.remarks())
+    paragraphs.append(_lines(_totals(report) if len(report.forecast.ahead) else "", *remarks))
+    if len(summary.totals.drives) > 1:
+        paragraphs.append(_drives(report))
+    if report.progress:
+        paragraphs += [_faces(report.progress), _changes(report.progress)]
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def outcome(report: Report, output: Path | None) -> str:
-    """The model's record, and what was and was not done."""
-    table, loaded = report.table, report.loaded
-    lines = [f"Model: {loaded.name}. {record(loaded, report.risk)}"]
-    wrote = f" Wrote {output}." * bool(output)
-    lines.append(f"Graded {table.good.sum():,} of {len(table.cells):,} rows.{wrote}")
-    if not table.good.all():
-        lines += ["These rows have no grade:", *listing(table.rows, table.problems).splitlines()]
-    if report.log and (problems := report.log_problems()).any():
-        lines.append("These rows of the log were not learned from:")
+    """Write the model's record, and what was and was not done."""
+    table, loaded, problems = report.table, report.loaded, report.log_problems()
+    lines = [f"{_('Model: {name}.').format(name=loaded.name)} {record(loaded, report.risk)}"]
+    graded = _("Graded {graded:,} of {count:,} rows.")
+    lines.append(graded.format(graded=(table.problems == "").sum(), count=len(table.cells)))
+    if output:
+        lines[-1] += " " + _("Wrote {file}.").format(file=output)
+    if table.problems.any():
+        lines += [_("These rows have no grade:"), *listing(table.rows, table.problems).splitlines()]
+        lines.append(table.advice)
+    if report.log and problems.any():
+        lines.append(_("These rows of the log need correcting:"))
         lines += listing(report.log.table.rows, problems).splitlines()
-    return _lines(*map(printable, lines), *loaded.warnings)
+    return _lines(*map(printable, lines), *map(_, loaded.warnings))
 
 
 def aligned(lines: Sequence[Sequence[str]]) -> str:
+    """Lay out lines of cells in columns, allowing for wide characters."""
     cells = [[printable(cell) for cell in line] for line in lines]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     padded = (
@@ -96,24 +105,66 @@ def aligned(lines: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(line).rstrip() for line in padded)
 
 
+def _key(report: Report, short: dict[str, str]) -> str:
+    """Explain the units and the abbreviations of the table of rows."""
+    inputs = report.task.inputs
+    parts = [
+        _("{inputs} in {unit}.").format(
+            inputs=", ".join(each.name for each in inputs if each.unit == unit), unit=unit
+        )
+        for unit in dict.fromkeys(each.unit for each in inputs if each.unit)
+    ]
+    if list(short) != list(short.values()):
+        parts.append(f"{', '.join(short.values())}: {', '.join(grade_words(report.task))}.")
+    if report.criteria_titles:
+        titles = _(", ").join(report.criteria_titles.values())
+        parts.append(_("Criteria: {titles}.").format(titles=titles))
+    return " ".join(parts)
+
+
 def _totals(report: Report) -> str:
-    summary = report.summary
+    summary, totals = report.summary, report.summary.totals
     columns = [
-        ["", *report.task.grade_names],
-        ["plan for", *map(summary.amount, summary.planned)],
-        ["expected", *map(summary.amount, summary.expected)],
+        ["", *grade_words(report.task)],
+        [_("plan for"), *map(summary.amount, totals.planned.sum(axis=0))],
+        [_("expected"), *map(summary.amount, totals.expected.sum(axis=0))],
     ]
     if len(report.answers) <= SHOWN:
-        spans = (
-            f"{summary.number(low)} to {summary.amount(high)}" for low, high in summary.intervals.T
+        columns.append(
+            [summary.interval_title, *map(summary.interval, *totals.interval(), strict=True)]
         )
-        columns.append([INTERVAL, *spans])
     header, *lines = zip(*columns, strict=True)
     return aligned([header, *reversed(lines)])
 
 
+def _drives(report: Report) -> str:
+    """Write the planned amounts of each drive, and their total."""
+    totals, amount = report.summary.totals, report.summary.amount
+    planned = [
+        *zip(totals.drives, totals.planned, strict=True),
+        (_("Total"), totals.planned.sum(0)),
+    ]
+    lines = [[name, *map(amount, own[::-1]), amount(own.sum())] for name, own in planned]
+    return aligned([[_("plan for"), *reversed(grade_words(report.task)), _("Total")], *lines])
+
+
+def _faces(progress: Progress) -> str:
+    names, lines = [*grade_words(progress.forecast.model.task), _("not graded")], []
+    for news in progress.faces:
+        lines.append(f"{news.title}. {' '.join(news.sentences)}")
+        plans = _("; ").join(f"{reach.name} {names[reach.plan]}" for reach in news.reaches)
+        lines.append("  " + _("The next {near:g} m: {plans}.").format(near=NEAR, plans=plans))
+    return _lines(*map(printable, lines))
+
+
+def _changes(progress: Progress) -> str:
+    changes = first(map(progress.change_text, progress.changes), len(progress.changes))
+    lines = [*progress.lines(), *progress.changed(), *(f"  {change}" for change in changes)]
+    return _lines(*map(printable, lines))
+
+
 def _initials(names: Sequence[str]) -> dict[str, str]:
-    """Each grade's first letter, or its whole name if two would share one."""
+    """Abbreviate each grade to its first letter, unless two would share one."""
     letters = [name[:1].upper() for name in names]
     return dict(zip(names, letters if len(set(letters)) == len(names) else names, strict=True))
 

@@ -5,18 +5,21 @@ from dataclasses import dataclass, field
 from math import ceil
 from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 from rich.cells import cell_len
 
 from rockburst.app.grading import combined
+from rockburst.app.report import legend
 from rockburst.app.report.colours import colours
 from rockburst.app.report.contents import Report
-from rockburst.app.report.legend import LIMITS, column_meanings, criteria_notes, record, terms
-from rockburst.app.report.summary import DETAILED, INTERVAL
-from rockburst.app.words import percent
+from rockburst.app.report.criteria import CriteriaTotals, criteria_totals
+from rockburst.app.report.summary import DETAILED
+from rockburst.app.words import grade_words, percent
 from rockburst.model.answer import GRADED
 from rockburst.tables.workbook_writer import workbook, write_cell
 from rockburst.tables.writers import exact_numbers
+from rockburst.task.language import _
 
 WRAP = {"text_wrap": True, "valign": "top", "align": "left"}
 HEADER = WRAP | {"bold": True, "font_color": "#ffffff", "bg_color": "#1d2630"}
@@ -41,12 +44,13 @@ class Sheet:
             self.sheet.set_column(column, column, width)
 
     def cells(self, values: Iterable[Any], styles: Iterable[Any]) -> None:
+        """Write the next row, each value in its own style."""
         for column, (value, style) in enumerate(zip(values, styles, strict=False)):
             write_cell(self.sheet, self.row, column, value, style)
         self.row += 1
 
     def header(self, names: Sequence[str], rows: int = 0) -> None:
-        """With a filter over that many rows."""
+        """Write a row of headings, with a filter over the next `rows` rows if there are any."""
         if rows:
             self.sheet.autofilter(self.row, 0, self.row + rows, len(names) - 1)
             self.sheet.freeze_panes(self.row + 1, 0)
@@ -54,17 +58,20 @@ class Sheet:
         self.cells(names, [self.book.add_format(HEADER)] * len(names))
 
     def paragraphs(self, title: str, texts: Sequence[str], size: int = 12) -> None:
-        """Across all the columns. Excel does not fit the height of merged cells to their text."""
-        self.row += bool(self.row)
+        """Write a title, and texts that run across all the columns."""
+        if self.row:
+            self.row += 1
         self.cells([title], [self.book.add_format({"bold": True, "font_size": size})])
         style = self.book.add_format(WRAP)
         for text in texts:
+            # Excel does not fit the height of merged cells to their text.
             self.sheet.set_row(self.row, 15 * ceil(cell_len(text) / sum(self.widths)) + 2)
             self.sheet.merge_range(self.row, 0, self.row, len(self.widths) - 1, "", style)
             self.cells([text], [style])
 
 
 def write_workbook(report: Report, file: BinaryIO) -> None:
+    """Write the rows, the summary, the reaches, the criteria and the legend, a sheet each."""
     with workbook(file) as book:
         names = report.task.grade_names
         chips = {
@@ -72,10 +79,16 @@ def write_workbook(report: Report, file: BinaryIO) -> None:
             for name, (fill, ink) in zip(names, colours(len(names)), strict=True)
         }
         _rows(book, report, chips)
-        _summary(Sheet(book, "Summary", [14, 14, 14, 14, 14, 70]), report, chips)
+        _summary(Sheet(book, _("Summary"), [14, 14, 14, 14, 14, 70]), report, chips)
         if len(report.answers) <= DETAILED:
-            _reaches(Sheet(book, "Reaches", [26, 11, 11, 18, 44, 52, 52, 36]), report, chips)
-        _legend(Sheet(book, "Legend", [26, 110]), report, chips)
+            _reaches(
+                Sheet(book, _("Reaches"), [26, 11, 11, 14, 24, 40, 44, 44, 44, 30]), report, chips
+            )
+        criteria = criteria_totals(report)
+        if criteria:
+            widths = [28, 16, *[16] * len(criteria.columns)]
+            _criteria(Sheet(book, _("Criteria"), widths), report, criteria)
+        _legend(Sheet(book, _("Legend"), [26, 110]), report, chips)
 
 
 def _rows(book: Any, report: Report, chips: dict[str, Any]) -> None:
@@ -100,58 +113,102 @@ def _rows(book: Any, report: Report, chips: dict[str, Any]) -> None:
 
 
 def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
-    summary, loaded = report.summary, report.loaded
-    sheet.paragraphs(report.title, [*loaded.warnings, *report.reading_in_words()], 16)
+    summary, loaded, progress = report.summary, report.loaded, report.progress
+    block = [f"{heading}: {text}" for heading, text in report.title_block.entries().items()]
+    opening = [*block, *map(_, loaded.warnings), *report.reading_in_words()]
+    sheet.paragraphs(report.title, opening, 16)
     for title, lines in report.left_out().items():
         sheet.paragraphs(title, lines)
-    metres, detailed = report.places.alignment.in_metres, len(report.answers) <= DETAILED
-    beyond = [f"Intervals and reaches are given for up to {DETAILED:,} rows."] * (not detailed)
-    sheet.paragraphs(f"{'Metres' if metres else 'Rows'} at each grade", summary.remarks() + beyond)
-    sheet.header(["Grade", "Plan for", "Expected", f"{INTERVAL}, from", "to", "On site"])
-    number = sheet.book.add_format(WRAP | {"num_format": '#,##0" m"' if metres else "#,##0.0"})
-    styles = [number] * 4 + [sheet.book.add_format(WRAP)]
-    for at, grade in reversed(list(enumerate(report.task.grades))):
-        ends = summary.intervals[:, at].round(1) if detailed else ["", ""]
-        amounts = [summary.planned[at].round(3), summary.expected[at].round(1), *ends]
-        sheet.cells([grade.name, *amounts, grade.meaning], [chips[grade.name], *styles])
-    if lesson := report.lesson:
-        changes = map(report.change, lesson.changes[:DETAILED])
-        sheet.paragraphs("What the site's log taught", [*lesson.lines(), *changes])
-    sheet.paragraphs(f"The model: {loaded.name}", [record(loaded, report.risk)])
-    sheet.paragraphs("Limits of use", LIMITS)
+    remarks = [*summary.remarks(), legend.expected_meaning(report)]
+    if len(report.answers) > DETAILED:
+        limit = _("Intervals and reaches are given for up to {count:,} rows.")
+        remarks.append(limit.format(count=DETAILED))
+    sheet.paragraphs(summary.title, remarks)
+    _grades(sheet, report, chips, None)
+    if len(summary.totals.drives) > 1:
+        for drive, name in enumerate(summary.totals.drives):
+            sheet.paragraphs(name, [])
+            _grades(sheet, report, chips, drive)
+    if progress:
+        for news in progress.faces:
+            names = [*grade_words(report.task), _("not graded")]
+            plans = [f"{reach.name}: {names[reach.plan]}" for reach in news.reaches]
+            sheet.paragraphs(news.title, [" ".join(news.sentences), *plans])
+        changes = map(progress.change_text, progress.changes[:DETAILED])
+        sheet.paragraphs(
+            _("What the log changed"), [*progress.lines(), *progress.changed(), *changes]
+        )
+    title = _("The model: {name}").format(name=loaded.name)
+    sheet.paragraphs(title, [legend.record(loaded, report.risk)])
+    sheet.paragraphs(_("Limits of use"), legend.limits(report))
+
+
+def _grades(sheet: Sheet, report: Report, chips: dict[str, Any], drive: int | None) -> None:
+    """Write the amounts at each grade, for one drive or for all."""
+    totals, task = report.summary.totals, report.task
+    chosen = slice(None) if drive is None else [drive]
+    columns = [totals.planned[chosen].sum(axis=0).round(3), totals.expected[chosen].sum(0).round(1)]
+    if len(report.answers) <= DETAILED:
+        columns += list(totals.interval(drive).round(1))
+    else:
+        columns += [np.full(len(task.grades), np.nan)] * 2
+    lower = _("{interval}, from").format(interval=report.summary.interval_title)
+    upper = _("{interval}, to").format(interval=report.summary.interval_title)
+    sheet.header([_("Grade"), _("Plan for"), _("Expected"), lower, upper, _("On site")])
+    styles = [_amount_style(sheet, report)] * 4 + [sheet.book.add_format(WRAP)]
+    for at, grade in reversed(list(enumerate(task.grades))):
+        cells = [grade_words(task)[at], *(column[at] for column in columns), _(grade.meaning)]
+        sheet.cells(cells, [chips[grade.name], *styles])
+
+
+def _amount_style(sheet: Sheet, report: Report) -> Any:
+    number_format = '#,##0" m"' if report.alignment.in_metres else "#,##0.0"
+    return sheet.book.add_format(WRAP | {"num_format": number_format})
+
+
+def _criteria(sheet: Sheet, report: Report, totals: CriteriaTotals) -> None:
+    sheet.header([_("Graded by"), _("Drive"), *totals.columns], len(totals.lines))
+    styles = [None, None, *[_amount_style(sheet, report)] * len(totals.columns)]
+    for title, drive, amounts in totals.lines:
+        sheet.cells([title, drive or _("Total"), *amounts.round(3)], styles)
 
 
 def _reaches(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
-    reaches, names = report.summary.reaches, report.task.grade_names
-    alignment = report.places.alignment
-    headers = ["Reach", "Metres" if alignment.in_metres else "Rows", "Plan for", "Chance"]
-    headers += ["What each input adds, in points", "Nearest cases", "Next step", "Turning points"]
-    sheet.header(headers, len(reaches))
+    summary, names = report.summary, grade_words(report.task)
+    headers = [_("Reach"), _("Metres") if report.alignment.in_metres else _("Rows")]
+    headers += [_("Plan for"), _("Drive"), _("Chance"), _("Flags")]
+    headers += [_("What each input adds, in points"), _("Nearest cases")]
+    sheet.header([*headers, _("Next step"), _("Turning points")], len(summary.reaches))
     wrap = sheet.book.add_format(WRAP)
-    for reach in reaches:
-        cells = [reach.name, alignment.weights[reach.positions].sum().round(3), names[reach.plan]]
-        if why := report.reasons.get(reach):
+    parts = _("From {chance} for a typical case of the mildest grade: {parts}")
+    for reach in summary.reaches:
+        cells = [reach.name, round(reach.amount, 3), names[reach.plan]]
+        cells += [report.alignment.drive_names[reach.drive], summary.chances(reach)]
+        cells.append(_("; ").join(report.flags(reach)))
+        why = report.reasons.get(reach)
+        if why:
             cells += [
-                f"{percent(why.chance)} for {why.event}",
-                f"From {percent(why.typical)} for a typical case: {', '.join(map(str, why.parts))}",
+                parts.format(chance=percent(why.baseline), parts=_(", ").join(map(str, why.parts))),
                 "\n".join(f"{case.authors}: {names[case.grade]}" for case in why.cases),
                 why.next_step.text,
                 "\n".join(why.turns),
             ]
-        sheet.cells(cells, [wrap, wrap, chips[names[reach.plan]], *[wrap] * 5])
+        sheet.cells(cells, [wrap, wrap, chips[report.task.grade_names[reach.plan]], *[wrap] * 7])
 
 
 def _legend(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
     wrap = sheet.book.add_format(WRAP)
-    grades = {grade.name: grade.meaning for grade in report.task.grades}
+    sheet.header([_("Grade"), _("Meaning")])
+    for grade, name in zip(report.task.grades, grade_words(report.task), strict=True):
+        sheet.cells([name, _(grade.meaning)], [chips[grade.name], wrap])
     for title, meanings in [
-        ("Grade", grades),
-        ("Term", terms(report.model)),
-        ("Column", column_meanings(report)),
+        (_("Term"), legend.terms(report)),
+        (_("Column"), legend.column_meanings(report)),
     ]:
-        sheet.header([title, "Meaning"])
-        for name, meaning in meanings.items():
-            sheet.cells([name, meaning], [chips[name] if meanings is grades else wrap, wrap])
         sheet.row += 1
-    if notes := criteria_notes(report):
-        sheet.paragraphs("Criteria", notes)
+        sheet.header([title, _("Meaning")])
+        for name, meaning in meanings.items():
+            sheet.cells([name, meaning], [wrap, wrap])
+    notes = legend.criteria_notes(report)
+    if notes:
+        sheet.paragraphs(_("Criteria"), notes)

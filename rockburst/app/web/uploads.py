@@ -2,20 +2,19 @@
 
 import os
 import re
-from collections.abc import Collection
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 from werkzeug.datastructures import FileStorage, MultiDict
 
-from rockburst.app.observed import LOG_LABELS, Log
+from rockburst.app.inputs import LogQuestion, Source, read_site
+from rockburst.app.observed import Log
 from rockburst.app.predict import check_size
 from rockburst.app.report.contents import Report
 from rockburst.errors import UserError
 from rockburst.store.loading import LoadedModel
 from rockburst.tables.criteria import read_criteria
 from rockburst.tables.options import ReadOptions
-from rockburst.tables.reader import read_table
 from rockburst.tables.table import Table
 from rockburst.task.definition import Task
 from rockburst.task.language import _
@@ -60,29 +59,22 @@ def read_report(
 
 
 def _tables(paths: dict[str, Path], task: Task, form: MultiDict) -> tuple[Table, Log | None]:
-    table = _read("file", paths["file"], task, form, ["chainage"])
-    if "observed" not in paths:
-        return table, None
-    if paths["file"].read_bytes() == paths["observed"].read_bytes() and (
-        form.get("file.sheet") == form.get("observed.sheet")
-    ):
-        table = _read("file", paths["file"], task, form, LOG_LABELS)
-        return table, Log(table)
-    return table, Log(_read("observed", paths["observed"], task, form, LOG_LABELS))
+    design = _source("file", paths, form)
+    log = _source("observed", paths, form) if "observed" in paths else None
+    try:
+        return read_site(task, design, log)
+    except Question as question:
+        field = "observed" if isinstance(question, LogQuestion) else "file"
+        raise Unsettled(field, question, question.question) from None
 
 
-def _read(field: str, path: Path, task: Task, form: MultiDict, labels: Collection[str]) -> Table:
+def _source(field: str, paths: dict[str, Path], form: MultiDict) -> Source:
+    """Give an uploaded file with the answers that the form holds for it."""
     options = ReadOptions(shared=True)
     for option in ("sheet", "encoding", "column", "grades"):
         for value in form.getlist(f"{field}.{option}"):
             options = options.answered(option, value)
-    try:
-        table = read_table(path, task, options, labels)
-        if "grade" in labels:
-            table.require("grade")
-    except Question as question:
-        raise Unsettled(field, question, question.question) from None
-    return table
+    return Source(paths[field], options)
 
 
 def _saved(upload: FileStorage, folder: Path) -> Path:

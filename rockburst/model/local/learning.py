@@ -1,8 +1,7 @@
-"""Learning a site from the stretches that have been excavated and graded."""
+"""Learning a site from the cases that have been excavated and graded there."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from rockburst.learning.imputer import ROWS_AT_ONCE
 from rockburst.model.answer import Answer
 from rockburst.model.caution import Caution
 from rockburst.model.held_out import HeldOut
+from rockburst.model.local.floors import REACH, Floors, Ground
 from rockburst.model.local.terms import Stretches, Terms
 from rockburst.model.local.update import Update, fit_update
 
@@ -17,37 +17,54 @@ STRENGTHS = (0.5, 0.7, 1.0, 1.4, 2.0)
 # The strength is chosen on the largest training sites, if there are enough to go by.
 MIN_SITES, MAX_SITES, MIN_SITE_CASES, MAX_SITE_CASES = 5, 30, 4, 100
 PHASE_IN = 5
-"""A log this long has half the priors' variance, so that a few entries move a forecast little."""
-EACH_IN_TURN = 100
-"""Up to here, a logged stretch is forecast from all before it. Later ones may lack the last 5%."""
+"""A log of this many cases has half the priors' variance, so that a few move a forecast little."""
+GROWTH = 0.05
+"""For forecasts along a log, the update is fitted again once the log has grown by this share."""
 
 
 @dataclass(frozen=True, eq=False)
 class Learning:
-    """How one model learns any site."""
+    """What one model needs in order to learn any site.
+
+    Attributes:
+        terms: The quantities with which a site may depart from the model.
+        caution: The model's calibration, risk and range.
+        held_out: The model's answers for training cases that it had not seen.
+    """
 
     terms: Terms
     caution: Caution
-    held_out: HeldOut | None
+    held_out: HeldOut
 
     def stretches(self, inputs: np.ndarray, probabilities: np.ndarray) -> Stretches:
-        """The model's probabilities are first made as sure as it has proved to be."""
+        """Prepare rows for an update: calibrate their probabilities, and work out their terms."""
         return Stretches(probabilities @ self.caution.calibration, *self.terms(inputs))
 
-    def update(self, log: Stretches, grades: np.ndarray) -> Update:
-        share = np.sqrt(len(grades) / (len(grades) + PHASE_IN))
-        return fit_update(log, grades, share * self.strength)
+    def update(
+        self, log: Stretches, grades: np.ndarray, metres: np.ndarray | None = None
+    ) -> Update:
+        """Fit the update of the model's probabilities to a site's cases.
+
+        Args:
+            log: The cases, from `stretches`.
+            grades: The grade of each, from 0.
+            metres: The length of each, if some are shorter than `REACH`. Such a case counts in
+                proportion if it was milder than expected, since the rest of it might yet burst.
+        """
+        weights = np.ones(len(grades))
+        if metres is not None:
+            weights = np.where(grades < log.expected, metres / REACH, 1)
+        share = np.sqrt(weights.sum() / (weights.sum() + PHASE_IN))
+        return fit_update(log, grades, share * self.strength, weights)
 
     @cached_property
     def informed(self) -> Caution:
-        """The caution for updated probabilities, which have been softened already."""
+        """The caution for updated probabilities, which have been calibrated already."""
         return replace(self.caution, calibration=np.eye(len(self.caution.calibration)))
 
     @cached_property
     def strength(self) -> float:
-        """The one that best explains how the training sites departed from held-out forecasts."""
-        if self.held_out is None:
-            return 1.0
+        """The factor on the priors that best explains how the training sites differ."""
         rows = self.held_out.rows
         sites, sizes = np.unique(rows.groups, return_counts=True)
         largest = np.argsort(-sizes, kind="stable")[:MAX_SITES]
@@ -66,51 +83,99 @@ class Learning:
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """A site's graded stretches, in the order in which they were excavated."""
+    """A site's graded cases, in the order in which they were excavated.
+
+    Attributes:
+        learning: How the model learns.
+        inputs: (cases, the task's inputs).
+        unlearned: (cases, grades): the probabilities that the model gives them without the log.
+        grades: The grade of each, from 0.
+        metres: The length of each, if some are shorter than `REACH`.
+    """
 
     learning: Learning
     inputs: np.ndarray
     unlearned: np.ndarray
-    """The probabilities that the model gives them without learning."""
     grades: np.ndarray
+    metres: np.ndarray | None = None
 
     def probabilities(self, inputs: np.ndarray, unlearned: np.ndarray) -> np.ndarray:
-        """The model's probabilities for these rows, in the light of the whole log."""
-        probabilities = np.empty_like(unlearned)
-        for start in range(0, len(inputs), ROWS_AT_ONCE):
-            rows = slice(start, start + ROWS_AT_ONCE)
-            stretches = self.learning.stretches(inputs[rows], unlearned[rows])
-            probabilities[rows] = self._update(stretches)
-        return probabilities
+        """Update the model's probabilities for some rows with the whole log."""
+        return self._updated(inputs, unlearned, np.full(len(inputs), len(self.grades)))
+
+    def answer(
+        self,
+        inputs: np.ndarray,
+        unlearned: np.ndarray,
+        risk: float | None = None,
+        seen: np.ndarray | None = None,
+    ) -> Answer:
+        """Answer for some rows in the light of the log, with no plan below its `Floors`.
+
+        Args:
+            inputs: (rows, the task's inputs).
+            unlearned: (rows, grades): the model's probabilities for them without the log.
+            risk: The chance that a plan may be exceeded, if it is not the model's own.
+            seen: For each row, how many of the log's first cases it may learn from. By default,
+                all. A row that was logged itself must see only those before it.
+        """
+        seen = np.full(len(inputs), len(self.grades)) if seen is None else seen
+        without_log, task = self.learning.caution.answer(unlearned, risk), self.learning.terms.task
+        answer = self.learning.informed.answer(self._updated(inputs, unlearned, seen), risk)
+        answer = answer.with_rows(seen == 0, without_log)
+        if not task.stresses:
+            return answer
+        ground = Ground.of(task, inputs)
+        floors = self._floors.after_bursts(ground, seen)
+        fallen = np.flatnonzero(np.maximum(answer.plan_for, floors) < without_log.plan_for)
+        allowed = self._floors.below(without_log.plan_for[fallen], ground[fallen], seen[fallen])
+        floors[fallen] = np.maximum(floors[fallen], allowed)
+        return answer.planned_for_at_least(floors)
 
     def in_turn(self, risk: float | None) -> Answer:
-        """The answer for each logged stretch, from those before it alone."""
-        first = self.learning.caution.answer(self.unlearned[:1], risk)
-        answer = self.learning.informed.answer(self._in_turn, risk)
-        return with_rows(answer, slice(1), first)
+        """Answer for each logged case from those before it alone."""
+        return self.answer(self.inputs, self.unlearned, risk, np.arange(len(self.grades)))
+
+    def untried(self, inputs: np.ndarray, unlearned: np.ndarray) -> np.ndarray:
+        """Say how far each row lies beyond the hardest logged ground, from 0 (within it) to 1."""
+        return self._update(len(self.grades)).untried(self.learning.stretches(inputs, unlearned))
+
+    def _updated(self, inputs: np.ndarray, unlearned: np.ndarray, seen: np.ndarray) -> np.ndarray:
+        probabilities = unlearned.copy()
+        counts = np.where(seen < len(self.grades), fitted_counts(seen), seen)
+        for start in range(0, len(inputs), ROWS_AT_ONCE):
+            block = slice(start, start + ROWS_AT_ONCE)
+            stretches = self.learning.stretches(inputs[block], unlearned[block])
+            for count in set(counts[block].tolist()) - {0}:
+                rows = counts[block] == count
+                probabilities[block][rows] = self._update(count)(stretches[rows])
+        return probabilities
+
+    def _update(self, count: int) -> Update:
+        """Fit the update to the log's first cases, once for each count."""
+        if count not in self._updates:
+            metres = None if self.metres is None else self.metres[:count]
+            update = self.learning.update(self._log[:count], self.grades[:count], metres)
+            self._updates[count] = update
+        return self._updates[count]
+
+    @cached_property
+    def _updates(self) -> dict[int, Update]:
+        return {}
 
     @cached_property
     def _log(self) -> Stretches:
         return self.learning.stretches(self.inputs, self.unlearned)
 
     @cached_property
-    def _update(self) -> Update:
-        return self.learning.update(self._log, self.grades)
-
-    @cached_property
-    def _in_turn(self) -> np.ndarray:
-        starts, probabilities = [1], self.unlearned.copy()
-        while (seen := starts[-1]) < len(self.grades):
-            starts.append(seen + (1 if seen < EACH_IN_TURN else seen // 20))
-        for start, end in pairwise(starts):
-            update = self.learning.update(self._log[:start], self.grades[:start])
-            probabilities[start:end] = update(self._log[start:end])
-        return probabilities
+    def _floors(self) -> Floors:
+        metres = np.full(len(self.grades), REACH) if self.metres is None else self.metres
+        return Floors(Ground.of(self.learning.terms.task, self.inputs), self.grades, metres)
 
 
-def with_rows(answer: Answer, rows: np.ndarray | slice, other: Answer) -> Answer:
-    """A copy of the answer in which these rows are those of another."""
-    arrays = {field.name: getattr(answer, field.name).copy() for field in fields(answer)}
-    for name, array in arrays.items():
-        array[rows] = getattr(other, name)
-    return Answer(**arrays)
+def fitted_counts(seen: np.ndarray) -> np.ndarray:
+    """Round numbers of logged cases down to those at which the update is fitted again."""
+    counts, most = [0], seen.max(initial=0)
+    while counts[-1] < most:
+        counts.append(counts[-1] + max(int(GROWTH * counts[-1]), 1))
+    return np.array(counts)[np.searchsorted(counts, seen, "right") - 1]

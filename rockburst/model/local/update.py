@@ -18,8 +18,9 @@ from rockburst.model.local.terms import Stretches
 
 # The priors' standard deviations at a strength of 1. All but the weight's are in log-odds.
 WEIGHT, CUT, SHIFT, SLOPES, ROCK = 0.3, 0.5, 0.7, 0.6, 0.7
-WRONG = 0.1
-"""The chance that a logged grade is a slip, which says nothing about the site."""
+MISSED = 0.1
+"""The chance that a grade well below the expected one was logged wrongly, as when nobody saw a
+burst. A grade that is as hard as expected, or harder, is always taken at its word."""
 BETWEEN_SITES = 0.44
 """A model for any site is flatter than one for a known site, by the root of 1 plus this."""
 FADING = 0.5
@@ -35,14 +36,14 @@ def _thread_pools() -> ThreadpoolController:
 
 @contextmanager
 def _one_thread() -> Iterator[None]:
-    """The matrices are small. On a busy machine, threads would mostly wait for each other."""
+    """Use one BLAS thread. The matrices are small, so more would mostly wait for each other."""
     with _thread_pools().limit(limits=1, user_api="blas"):
         yield
 
 
 @dataclass(frozen=True, eq=False)
 class Update:
-    """Calling it gives the probabilities of the grades at this site."""
+    """A fitted update. Calling it on some rows gives their probabilities at this site."""
 
     strength: float
     rocks: Rocks
@@ -66,10 +67,13 @@ class Update:
         margins += CUT * cuts + (columns @ slopes)[:, None]
         unknown = self._unknown(columns[:, 1 + rows.rising.shape[1] :], rows.free.shape[1])
         margins /= np.sqrt(1 + BETWEEN_SITES * self.strength**2 * unknown)[:, None]
-        # Quiet ground under a light load is no reason to expect it under a heavy one.
-        untried = 1 - np.exp(-np.maximum(rows.expected - self.hardest, 0) / FADING)
-        margins += untried[:, None] * np.maximum(rows.odds - margins, 0)
+        # Do not extrapolate a lowered risk beyond the logged stresses.
+        margins += self.untried(rows)[:, None] * np.maximum(rows.odds - margins, 0)
         return _by_grade(_logistic(-np.sort(-margins, axis=1)))
+
+    def untried(self, rows: Stretches) -> np.ndarray:
+        """Say how far each row lies beyond the hardest logged ground, from 0 (within it) to 1."""
+        return 1 - np.exp(-np.maximum(rows.expected - self.hardest, 0) / FADING)
 
     def _unknown(self, columns: np.ndarray, free: int) -> np.ndarray:
         """The share of the prior's variance that is left for each row's rock.
@@ -84,8 +88,17 @@ class Update:
 
 
 @_one_thread()
-def fit_update(log: Stretches, grades: np.ndarray, strength: float) -> Update:
-    """`strength` multiplies the deviations of all the priors."""
+def fit_update(
+    log: Stretches, grades: np.ndarray, strength: float, weights: np.ndarray | None = None
+) -> Update:
+    """Find the posterior's mode and curvature, given a site's cases.
+
+    Args:
+        log: The cases.
+        grades: The grade of each, from 0.
+        strength: The factor on the deviations of all the priors.
+        weights: How much each case counts, from 0 to 1. By default, all count in full.
+    """
     from scipy.optimize import Bounds, minimize
 
     rocks, odds = Rocks.of(log.free), _sharpened(log, strength)
@@ -94,7 +107,9 @@ def fit_update(log: Stretches, grades: np.ndarray, strength: float) -> Update:
     flat = strength * design.reshape(count * cuts, -1)
     # A grade's chance is that of exceeding the cut below it, less that of the cut above it.
     sides = np.eye(cuts + 1, cuts, -1)[grades] - np.eye(cuts + 1, cuts)[grades]
-    slip = WRONG / (1 - WRONG) / (cuts + 1)
+    weights = np.ones(count) if weights is None else weights
+    missed = MISSED / (1 - MISSED) / (cuts + 1)
+    slip = np.where(grades <= log.expected - 1, missed, 1e-9)
 
     def exceeding(params: np.ndarray) -> np.ndarray:
         return _logistic(odds + (flat @ params).reshape(count, cuts))
@@ -102,15 +117,16 @@ def fit_update(log: Stretches, grades: np.ndarray, strength: float) -> Update:
     def loss(params: np.ndarray) -> tuple[float, np.ndarray]:
         above = exceeding(params)
         chance = np.maximum(np.sum(sides * above, axis=1) + (grades == 0), 0) + slip
-        pull = sides * above * (1 - above) / chance[:, None]
-        return params @ params / 2 - np.log(chance).sum(), params - pull.ravel() @ flat
+        pull = sides * above * (1 - above) * (weights / chance)[:, None]
+        return params @ params / 2 - weights @ np.log(chance), params - pull.ravel() @ flat
 
     # Neither the model's own log-odds nor a rising term may ever count against a burst.
     lowest = np.full(flat.shape[1], -np.inf)
     lowest[0], lowest[2 + cuts :][: log.rising.shape[1]] = -1 / (WEIGHT * strength), 0
     best = minimize(loss, np.zeros_like(lowest), jac=True, method="L-BFGS-B", bounds=Bounds(lowest))
 
-    precision = np.eye(len(lowest)) + _information(strength * design, exceeding(best.x), slip)
+    weighted = strength * np.sqrt(weights)[:, None, None] * design
+    precision = np.eye(len(lowest)) + _information(weighted, exceeding(best.x), missed)
     evidence = -best.fun - np.linalg.slogdet(precision)[1] / 2
     usual, hardest = design.mean(axis=(0, 1)), log.expected.max()
     covariance = np.linalg.inv(precision)
@@ -118,13 +134,14 @@ def fit_update(log: Stretches, grades: np.ndarray, strength: float) -> Update:
 
 
 def _information(design: np.ndarray, above: np.ndarray, slip: float) -> np.ndarray:
-    """Fisher's information about the parameters, in rows with these chances of exceeding."""
+    """Compute Fisher's information in rows that have these chances of exceeding each grade."""
     slopes = np.diff(design * (above * (1 - above))[..., None], axis=1, prepend=0, append=0)
     scores = (slopes / np.sqrt(_by_grade(above) + slip)[..., None]).reshape(-1, design.shape[2])
     return scores.T @ scores
 
 
 def _sharpened(rows: Stretches, strength: float) -> np.ndarray:
+    """Convert log-odds for any site to the steeper ones for a site that is known."""
     return rows.odds * np.sqrt(1 + BETWEEN_SITES * strength**2)
 
 
@@ -146,4 +163,5 @@ def _logistic(odds: np.ndarray) -> np.ndarray:
 
 
 def _by_grade(above: np.ndarray) -> np.ndarray:
+    """Convert the chances of exceeding each grade to the chance of each grade."""
     return np.abs(np.diff(above, prepend=1, append=0))

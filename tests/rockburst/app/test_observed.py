@@ -32,8 +32,8 @@ def test_a_harder_log_raises_the_forecast_and_says_what_changed(graded, write):
     status, taught, said = graded(ahead, "--observed", log, "--column", "grade=Seen")
     assert status == 0
     assert all(b["p_strong"] > a["p_strong"] + 0.2 for a, b in zip(plain, taught, strict=True))
-    assert "bursts harder" in said and "the plan rose for 2 and fell for 0" in said
-    assert f"Row 2 (600-700): plan strong, was {plain[0]['plan_for']}" in said
+    assert "grades harder" in said and "raised the plan for 300 m and lowered it for 0 m" in said
+    assert f"600 m – 900 m (300 m): plan for strong, was {plain[0]['plan_for']}" in said
 
 
 def test_one_sheet_serves_as_both_and_no_row_sees_its_own_grade(graded, write):
@@ -45,7 +45,7 @@ def test_one_sheet_serves_as_both_and_no_row_sees_its_own_grade(graded, write):
     assert [row["observed"] for row in rows[-3:]] == ["strong", None, None]
     assert [row["p_strong"] for row in rows[:12]] == [row["p_strong"] for row in other[:12]]
     assert rows[-1]["p_strong"] > other[-1]["p_strong"]
-    assert "600 m have been observed, and are not in the totals" in said
+    assert "Already driven, and not in the totals: 600 m" in said
 
 
 def test_the_log_may_be_another_sheet_of_the_same_workbook(graded, tmp_path):
@@ -81,8 +81,9 @@ def test_the_page_draws_observed_and_forecast_grades_on_one_axis(predict, write,
     predict(ahead, *NAMED, "--observed", log, "--output", tmp_path / "page.html")
     page = browse(tmp_path / "page.html")
     assert (
-        page.locator("#observed .g3").count() == 8 and page.locator("#forecast rect").count() == 12
+        page.locator(".band.observed .g3").count() == 8
+        and page.locator(".forecast rect").count() == 12
     )
-    assert float(page.locator("#plan_for rect").first.get_attribute("x")) == pytest.approx(66.667)
-    assert "bursts harder" in page.inner_text("#learned")
-    assert page.locator("#changes tbody tr").count() == 2
+    assert float(page.locator(".plan_for .g3").first.get_attribute("x")) == pytest.approx(66.667)
+    assert "grades harder" in page.inner_text("#learned")
+    assert page.locator("#changes tbody tr").count() == 1

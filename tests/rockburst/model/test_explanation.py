@@ -24,12 +24,13 @@ def test_contributions_add_up_to_the_answer(model, monkeypatch, exact_up_to):
     rows = rocks(model, (90, 120, 7, 6), ("20-30", "150 ± 10", None, None))
     typical, added = explanation.contributions(model, rows)
     assert typical + added.sum(axis=1) == pytest.approx(model.probabilities(rows))
+    assert added[1, 2:] == pytest.approx(0)  # Not measuring an input makes no rock safer.
 
 
 def test_only_an_input_that_is_not_typical_adds_anything(model):
-    row = explanation.typical(model) * [2, 1, 1, 1]
+    row = explanation.typical(model, mildest=True) * [2, 1, 1, 1]
     _, added = explanation.contributions(model, Measurements.exact(row[None]))
-    assert added[0, 0, -1] > 0.02 and added[0, 1:] == pytest.approx(0)
+    assert added[0, 0, 0] < -0.02 and added[0, 1:] == pytest.approx(0)
 
 
 def test_a_training_case_is_nearest_to_itself(model):
@@ -46,6 +47,6 @@ def test_the_input_in_most_doubt_is_the_one_to_measure(model):
 
 def test_the_plan_changes_at_its_turning_point_and_not_before(model):
     row = rocks(model, (25, 130, 7, 4))
-    (turn,), (plan,) = turning_points(model, row, load_input(model), up=True)
+    ((_, turn),), ((_, plan),) = turning_points(model, row, load_input(model))
     plans = model.answer(with_values(row, 0, np.array([[25, 0.99 * turn, turn]]))).plan_for
     assert plans[0] == plans[1] < plans[2] == plan

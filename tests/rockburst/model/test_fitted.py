@@ -54,12 +54,12 @@ def test_neither_order_nor_batch_size_changes_an_answer(model, rows, random):
 def test_a_null_never_yields_a_confident_grade(model, row):
     (answer,) = model.predict(table([(*row[:3], None)])).to_dict("records")
     assert answer["grade_low"] != answer["grade_high"]
-    assert "wet missing" in answer["flags"] and answer["energy_index"] == ""
+    assert "(Wet) was not measured" in answer["flags"] and answer["energy_index"] == ""
 
 
 def test_a_row_outside_the_training_range_is_flagged(model):
     inside, outside = model.predict(table([(50, 120, 7, 4), (50, 120, 7, 90)]))["flags"]
-    assert "training range" not in inside and "wet above training range" in outside
+    assert "every training case" not in inside and "(Wet) is above that of every" in outside
 
 
 def test_the_criteria_stand_beside_the_model(model):

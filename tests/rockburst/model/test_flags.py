@@ -28,7 +28,7 @@ def test_high_stress_on_rock_that_stores_little_energy_is_flagged_and_planned_fo
         False,
         True,
     ]
-    assert given["flags"][:3].str.contains("two grades below the stress").tolist() == [
+    assert given["flags"][:3].str.contains("two below that of the stress").tolist() == [
         True,
         True,
         False,

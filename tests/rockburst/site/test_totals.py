@@ -4,7 +4,7 @@ from scipy.special import ndtr
 
 from rockburst.cases.rows import Rows
 from rockburst.model.held_out import HeldOut
-from rockburst.site.totals import ASSUMED_CORRELATION, interval, site_correlation
+from rockburst.site.totals import ASSUMED_CORRELATION, draw_amounts, site_correlation
 
 SHARES = np.array([0.1, 0.3, 0.4, 0.2])
 
@@ -15,6 +15,11 @@ def drawn(sites, size, correlation):
     common, own = random.standard_normal((sites, 1)), random.standard_normal((sites, size))
     scores = np.sqrt(correlation) * common + np.sqrt(1 - correlation) * own
     return np.searchsorted(SHARES.cumsum(), ndtr(scores))
+
+
+def interval(probabilities, lengths, reaches, correlation):
+    draws = sum(draw_amounts(probabilities, lengths[:, None], reaches, correlation))[:, 0]
+    return np.quantile(draws, [0.05, 0.95], axis=0, method="nearest")
 
 
 def test_cutting_a_reach_finer_does_not_narrow_the_interval():
@@ -42,4 +47,5 @@ def test_a_known_correlation_within_sites_is_recovered(correlation):
 
 
 def test_a_model_with_no_held_out_answers_assumes_one():
-    assert site_correlation(None) == ASSUMED_CORRELATION
+    rows = Rows(np.zeros((0, 1)), np.zeros(0, int), np.zeros(0, int))
+    assert site_correlation(HeldOut(rows, np.zeros((0, 4)))) == ASSUMED_CORRELATION

@@ -108,7 +108,7 @@ def test_a_column_that_may_be_an_input_is_an_error_and_not_a_missing_value(post)
     lacking = {"sigma_theta": 62, "sigma_c": 130, "sigma_t": 7}
     assert "looks like wet" in refusal(post([lacking | {"wet_lab": 5}]))
     assert "both mean wet" in refusal(post([ROWS[0], lacking | {"Wet": 5}]))
-    assert "wet missing" in answers(post([lacking | {"chainage": "K1+020"}]))["flags"][0]
+    assert "(Wet) was not measured" in answers(post([lacking | {"chainage": "K1+020"}]))["flags"][0]
 
 
 @pytest.mark.parametrize(

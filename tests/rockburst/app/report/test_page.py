@@ -9,7 +9,7 @@ K0+000,K1+000,slate,5,100,6,1
 K1+000,K3+000,granite,130,150,8,9
 K3+000,K5+000,granite,135,150,8,
 K6+000,K9+000,slate,5,100,6,1
-K8+000,K9+500,slate,5,100,6,1
+K9+000,K9+500,slate,5,100,6,1
 K9+500,K10+000,<b id=bold>shale</b>,5,?!,6,1
 """
 
@@ -31,14 +31,16 @@ def drawn(page, selector):
 
 def test_stretches_are_drawn_where_they_lie_and_added_up(show):
     page = show(SPANS)
-    assert drawn(page, "#plan_for .g3") == [[10, 30], [30, 50]]
+    assert drawn(page, ".plan_for .g3") == [[10, 30], [30, 50]]
     assert not any(start < 55 < end for start, end in drawn(page, "#along rect"))
-    assert drawn(page, "#overlaps rect") == [[80, 90]]
-    assert drawn(page, "#plan_for .ungraded") == [[95, 100]]
+    assert drawn(page, ".plan_for .ungraded") == [[95, 100]]
     assert page.locator(".planned").first.inner_text() == "4,000 m"
     summary = page.inner_text("#summary")
-    assert "no data for 1,000 m: K5+000 – K6+000" in summary and "K8+000 – K9+000" in summary
-    assert "500 m could not be graded" in summary and "Blocks are thrown" in summary
+    assert "no data for 1,000 m: K5+000 – K6+000" in summary
+    assert (
+        "Could not be graded, and not in the totals: 500 m" in summary
+        and "Blocks are thrown" in summary
+    )
 
 
 def test_the_page_speaks_to_a_client(show):
@@ -57,21 +59,20 @@ def test_each_reach_says_why(show):
     assert page.locator(".reach .name").all_inner_texts() == [
         "K0+000 – K1+000",
         "K1+000 – K5+000",
-        "K6+000 – K9+000",
-        "K8+000 – K9+500",
+        "K6+000 – K9+500",
     ]
     strong = page.locator(".reach").nth(1)
     assert re.search(r"σθ 13\d MPa\s+\+\d", strong.locator(".parts").inner_text())
     assert "Measuring Wet in row 5" in strong.locator(".advice").inner_text()
     assert strong.locator(".case").count() == 3
-    assert "If σθ falls to" in strong.inner_text() and "Wet missing (row 5)" in strong.inner_text()
+    assert "If σθ falls to" in strong.inner_text() and "not measured (row 5)" in strong.inner_text()
 
 
-def test_without_chainage_rows_are_counted_in_file_order(show):
+def test_without_chainage_rows_are_counted_and_never_joined(show):
     page = show("Rock,σθ,σc\nslate,5,100\ngranite,130,150\ngneiss,140,150")
-    assert page.inner_text(".axis") == "Rows in file order"
+    assert page.locator(".tile.g3").count() == 2
     assert page.locator(".planned").first.inner_text() == "2 rows"
-    assert page.locator(".reach .name").all_inner_texts() == ["Row 2 (slate)", "Rows 3 – 4"]
+    assert page.locator(".reach .name").all_inner_texts() == ["slate", "granite", "gneiss"]
     assert "Rows are counted" in page.inner_text("#summary")
 
 
@@ -82,7 +83,7 @@ def test_300_stretches_fit_a_phone_and_a4(show):
     ]
     page = show("\n".join(["Chainage,Note,σθ,σc,σt,Wet", *rows]))
     assert page.locator("#rows tbody").count() == 300
-    assert page.locator(".reach[open]").count() == 12
+    assert page.locator(".reach[open]").count() == 6
     for media, width in [("screen", 1200), ("screen", 390), ("print", 695)]:
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 800})

@@ -9,8 +9,10 @@ import pytest
 from rockburst import RockburstClassifier
 from rockburst.cases.simulated import simulated_rows
 from rockburst.errors import UserError
-from rockburst.model.local.log import MAX_LOGGED
+from rockburst.model.fitted import MAX_LOGGED
+from rockburst.model.held_out import HeldOut
 from rockburst.model.local.summary import summarise
+from rockburst.site.frames import answer_frame
 from rockburst.task.measurements import Measurements
 
 INPUTS = ["sigma_theta", "sigma_c", "sigma_t", "wet"]
@@ -122,7 +124,9 @@ def test_quiet_ground_under_a_light_load_does_not_make_a_heavy_load_safe(model):
     learned = model.learning_from(rock(np.linspace(25, 35, 100)), np.zeros(100))
     ahead = rock(np.geomspace(30, 130, 50))
     plans = learned.answer(ahead).plan_for
-    assert plans[0] == 0 and set(np.diff(plans)) == {0, 1}
+    assert plans[0] == 0 and (np.diff(plans) >= 0).all()
+    beyond = ahead.values[:, 0] > 35
+    assert (plans[beyond] >= model.answer(ahead).plan_for[beyond]).all()
     assert plans[-1] == model.answer(ahead).plan_for[-1] == 3
 
 
@@ -132,14 +136,20 @@ def test_a_log_of_the_worst_grade_alone_lowers_no_plan_and_hardly_favours_the_mi
     assert (learned.answer(AHEAD).plan_for >= model.answer(AHEAD).plan_for).all()
 
 
-def test_one_wrong_entry_does_not_swing_the_forecast_and_is_named(model):
+def test_one_missed_burst_does_not_swing_the_forecast_and_is_named(model):
     rows, grades = site(model, 30, 0)
     wrong, hardest = grades.copy(), mean_grade(model, rows).argmax()
     wrong[hardest] = 0
     right, misled = (model.learning_from(rows, each) for each in (grades, wrong))
     assert np.abs(mean_grade(right, AHEAD) - mean_grade(misled, AHEAD)).max() < 0.2
-    labels = [f"K1+{metres:03}" for metres in range(30)]
-    assert labels[hardest] in summarise(misled).lines(labels)[-1]
+    assert hardest in summarise(misled).doubted
+
+
+def test_a_burst_is_never_doubted_however_unlikely_it_was(model):
+    rows, grades = site(model, 30, 0)
+    mildest = mean_grade(model, rows).argmin()
+    grades[mildest] = 3
+    assert mildest not in summarise(model.learning_from(rows, grades)).doubted
 
 
 def test_rows_that_lack_inputs_or_have_ranges_count(model):
@@ -165,14 +175,18 @@ def test_a_stretchs_grade_reaches_only_the_forecasts_after_it(model, row):
     table = pd.DataFrame(rows.values, columns=INPUTS)
     changed = np.where(np.arange(len(grades)) == row, (grades + 2) % 4, grades)
     names = np.array(model.task.grade_names)
-    before, after = (model.predict(table.assign(observed=names[g])) for g in (grades, changed))
+    before, after = (
+        answer_frame(model, table.assign(observed=names[g])) for g in (grades, changed)
+    )
     pd.testing.assert_frame_equal(before[: row + 1], after[: row + 1], check_exact=True)
     assert not before[row + 1 :].equals(after[row + 1 :])
     assert before["p_none"][0] == pytest.approx(model.predict(table)["p_none"][0], abs=1e-12)
 
 
 def test_a_column_of_grades_teaches_only_if_it_is_called_observed(model):
-    pd.testing.assert_frame_equal(model.predict(CASES[:20]), model.predict(CASES[INPUTS][:20]))
+    pd.testing.assert_frame_equal(
+        answer_frame(model, CASES[:20]), model.predict(CASES[INPUTS][:20])
+    )
 
 
 def test_the_strength_follows_how_much_the_training_sites_differ(model):
@@ -184,7 +198,8 @@ def test_the_strength_follows_how_much_the_training_sites_differ(model):
         cases = CASES.assign(grade=np.sum(rng.random((len(CASES), 1)) < above, axis=1))
         strengths.append(fitted("ordinal_logit", cases).learning.strength)
     assert strengths[0] <= 1 < strengths[1]
-    assert replace(model, held_out=None).learning.strength == 1
+    nothing = HeldOut(model.held_out.rows[np.zeros(0, int)], np.zeros((0, 4)))
+    assert replace(model, held_out=nothing).learning.strength == 1
 
 
 def test_it_learns_any_task_such_as_one_with_two_grades_and_a_category():
@@ -196,7 +211,7 @@ def test_it_learns_any_task_such_as_one_with_two_grades_and_a_category():
     learned = model.learning_from(log, table["rock"][:60] == "b")
     ahead = learned.probabilities(Measurements.exact(model.task.encode(table[60:])))
     assert np.mean(ahead.argmax(axis=1) == (table["rock"][60:] == "b")) > 0.9
-    assert "60 logged stretches" in summarise(learned).lines()[0]
+    assert len(summarise(learned).grades) == 60
 
 
 @pytest.mark.parametrize(
@@ -205,7 +220,7 @@ def test_it_learns_any_task_such_as_one_with_two_grades_and_a_category():
         (2, [1], "2 stretches, but 1 grades"),
         (2, [1, 4], "from 0 to 3"),
         (2, [1, 1.5], "from 0 to 3"),
-        (MAX_LOGGED + 1, [1] * (MAX_LOGGED + 1), "may have 2,000"),
+        (MAX_LOGGED + 1, [1] * (MAX_LOGGED + 1), "may have 5,000"),
     ],
 )
 def test_a_log_that_cannot_be_learned_from_is_refused(model, count, grades, message):
