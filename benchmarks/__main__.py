@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import interfaces, predicting, scale, sweeps
+from benchmarks import forward, interfaces, predicting, scale, sweeps
 
 PARTS = {
     "study": sweeps.study,
@@ -14,6 +14,7 @@ PARTS = {
     "wrappers": sweeps.wrappers,
     "stores": sweeps.stores,
     "search": sweeps.search,
+    "forward": forward.measure,
     "points": scale.points,
     "cases": scale.cases,
     "predicting": predicting.measure,

@@ -40,7 +40,7 @@ NARROW = 110
 def opening(grid: Grid) -> None:
     """Print the sweep's notices, and describe its cases."""
     _notices(grid.notices)
-    for dataset in {id(point.dataset): point.dataset for point in grid.points}.values():
+    for dataset in {point.dataset.cases: point.dataset for point in grid.points}.values():
         console.print(dataset.describe())
 
 

@@ -17,6 +17,8 @@ MAX_INPUTS = 200
 RESERVED = (
     *("grade", "site", "source", "repeat", "rock_group"),
     *("fold", "real", "truth", "rps", "plan_for", "grade_low", "grade_high"),
+    *("frequency_rps", "rps_without_learning", "alarm_chance"),
+    *("order_drive", "order_step", "order_label"),
 )
 """The columns that stand beside the inputs in tables of cases and of predictions."""
 
