@@ -3,10 +3,15 @@
 import os
 import sys
 import time
+from pathlib import Path
+from tempfile import mkdtemp
+
+from mlflow.artifacts import download_artifacts
 
 from experiments.command import command
 from experiments.selection.aliases import Registered
 from experiments.tracking.store import Store
+from rockburst.store.migration import use_installed_loader
 
 POLL_SECONDS = 2
 
@@ -22,8 +27,9 @@ def main() -> None:
         time.sleep(POLL_SECONDS)
         version = model.aliases().get("champion")
     print(f"Serving {name} version {version}.", flush=True)
-    uri = f"models:/{name}/{version}"
-    os.execvp("mlflow", ["mlflow", "models", "serve", "--env-manager=local", "-m", uri, *options])
+    copy = download_artifacts(f"models:/{name}/{version}", dst_path=mkdtemp())
+    use_installed_loader(Path(copy))
+    os.execvp("mlflow", ["mlflow", "models", "serve", "--env-manager=local", "-m", copy, *options])
 
 
 if __name__ == "__main__":

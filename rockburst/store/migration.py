@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import yaml
 
 from rockburst.cases.rows import Rows
 from rockburst.learning.recipe import DEFAULT_RISK
@@ -18,6 +20,7 @@ from rockburst.model.fitted import Model
 from rockburst.model.forecaster import Forecasts
 from rockburst.model.held_out import HeldOut
 from rockburst.store.environment import DifferentAnswers
+from rockburst.store.formats import FORMAT
 from rockburst.store.snapshot import Snapshot
 from rockburst.store.unpickling import ModelUnpickler
 from rockburst.tables.files import Files
@@ -37,19 +40,26 @@ def current_card(card: dict[str, Any], from_run: dict[str, Any]) -> dict[str, An
         **{field: from_run.get(field) for field in KEPT_WITH_THE_RUN},
         "task": asdict(shipped_task()),
         "uri": f"runs:/{card['run_id']}/model",
-        "caution": current_caution(card["caution"]),
-        "metrics": current_metrics(card["metrics"]),
+        # It planned by another rule, so its scores of that plan say nothing of today's.
+        "caution": {"risk": DEFAULT_RISK, "level": card["caution"]["level"]},
+        "metrics": {
+            name: value
+            for name, value in card["metrics"].items()
+            if not name.startswith(("plan_", "range_"))
+        },
     }
 
 
-def current_caution(caution: dict[str, Any]) -> dict[str, float]:
-    """Give stored settings of caution their risk. Format 1 planned by another rule."""
-    return {"risk": caution.get("risk", DEFAULT_RISK), "level": caution["level"]}
+def use_installed_loader(folder: Path) -> None:
+    """Make MLflow load an older model through this release. Give it a downloaded copy to change.
 
-
-def current_metrics(metrics: dict[str, float]) -> dict[str, float]:
-    """Drop format 1's scores of its plan and range, which are not those that it is given now."""
-    return {name: v for name, v in metrics.items() if not name.startswith(("plan_", "range_"))}
+    The loader that was logged with such a model neither converts its pickles nor checks its rows.
+    """
+    if json.loads((folder / "data" / "model" / "card.json").read_bytes())["format"] >= FORMAT:
+        return
+    manifest = yaml.safe_load((folder / "MLmodel").read_bytes())
+    manifest["flavors"]["python_function"] |= {"loader_module": "rockburst.serving", "code": None}
+    (folder / "MLmodel").write_text(yaml.safe_dump(manifest), "utf-8")
 
 
 def forecaster(card: dict[str, Any], files: Files, snapshot: Snapshot) -> Forecasts:

@@ -7,6 +7,7 @@ import json
 import zipfile
 from importlib.util import find_spec
 
+import mlflow.pyfunc
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +15,7 @@ import pytest
 from rockburst import load_model
 from rockburst.store.errors import UnsuitableMachine
 from rockburst.store.formats import FORMAT
+from rockburst.store.migration import use_installed_loader
 from tests.formats.make import HERE
 
 # Python shows users every warning but a DeprecationWarning that one library gives another.
@@ -40,6 +42,15 @@ def test_a_vote_and_a_stack_give_the_same_probabilities_without_a_warning(stored
         np.testing.assert_allclose(model.predict_proba(rows), probabilities, rtol=0, atol=1e-7)
         assert len(model.answer(rows)) == len(rows)
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.skipif(not find_spec("catboost"), reason="CatBoost is not installed")
+def test_mlflow_gives_them_too_as_the_teams_server_loads_them(stored, tmp_path):
+    rows, expected = stored
+    folder, probabilities = next(iter(expected.items()))
+    use_installed_loader(copy := folder.copy(tmp_path / "copy"))
+    answers = mlflow.pyfunc.load_model(str(copy), suppress_warnings=True).predict(rows)
+    np.testing.assert_allclose(answers.filter(regex="^p_"), probabilities, rtol=0, atol=1e-7)
 
 
 @pytest.mark.skipif(bool(find_spec("catboost")), reason="CatBoost is installed")
