@@ -57,6 +57,7 @@ def _predict(command: argparse.ArgumentParser) -> None:
     for option in ("project", "revision", "prepared-by", "checked-by"):
         add(f"--{option}", default="", metavar="TEXT", help="for the title block")
     add("--criteria", type=Path, metavar="FILE", help="a client's criteria: YAML, CSV or Excel")
+    add("--support", type=Path, metavar="FILE", help="quantities and a rate for each grade")
     add("--language", choices=LANGUAGES, default="en", help="of the answer (default: %(default)s)")
     add("--format", choices=["table", "csv", "json"], help="what to print (default: table)")
     add("--output", type=Path, metavar="FILE", help="write a .csv, .json, .xlsx or .html file")

@@ -18,6 +18,7 @@ from rockburst.store.loading import open_model
 from rockburst.tables.criteria import read_criteria
 from rockburst.tables.limits import PAGE_LIMITS
 from rockburst.tables.options import ReadOptions
+from rockburst.tables.support import read_support
 from rockburst.tables.table import Table
 from rockburst.tables.workbook_writer import XLSX_ROWS
 from rockburst.tables.writers import check_writable, output_file, write_csv, write_json
@@ -41,7 +42,8 @@ def predict(args: argparse.Namespace, options: ReadOptions) -> bool:
     table, log = read_tables(args, loaded.model.reading, options)
     check_size(table, form)
     criteria = read_criteria(args.criteria, loaded.model.task) if args.criteria else ()
-    report = Report(loaded, table, args.risk, log, criteria, args.since, title_block)
+    support = args.support and read_support(args.support, loaded.model.task, options.encoding)
+    report = Report(loaded, table, args.risk, log, criteria, args.since, title_block, support)
 
     # Standard output is kept for the data where a program may be reading it.
     remarks = sys.stdout if form == "table" else sys.stderr
@@ -100,7 +102,7 @@ def _format(args: argparse.Namespace) -> str:
         raise UserError(
             f"--format {args.format} contradicts --output {output}. Leave --format out."
         )
-    for source in filter(None, [args.file, args.observed, args.criteria]):
+    for source in filter(None, [args.file, args.observed, args.criteria, args.support]):
         if same_file(source, output):
             raise UserError(f"--output would overwrite the input, {source}. Choose another name.")
     check_writable(output)

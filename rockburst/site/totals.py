@@ -80,17 +80,21 @@ class Totals:
         shares /= shares.sum(axis=2, keepdims=True)
         return by_worst[:, :, 0] @ shares + by_worst[:, :, 1]
 
-    def interval(self, drive: int | None = None) -> np.ndarray:
+    def interval(self, drive: int | None = None, rates: np.ndarray | None = None) -> np.ndarray:
         """Give the least and the most of each grade in the middle `LEVEL` of draws, as (2, grades).
 
         The interval is stretched to hold the mean, which that of a rare grade may not.
 
         Args:
             drive: The position of one of the `drives`. By default, all are added up.
+            rates: (grades, items): what one metre of each grade takes, such as bolts or money.
+                With them, the interval is of each item's total, as (2, items).
         """
         chosen = slice(None) if drive is None else slice(drive, drive + 1)
         mean, tail = self.expected[chosen].sum(axis=0), (1 - LEVEL) / 2
         draws = self.draws[:, chosen].sum(axis=1)
+        if rates is not None:
+            mean, draws = mean @ rates, draws @ rates
         low, high = np.quantile(draws, [tail, 1 - tail], axis=0, method="nearest")
         return np.array([np.minimum(low, mean), np.maximum(high, mean)])
 

@@ -23,6 +23,7 @@ from rockburst.site.forecast import Forecast
 from rockburst.site.reaches import Alignment
 from rockburst.store.loading import LoadedModel
 from rockburst.tables.names import listed
+from rockburst.tables.support import Support
 from rockburst.tables.table import Table
 from rockburst.task.criteria import Criterion
 from rockburst.task.definition import Task
@@ -62,6 +63,7 @@ class Report:
         criteria: A client's own.
         since: The day with whose plan the present one is compared. It needs a log with dates.
         title_block: What the page and the workbook say of their project and their authors.
+        support: The project's quantities and rate for each grade, if the plan is to be priced.
     """
 
     loaded: LoadedModel
@@ -71,8 +73,11 @@ class Report:
     criteria: Sequence[Criterion] = ()
     since: date | None = None
     title_block: TitleBlock = field(default_factory=TitleBlock)
+    support: Support | None = None
 
     def __post_init__(self) -> None:
+        if self.support and not self.alignment.in_metres:
+            raise UserError(_("Support is priced by the metre. Give each row its span or length."))
         if self.since and (not self.log or np.isnat(self.log.table.locations.dates).all()):
             raise UserError(
                 _("To compare with an earlier day, give a log with dates such as 2026-09-30.")

@@ -12,6 +12,7 @@ from rockburst.app.report import legend
 from rockburst.app.report.chart import drive_charts, log_chart
 from rockburst.app.report.colours import colours
 from rockburst.app.report.contents import Report
+from rockburst.app.report.costs import cost_notes, costs, quantity
 from rockburst.app.report.criteria import criteria_totals
 from rockburst.app.report.summary import Reach
 from rockburst.app.templates import environment
@@ -33,7 +34,8 @@ PAGES = environment(
     "rockburst.app", "pages", figure=figure, percent=percent, capital=capital, unbroken=unbroken
 )
 PAGES.globals |= {"colours": colours, "heading": heading, "between": between, "legend": legend}
-PAGES.globals |= {"grade_words": grade_words}
+PAGES.globals |= {"grade_words": grade_words, "cost_notes": cost_notes}
+PAGES.filters["quantity"] = quantity
 
 
 def render(report: Report) -> str:
@@ -54,6 +56,7 @@ def render(report: Report) -> str:
         charts=charts,
         log_chart=log_chart(report, charts),
         criteria=criteria_totals(report),
+        costs=costs(report),
         reaches={drive: list(reaches) for drive, reaches in by_drive},
         opened_reaches=_most_serious(report),
         own=own[:OWN_COLUMNS],

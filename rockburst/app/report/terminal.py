@@ -6,6 +6,7 @@ from pathlib import Path
 from rich.cells import cell_len
 
 from rockburst.app.report.contents import Report
+from rockburst.app.report.costs import cost_notes, costs, quantity
 from rockburst.app.report.legend import record
 from rockburst.app.report.progress import Progress
 from rockburst.app.words import between, figure, grade_words, values
@@ -72,6 +73,8 @@ def findings(report: Report) -> str:
     paragraphs.append(_lines(_totals(report) if len(report.forecast.ahead) else "", *remarks))
     if len(summary.totals.drives) > 1:
         paragraphs.append(_drives(report))
+    if report.support:
+        paragraphs.append(_costs(report))
     if report.progress:
         paragraphs += [_faces(report.progress), _changes(report.progress)]
     return "\n\n".join(filter(None, paragraphs))
@@ -146,6 +149,15 @@ def _drives(report: Report) -> str:
     ]
     lines = [[name, *map(amount, own[::-1]), amount(own.sum())] for name, own in planned]
     return aligned([[_("plan for"), *reversed(grade_words(report.task)), _("Total")], *lines])
+
+
+def _costs(report: Report) -> str:
+    lines = [["", "", _("By the plan"), _("Expected"), report.summary.interval_title]]
+    for cost in costs(report):
+        interval = between(quantity(cost.low), quantity(cost.high))
+        amounts = [quantity(cost.planned), quantity(cost.expected), interval]
+        lines.append([cost.drive, cost.item, *amounts])
+    return _lines(aligned(lines), *map(printable, cost_notes(report)))
 
 
 def _faces(progress: Progress) -> str:

@@ -13,6 +13,7 @@ from rockburst.app.grading import combined
 from rockburst.app.report import legend
 from rockburst.app.report.colours import colours
 from rockburst.app.report.contents import Report
+from rockburst.app.report.costs import cost_notes, costs
 from rockburst.app.report.criteria import CriteriaTotals, criteria_totals
 from rockburst.app.report.summary import DETAILED
 from rockburst.app.words import grade_words, percent
@@ -71,7 +72,7 @@ class Sheet:
 
 
 def write_workbook(report: Report, file: BinaryIO) -> None:
-    """Write the rows, the summary, the reaches, the criteria and the legend, a sheet each."""
+    """Write the rows, the summary, the reaches, the support, the criteria and the legend."""
     with workbook(file) as book:
         names = report.task.grade_names
         chips = {
@@ -84,6 +85,9 @@ def write_workbook(report: Report, file: BinaryIO) -> None:
             _reaches(
                 Sheet(book, _("Reaches"), [26, 11, 11, 14, 24, 40, 44, 44, 44, 30]), report, chips
             )
+        if report.support:
+            widths = [18, 28, *[20] * max(4, len(report.support.headers))]
+            _support(Sheet(book, _("Support"), widths), report, chips)
         criteria = criteria_totals(report)
         if criteria:
             widths = [28, 16, *[16] * len(criteria.columns)]
@@ -152,13 +156,34 @@ def _grades(sheet: Sheet, report: Report, chips: dict[str, Any], drive: int | No
         columns += list(totals.interval(drive).round(1))
     else:
         columns += [np.full(len(task.grades), np.nan)] * 2
-    lower = _("{interval}, from").format(interval=report.summary.interval_title)
-    upper = _("{interval}, to").format(interval=report.summary.interval_title)
-    sheet.header([_("Grade"), _("Plan for"), _("Expected"), lower, upper, _("On site")])
+    sheet.header([_("Grade"), _("Plan for"), *_expected_headers(report), _("On site")])
     styles = [_amount_style(sheet, report)] * 4 + [sheet.book.add_format(WRAP)]
     for at, grade in reversed(list(enumerate(task.grades))):
         cells = [grade_words(task)[at], *(column[at] for column in columns), _(grade.meaning)]
         sheet.cells(cells, [chips[grade.name], *styles])
+
+
+def _expected_headers(report: Report) -> list[str]:
+    """Head the columns of an expected amount and of its interval's two ends."""
+    ends = [_("{interval}, from"), _("{interval}, to")]
+    return [_("Expected"), *(end.format(interval=report.summary.interval_title) for end in ends)]
+
+
+def _support(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
+    """Write the quantities and the cost for each drive, and then the rates that they rest on."""
+    support, task = report.support, report.task
+    assert support
+    sheet.paragraphs(_("Support and its cost"), cost_notes(report), 16)
+    sheet.header([_("Drive"), _("Quantity"), _("By the plan"), *_expected_headers(report)])
+    styles = [None, None, *[sheet.book.add_format({"num_format": "#,##0.0"})] * 4]
+    for cost in costs(report):
+        amounts = np.round([cost.planned, cost.expected, cost.low, cost.high], 3)
+        sheet.cells([cost.drive, cost.item, *amounts], styles)
+    sheet.row += 1
+    sheet.header([_("Plan for"), _("Support class"), *support.headers])
+    for grade in reversed(range(len(task.grades))):
+        cells = [grade_words(task)[grade], support.classes[grade], *support.per_metre[grade]]
+        sheet.cells(cells, [chips[task.grade_names[grade]], *[None] * len(cells)])
 
 
 def _amount_style(sheet: Sheet, report: Report) -> Any:

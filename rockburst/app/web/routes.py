@@ -18,6 +18,7 @@ from rockburst.app.web.guards import guard
 from rockburst.app.web.uploads import Unsettled, read_report
 from rockburst.app.words import plain
 from rockburst.errors import UserError
+from rockburst.tables.project.template import template_bytes
 from rockburst.task.language import _
 
 MAX_UPLOAD = 10_000_000
@@ -71,6 +72,10 @@ def create_app(
     @app.get("/serving")
     def serving() -> str:
         return _render("serving.html")
+
+    @app.get("/template.xlsx")
+    def template() -> Response:
+        return Response(template_bytes(), mimetype=TYPES["xlsx"])
 
     @app.get("/rock")
     def one_rock() -> str:

@@ -2,6 +2,8 @@
 
 import os
 import re
+from dataclasses import fields
+from datetime import date
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
@@ -10,15 +12,19 @@ from werkzeug.datastructures import FileStorage, MultiDict
 from rockburst.app.inputs import LogQuestion, Source, read_site
 from rockburst.app.observed import Log
 from rockburst.app.predict import check_size
-from rockburst.app.report.contents import Report
+from rockburst.app.report.contents import Report, TitleBlock
 from rockburst.errors import UserError
 from rockburst.store.loading import LoadedModel
 from rockburst.tables.criteria import read_criteria
+from rockburst.tables.limits import PAGE_LIMITS
 from rockburst.tables.options import ReadOptions
+from rockburst.tables.support import read_support
 from rockburst.tables.table import Table
 from rockburst.task.definition import Task
 from rockburst.task.language import _
-from rockburst.task.questions import Question
+from rockburst.task.questions import OPTIONS, Question
+
+FILE_FIELDS = ("file", "observed", "criteria", "support")
 
 
 class Unsettled(UserError):
@@ -35,7 +41,10 @@ def read_report(
     form: MultiDict[str, str],
     risk: float | None,
 ) -> Report:
-    """The form's `file.column`, `observed.sheet` and so on hold the answers given so far."""
+    """Read the posted files, and make their report.
+
+    The form's fields `file.column`, `observed.sheet` and so on hold the answers given so far.
+    """
     if not files.get("file"):
         raise UserError(_("Choose a spreadsheet."))
     if any(len(files.getlist(field)) > 1 for field in files):
@@ -44,18 +53,21 @@ def read_report(
         )
     task = loaded.model.reading
     with TemporaryDirectory() as folder:
-        given = [field for field in ("file", "observed", "criteria") if files.get(field)]
+        given = [field for field in FILE_FIELDS if files.get(field)]
         paths = {field: _saved(files[field], Path(folder, field)) for field in given}
         try:
             table, log = _tables(paths, task, form)
             criteria = read_criteria(paths["criteria"], task) if "criteria" in paths else ()
+            support = read_support(paths["support"], task) if "support" in paths else None
         except UserError as error:
             # A message names a file as its user does, and not by its place on this machine.
             place = re.escape(folder + os.sep) + r"\w+" + re.escape(os.sep)
             error.args = (re.sub(place, "", str(error)),)
             raise
     check_size(table, "html")
-    return Report(loaded, table, risk, log, criteria)
+    title_block = TitleBlock(*(form.get(each.name, "") for each in fields(TitleBlock)))
+    since = form.get("since", type=date.fromisoformat)
+    return Report(loaded, table, risk, log, criteria, since, title_block, support)
 
 
 def _tables(paths: dict[str, Path], task: Task, form: MultiDict) -> tuple[Table, Log | None]:
@@ -70,16 +82,17 @@ def _tables(paths: dict[str, Path], task: Task, form: MultiDict) -> tuple[Table,
 
 def _source(field: str, paths: dict[str, Path], form: MultiDict) -> Source:
     """Give an uploaded file with the answers that the form holds for it."""
-    options = ReadOptions(shared=True)
-    for option in ("sheet", "encoding", "column", "grades"):
+    options = ReadOptions(shared=True, limits=PAGE_LIMITS)
+    for option in OPTIONS:
         for value in form.getlist(f"{field}.{option}"):
             options = options.answered(option, value)
     return Source(paths[field], options)
 
 
 def _saved(upload: FileStorage, folder: Path) -> Path:
-    """Under its own name, which the page shows, but for what a file system would not take."""
+    """Save an upload under its own name, less any characters that a file system would refuse."""
     name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", PureWindowsPath(upload.filename or "").name)
     folder.mkdir()
-    upload.save(path := folder / (name[-60:].strip(". ") or "table"))
+    path = folder / (name[-60:].strip(". ") or "table")
+    upload.save(path)
     return path

@@ -43,7 +43,7 @@ function forgetAnswers(...roles) {
 }
 
 function changed() {
-  byId("files").replaceChildren(...files.map(fileItem));
+  byId("chosen-files").replaceChildren(...files.map(fileItem));
   byId("answers").replaceChildren(...answers.map(answerItem));
   byId("files-message").replaceChildren();
   document.dispatchEvent(new Event("choices"));

@@ -85,6 +85,15 @@ async function saveWorkbook() {
   save(workbook.content, `${asked.name}.xlsx`);
 }
 
+async function tryExample() {
+  const { href, download } = byId("template");
+  try {
+    choose("file", [new File([await (await fetch(href)).blob()], download)]);
+  } catch {
+    say(progress, "no-answer");
+  }
+}
+
 function takeDrops() {
   document.addEventListener("dragover", (event) => {
     event.preventDefault();
@@ -101,8 +110,8 @@ function takeDrops() {
 }
 
 export function gradeTables() {
+  panel.addEventListener("input", ({ target }) => target.matches(".setting") && regrade());
   panel.addEventListener("change", ({ target }) => {
-    if (target.matches(".setting")) regrade();
     if (target.type !== "file") return;
     choose(target.name, target.files);
     target.value = ""; // The list of files shows it, and the same file can be chosen again.
@@ -119,5 +128,6 @@ export function gradeTables() {
   risk.addEventListener("input", regrade);
   byId("page").addEventListener("click", () => save(shown.page, `${shown.name}.html`));
   byId("workbook").addEventListener("click", saveWorkbook);
+  byId("example")?.addEventListener("click", tryExample);
   takeDrops();
 }

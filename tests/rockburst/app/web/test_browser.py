@@ -121,12 +121,12 @@ def test_an_answer_is_listed_and_can_be_changed(page, tmp_path):
 
 def test_a_new_table_is_not_graded_with_the_log_of_the_old_one(page, examples, write):
     page.set_input_files("[name=file]", [examples / "tunnel.csv", examples / "log.csv"])
-    page.locator("#files select").last.select_option("observed")
+    page.locator("#chosen-files select").last.select_option("observed")
     expect(page.locator("#learned")).to_be_visible()
     page.set_input_files("[name=file]", write("chainage,σθ,σc\n0-100,5,100", "other.csv"))
     expect(page.locator(".report h1")).to_contain_text("other")
     assert not page.locator("#learned").count()
-    expect(page.locator("#files li")).to_have_count(1)
+    expect(page.locator("#chosen-files li")).to_have_count(1)
     expect(page.locator("#files-message")).to_contain_text("The log went with the table")
 
 
