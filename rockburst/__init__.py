@@ -6,6 +6,7 @@ simulated_shifts     Simulated shifts of a mine, to try a forward test on
 SiteKFold            A scikit-learn splitter that keeps each site on one side
 RockburstClassifier  A scikit-learn classifier, with a grade to plan on
 load_model           A stored model, as a fitted RockburstClassifier
+rps_scorer           The ranked probability score, as `scoring` for scikit-learn
 """
 
 import os
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from rockburst.cases.frames import load_cases, read_cases
     from rockburst.cases.simulated import simulated_shifts
     from rockburst.estimator.classifier import RockburstClassifier, load_model
+    from rockburst.estimator.scorer import rps_scorer
     from rockburst.estimator.splitter import SiteKFold
 
 __all__ = [
@@ -24,6 +26,7 @@ __all__ = [
     "load_cases",
     "load_model",
     "read_cases",
+    "rps_scorer",
     "simulated_shifts",
 ]
 # Each is imported when it is first used, so that `rockburst --help` starts at once.
@@ -33,6 +36,7 @@ _MODULES = {
     "load_cases": "cases.frames",
     "load_model": "estimator.classifier",
     "read_cases": "cases.frames",
+    "rps_scorer": "estimator.scorer",
     "simulated_shifts": "cases.simulated",
 }
 

@@ -16,7 +16,7 @@ class SiteKFold(BaseCrossValidator):
 
     Args:
         n_splits: As `protocol.folds`.
-        n_repeats: As `protocol.repeats`: how many different assignments of sites to folds.
+        n_repeats: As `protocol.repeats`: how many times the sites are split anew.
         random_state: As `protocol.seed`.
 
     >>> sites = ["a", "a", "b", "c", "c", "c"]
@@ -32,10 +32,11 @@ class SiteKFold(BaseCrossValidator):
         self.random_state = random_state
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Count the splits that `split` yields."""
         return self.n_splits * self.n_repeats
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Any, Any]]:
-        """The positions of the training rows and of the test rows. `groups` are the sites."""
+        """Yield the positions of the training rows and of the test rows."""
         check_consistent_length(X, y, groups)
         sites = site_numbers(groups)
         if not 2 <= self.n_splits <= sites.max() + 1:
@@ -47,7 +48,7 @@ class SiteKFold(BaseCrossValidator):
 
 
 def site_numbers(groups: Any) -> np.ndarray:
-    """Each row's site, numbered in the order in which the sites first appear."""
+    """Number each row's site, in the order in which the sites first appear."""
     if groups is None:
         raise ValueError("Give each row's site as `groups`.")
     numbers = pd.factorize(np.asarray(groups))[0]

@@ -60,6 +60,11 @@ def paper_in_use(tuning: Config) -> str | None:
     return tuning["space"] if tuning["search"] and tuning["space"] else tuning["paper"]
 
 
+def step_from_file(name: str, file: Config) -> Step:
+    """Make the step of preprocessing that a file's values describe."""
+    return Step(file["_target_"], file.get("params", {}), name, file.get("scale", False))
+
+
 def _given_in(prefix: str, file: Config, given: Set[str]) -> set[str]:
     """The keys of one file that the user set, such as `scale`, `params` and `params.max_depth`."""
     paths = [
@@ -86,7 +91,7 @@ def _steps(files: Config, given: Set[str]) -> tuple[tuple[Step, ...], dict[str, 
     steps = []
     space: dict[str, Any] = {}
     for name, file in files.items():
-        step = Step(file["_target_"], file.get("params", {}), name, file.get("scale", False))
+        step = step_from_file(name, file)
         own = _space(file, None, _given_in(f"preprocess.{name}", file, given))
         space |= {step.prefix + parameter: values for parameter, values in own.items()}
         steps.append(step)

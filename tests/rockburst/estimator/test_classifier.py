@@ -34,8 +34,11 @@ def fitted(cases):
 
 
 def test_it_passes_scikit_learns_checks():
-    unordered = {"check_classifiers_classes": "three words have no known order, so it refuses them"}
-    check_estimator(RockburstClassifier(**QUICK), expected_failed_checks=unordered, on_skip=None)
+    excused = {
+        "check_classifiers_classes": "three words have no known order, so it refuses them",
+        "check_sample_weight_equivalence_on_dense_data": "the imputer and scalers count rows alike",
+    }
+    check_estimator(RockburstClassifier(**QUICK), expected_failed_checks=excused, on_skip=None)
 
 
 def test_by_default_it_is_the_champion_and_the_splitter_gives_the_sweeps_folds(published):
