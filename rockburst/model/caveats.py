@@ -8,7 +8,7 @@ import pandas as pd
 
 from rockburst.learning.scores import plan_scores
 from rockburst.task.definition import Task
-from rockburst.task.language import _
+from rockburst.task.language import N_, _
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,18 @@ class Caveat:
 
 CAVEATS = {
     ("data", "simulated"): Caveat(
-        "model trained on simulated data",
-        "SIMULATED DATA: this model was trained on simulated cases. "
-        "Its grades say nothing about real rock.",
+        N_("model trained on simulated data"),
+        N_(
+            "SIMULATED DATA: this model was trained on simulated cases. "
+            "Its grades say nothing about real rock."
+        ),
     ),
     ("protocol", "paper"): Caveat(
-        "model tested with a leak",
-        "LEAKY MODEL: it was tested under protocol=paper, on rocks that it was trained on. "
-        "Its ranges and plans are overconfident. Do not plan on it.",
+        N_("model tested with a leak"),
+        N_(
+            "LEAKY MODEL: it was tested under protocol=paper, on rocks that it was trained on. "
+            "Its ranges and plans are overconfident. Do not plan on it."
+        ),
     ),
 }
 """By the param of the model's run that calls for each."""

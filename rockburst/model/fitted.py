@@ -108,7 +108,7 @@ class Model:
         for criterion in task.criteria:
             values = features[:, task.feature_names.index(criterion.feature)]
             columns[criterion.name] = names[criterion.grade(values)]
-        always = [caveat.flag for caveat in caveats(self.card["params"])]
+        always = [_(caveat.flag) for caveat in caveats(self.card["params"])]
         columns["flags"] = self.flags(measured, answer, always)
         columns["model"] = self.card.get("uri", "")
         return pd.DataFrame({name: columns[name] for name in answer_columns(task)}, index)
