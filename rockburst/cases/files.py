@@ -56,6 +56,8 @@ def read_case_file(
     table.require("grade")
     rows, problems = case_rows(table)
     ungraded = ~graded_rows(table)
+    if options.unreadable == "missing":  # A row may then have no input left to learn from.
+        ungraded |= np.isnan(table.measured.values).all(axis=1) & table.good
     problems = np.where(ungraded, "", problems)
     if problems.any():
         raise UserError(
@@ -151,8 +153,11 @@ def _notes(table: Table, kept: np.ndarray) -> Iterator[str]:
     header = table.headers["grade"]
     if header.casefold() != "grade" and not table.task.target:
         yield f"Grades were read from the column {header!r}."
-    if not kept.all():
-        yield f"No grade, so left out: {row_list(table.rows[~kept])}."
+    has_grade = graded_rows(table)
+    if not has_grade.all():
+        yield f"No grade, so left out: {row_list(table.rows[~has_grade])}."
+    if (has_grade & ~kept).any():
+        yield f"No input, so left out: {row_list(table.rows[has_grade & ~kept])}."
     for name, gaps in zip(table.task.input_names, np.isnan(measured.values).T, strict=True):
         if gaps.any() and not gaps.all():
             yield f"No {name}, so it is filled in from the training cases: {row_list(rows[gaps])}."

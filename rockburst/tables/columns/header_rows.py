@@ -10,7 +10,7 @@ from rockburst.tables.columns.headers import HeaderLexicon, is_subheader, unit_i
 from rockburst.tables.formats.cells import HEAD_ROWS, Score
 from rockburst.tables.names import distinct
 from rockburst.task.cells.numerals import is_blank
-from rockburst.task.spelling import key
+from rockburst.task.spelling import key, words
 from rockburst.task.units import SPELLINGS
 
 _UNITS = "|".join(map(re.escape, ("%", *SPELLINGS)))
@@ -58,7 +58,7 @@ def find_header_rows(grid: pd.DataFrame, lexicon: HeaderLexicon, score: Score) -
 
     stacks = _stacks(list(rows.values()), lexicon)
     titles = [stack[list(rows).index(main)] for stack in stacks]
-    parts = [tuple(dict.fromkeys(text for text in stack if not is_blank(text))) for stack in stacks]
+    parts = [_without_repeats(stack) for stack in stacks]
     names = [
         title if title and titles.count(title) == 1 and not is_subheader(title) else " ".join(texts)
         for title, texts in zip(titles, parts, strict=True)
@@ -115,6 +115,18 @@ def _is_below(
         if not is_blank(cell) and (shared or known) and any(is_value(row[at]) for row in later):
             return True
     return all(cell == title or is_blank(cell) for cell, title in zip(cells, titles, strict=True))
+
+
+def _without_repeats(stack: list[str]) -> tuple[str, ...]:
+    """The texts above a column. A row of units may repeat the header's, and m over m is not mm."""
+    kept: list[str] = []
+    for text in dict.fromkeys(stack):
+        repeats = (
+            kept and is_subheader(text) and words(kept[-1])[-len(words(text)) :] == words(text)
+        )
+        if not (is_blank(text) or repeats):
+            kept.append(text)
+    return tuple(kept)
 
 
 def _stacks(rows: list[list[str]], lexicon: HeaderLexicon) -> list[list[str]]:

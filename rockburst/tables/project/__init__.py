@@ -3,6 +3,6 @@
 `read_files` joins them into the one table that the reader takes.
 """
 
-from rockburst.tables.project.reading import read_files
+from rockburst.tables.project.reading import read_files, sheet_names
 
-__all__ = ["read_files"]
+__all__ = ["read_files", "sheet_names"]

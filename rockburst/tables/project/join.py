@@ -61,8 +61,11 @@ class Project:
 
     def derive_at(self, rows: np.ndarray, cover: np.ndarray) -> Derivation:
         """Work out the inputs from `columns_at`."""
-        profile = self.profile
-        return derive(profile.task, self.columns_at(rows, cover), len(rows), profile.induced)
+        task, columns = self.profile.task, self.columns_at(rows, cover)
+        if self.field and "sigma_v" in columns and "depth" not in task.input_names:
+            # Near the surface, a line's intercept would be refused as too much for the cover.
+            columns.pop("depth", None)
+        return derive(task, columns, len(rows), self.profile.induced)
 
     def cover_of(self, pieces: Pieces) -> np.ndarray:
         """Give the cover at both ends of each piece, or the ends of its range: (pieces, 2)."""

@@ -86,6 +86,12 @@ def read_files(
     return _joined(project, pieces, {PROFILE: read}, task, options, labels)
 
 
+def sheet_names(path: Path, task: Task, options: ReadOptions) -> list[str]:
+    """List the sheets of a workbook that hold some table, be it a project's part or a log."""
+    sheets = read_sheets(path, ProjectRules(task, options).score, replace(options, sheet=None))
+    return [sheet.name for sheet in sheets if sheet.name]
+
+
 def _previews(
     paths: Sequence[Path], task: Task, options: ReadOptions
 ) -> tuple[list[parts.Preview], ReadOptions]:

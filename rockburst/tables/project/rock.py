@@ -66,6 +66,10 @@ def rock_of(
     }
     sources = keys.map(lambda unit: borrowed.get(unit, unit))
     sources = sources.where(sources.isin(list(tested_names)), "")
+    idle = [name for unit, name in tested_names.items() if unit not in set(sources.unique())]
+    if idle:  # One of them may be a misspelling, which leaves its unit short of a specimen.
+        warning = _("No stretch has the rock unit {units}, so those specimens were not used.")
+        warnings.append(warning.format(units=listed(idle)))
     groups = specimen_units.map(key).to_numpy(object)
     columns = {name: _pooled(column, groups, sources) for name, column in tests.items()}
     counts = tested.map(key).value_counts().reindex(sources, fill_value=0).to_numpy()

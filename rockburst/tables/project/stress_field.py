@@ -6,12 +6,14 @@ import numpy as np
 
 from rockburst.errors import UserError
 from rockburst.mechanics.stress_lines import StressLine, mean_azimuth
+from rockburst.mechanics.stresses import USUAL_WEIGHT, vertical_stress
 from rockburst.mechanics.survey import AZIMUTHS, STRESSES
 from rockburst.tables.quantities import Quantities
 from rockburst.task.cells.columns import Column
 from rockburst.task.language import _
 from rockburst.task.remarks import row_list
 
+_WRONG_UNIT = 3
 _BOUNDED_BY = {"sigma_hmin": "sigma_hmax", "sigma_3": "sigma_1"}
 
 
@@ -55,6 +57,8 @@ def fit_field(measured: Quantities) -> StressField:
         problem = _("{file} has no row with both a depth and an in-situ stress.")
         raise UserError(problem.format(file=title))
 
+    _check_vertical_stress(lines, title)
+
     # On this sheet, a bare "Azimuth" is that of the stress.
     directions = columns.get(AZIMUTHS[1]) or columns.get(AZIMUTHS[0]) or blank
     left_out[list(directions.faults)] = True
@@ -68,6 +72,18 @@ def fit_field(measured: Quantities) -> StressField:
     rows = layout.cells.index.to_numpy()[left_out]
     warnings = [warning.format(file=title, rows=row_list(rows))] if len(rows) else []
     return StressField(lines, azimuth, warnings, notes)
+
+
+def _check_vertical_stress(lines: list[StressLine], title: str) -> None:
+    """Refuse measurements whose σv is not that of their depth, as when a unit is wrong."""
+    for line in lines:
+        ratio = np.median(line.stresses / vertical_stress(line.depths, USUAL_WEIGHT))
+        if line.name == "sigma_v" and not 1 / _WRONG_UNIT < ratio < _WRONG_UNIT:
+            problem = _(
+                "In {file}, σv is {ratio:.2g} times the weight of the rock above. Check the units "
+                "of the depths and the stresses."
+            )
+            raise UserError(problem.format(file=title, ratio=ratio))
 
 
 def _about(line: StressLine) -> str:

@@ -74,3 +74,13 @@ def test_a_sweep_reads_a_file_in_the_encoding_and_scale_that_it_is_told(tmp_path
     path.write_text("σθ,抗压强度,σt,Wet,岩爆等级\n60,130,7,4,I\n70,90,6,5,III\n", encoding="gbk")
     data = shipped("data", "file") | {"path": str(path), "encoding": "gbk", "grades": scale}
     assert Datasets().load(data, shipped_task()).cases.rows["grade"].tolist() == grades
+
+
+def test_the_setting_for_unreadable_cells_is_named_and_then_lets_the_file_be_read(write, caplog):
+    path = write("FC,GC,y\n4.5,30,no\n< 5,41,yes\n*,*,no\n2.5,5.9a,yes\n9,12,no\n")
+    task = {"inputs": ["FC", "GC"], "target": "y", "grades": ["no", "yes"]}
+    with pytest.raises(UserError, match=r"data\.unreadable=missing"):
+        read_cases(path, task)
+    cases = read_cases(path, task, unreadable="missing")
+    np.testing.assert_array_equal(cases["FC"], [4.5, np.nan, 2.5, 9])
+    assert "No input, so left out: row 4." in caplog.text

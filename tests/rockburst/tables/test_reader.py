@@ -83,6 +83,10 @@ def test_a_bad_row_is_kept_with_its_reason(read, row, problem):
     assert problem in table.problems[2]
 
 
+def test_a_unit_in_both_the_header_and_a_row_of_units_is_one_unit(read):
+    assert read("Depth (m),k0,UCS (MPa)\nm,-,MPa\n1000,1,130\n").measured.values[0, 0] == 54
+
+
 def test_a_line_that_lost_a_cell_is_not_read_shifted(read):
     table = read("σθ,UCS,BTS,Wet,Joints\n60,130,7,4,3\n60,130,4,3\n")
     assert table.good.tolist() == [True, False]

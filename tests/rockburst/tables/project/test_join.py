@@ -162,7 +162,21 @@ def test_wrong_specimens_and_stresses_are_left_out_with_a_warning(join):
         stress=STRESS + "?,90,9,9,\n",
     )
     assert table.measured.values[0, :2] == pytest.approx([33.75, 110])
-    assert [warning.rpartition(": ")[2] for warning in table.warnings] == ["rows 6, 7.", "row 5."]
+    assert [warning.rpartition(": ")[2] for warning in table.warnings[::2]] == [
+        "rows 6, 7.",
+        "row 5.",
+    ]
+
+
+def test_specimens_that_no_stretch_uses_are_named(join):
+    assert "'Tuff'" in join().warnings[0]
+
+
+def test_a_shallow_stretch_is_graded_and_stresses_in_a_wrong_unit_are_refused(join):
+    portal = PROFILE.replace(",600,", ",20,")
+    assert join(profile=portal, stress="Depth,SH,Sh,Sv\n200,11,8,8\n600,23,17,16\n").good.all()
+    with pytest.raises(UserError, match="times the weight of the rock"):
+        join(stress="Depth,SH,Sh,Sv\n200,110,80,50\n600,230,170,150\n")
 
 
 def test_unclear_sheets_are_asked_about(join):
