@@ -61,6 +61,25 @@ def _predict(command: argparse.ArgumentParser) -> None:
     add("--language", choices=LANGUAGES, default="en", help="of the answer (default: %(default)s)")
     add("--format", choices=["table", "csv", "json"], help="what to print (default: table)")
     add("--output", type=Path, metavar="FILE", help="write a .csv, .json, .xlsx or .html file")
+    _project(command)
+
+
+def _project(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("joining a profile, specimens and stresses").add_argument
+    add("more_files", nargs="*", type=Path, metavar="MORE", help="the project's other files")
+    add(
+        "--rock-unit",
+        action="append",
+        metavar="UNIT=GRADE",
+        help="for a unit with no specimens: a grade by judgement, another unit, or ungraded",
+    )
+    add(
+        "--part",
+        action="append",
+        metavar="SHEET=PART",
+        help="say that a sheet or file is the profile, specimens, stresses or unused",
+    )
+    add("--joined", type=Path, metavar="FILE.csv", help="also write the joined table")
 
 
 def _web(command: argparse.ArgumentParser) -> None:

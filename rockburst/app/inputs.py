@@ -2,6 +2,7 @@
 
 import argparse
 import filecmp
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,8 +10,10 @@ import numpy as np
 
 from rockburst.app.observed import Log
 from rockburst.errors import UserError
+from rockburst.model.fitted import Model
 from rockburst.site.reaches import Alignment, overlap_problems
 from rockburst.tables.options import ReadOptions
+from rockburst.tables.project import read_files, sheet_names
 from rockburst.tables.reader import read_table
 from rockburst.tables.table import Table
 from rockburst.task.definition import Task
@@ -24,18 +27,27 @@ LOG_LABELS = ("chainage", "grade")
 
 @dataclass(frozen=True)
 class Source:
-    """A file, with the answers that say how to read it."""
+    """A file, with the answers that say how to read it. A project may have `more` files."""
 
     path: Path
     options: ReadOptions
+    more: Sequence[Path] = ()
 
 
 class LogQuestion(Question):
     """A question about the log's file, and not about the table's."""
 
 
-def read_site(task: Task, design: Source, log: Source | None) -> tuple[Table, Log | None]:
+def read_site(
+    task: Task, design: Source, log: Source | None, model: Model | None = None
+) -> tuple[Table, Log | None]:
     """Read the stretches to grade, and the log if there is one. They may be one table.
+
+    Args:
+        task: What their columns mean.
+        design: One table, or the workbook or files of a project, which are joined.
+        log: The grades that were observed.
+        model: At the chosen risk. A stretch with cover at both ends is split by its plan.
 
     Raises:
         Question: A file could mean several things. It is a `LogQuestion` if that is the log.
@@ -47,7 +59,11 @@ def read_site(task: Task, design: Source, log: Source | None) -> tuple[Table, Lo
             encoding=design.options.encoding or log.options.encoding,
             grades=design.options.grades or log.options.grades,
         )
-        table = _read(Source(design.path, options), task, LOG_LABELS)
+        table = _read_design(replace(design, options=options), task, LOG_LABELS)
+        if table.joined and "grade" not in table.headers:
+            question = _("Which sheet of {file} is the log?").format(file=design.path.name)
+            sheets = [name for name in sheet_names(log.path, task, options) if name != table.sheet]
+            raise LogQuestion("sheet", question, {name: name for name in sheets})
         if options.sheet and "grade" not in table.headers and not options.shared:
             raise UserError(
                 f"The sheet {options.sheet!r} has no column of grades. Name the log's sheet with "
@@ -55,7 +71,7 @@ def read_site(task: Task, design: Source, log: Source | None) -> tuple[Table, Lo
             )
         table = _without_overlaps(table, np.isnan(Log(table).grades))
         return table, Log(table)
-    table = _read(design, task, ["chainage"])
+    table = _read_design(design, task, ["chainage"], model)
     if log is None:
         return _without_overlaps(table, np.ones(len(table.cells), bool)), None
     try:
@@ -67,27 +83,28 @@ def read_site(task: Task, design: Source, log: Source | None) -> tuple[Table, Lo
 
 
 def read_tables(
-    args: argparse.Namespace, task: Task, options: ReadOptions
+    args: argparse.Namespace, model: Model, options: ReadOptions
 ) -> tuple[Table, Log | None]:
     """Read the files that the command names. Its reading options serve both of them."""
+    task, more = model.reading, args.more_files
     if not args.observed:
         if options.grades or args.observed_sheet or args.observed_encoding or args.since:
             raise UserError(
                 "--grades, --since and the --observed-… options describe a log. Add --observed."
             )
-        return read_site(task, Source(args.file, options), None)
+        return read_site(task, Source(args.file, options, more), None, model)
     own_sheet = options.sheet if _same_bytes(args.file, args.observed) else None
     log_options = replace(
         options,
         sheet=args.observed_sheet or own_sheet,
         encoding=args.observed_encoding or options.encoding,
     )
-    design, log = Source(args.file, options), Source(args.observed, log_options)
+    design, log = Source(args.file, options, more), Source(args.observed, log_options)
     if not _same_table(design, log):
-        design = Source(args.file, replace(options, shared=True, grades=None))
+        design = replace(design, options=replace(options, shared=True, grades=None))
         log = Source(args.observed, replace(log_options, shared=True))
     try:
-        table, logged = read_site(task, design, log)
+        table, logged = read_site(task, design, log, model)
     except LogQuestion as question:
         flag = question.option
         if flag not in ("sheet", "encoding"):
@@ -95,7 +112,7 @@ def read_tables(
         raise UserError(str(question).replace(f"--{flag}", f"--observed-{flag}")) from None
     assert logged
     headers = [folded(header) for header in (*table.cells, *logged.table.cells)]
-    for pair in args.column if logged.table is not table else []:
+    for pair in args.column if logged.table is not table and not table.joined else []:
         if not any(folded(pair.partition("=")[2]) in header for header in headers):
             raise UserError(f"--column {pair}: neither {args.file} nor {args.observed} has it.")
     return table, logged
@@ -114,12 +131,19 @@ def _same_table(design: Source, log: Source) -> bool:
     return design.options.sheet == log.options.sheet and _same_bytes(design.path, log.path)
 
 
-def _read(source: Source, task: Task, labels: tuple[str, ...] | list[str]) -> Table:
-    """Read a table, and record in it each choice that the user made about how to read it."""
+def _read_design(
+    source: Source, task: Task, labels: Sequence[str], model: Model | None = None
+) -> Table:
+    plan = (lambda inputs: model.answer(inputs).plan_for) if model else None
+    table = read_files([source.path, *source.more], task, source.options, labels, plan)
+    return _with_choices(table, source)
+
+
+def _with_choices(table: Table, source: Source) -> Table:
+    """Record in a table each choice that the user made about how to read it."""
     options = source.options
-    table = read_table(source.path, task, options, labels)
     choices = [
-        (table.sheet, _("The sheet {choice} was read.")),
+        (None if table.joined else table.sheet, _("The sheet {choice} was read.")),
         (options.encoding, _("The text was read in the encoding {choice}.")),
         (options.grades if table.grades else None, _("Grades were read on the scale {choice}.")),
     ]
@@ -138,10 +162,10 @@ def _read(source: Source, task: Task, labels: tuple[str, ...] | list[str]) -> Ta
 
 def _read_log(source: Source, task: Task) -> Table:
     """Read a log. It needs no inputs of its own if its rows can be found in the design table."""
-    table = _read(source, task.requiring([]), LOG_LABELS)
+    table = read_table(source.path, task.requiring([]), source.options, LOG_LABELS)
     if not (table.locations.has_chainage.any() or table.locations.places.any()):
-        return _read(source, task, LOG_LABELS)
-    return table
+        table = read_table(source.path, task, source.options, LOG_LABELS)
+    return _with_choices(table, source)
 
 
 def _without_overlaps(table: Table, compared: np.ndarray) -> Table:

@@ -26,6 +26,8 @@ from rockburst.task.text import printable
 
 FORMATS = ("csv", "json", "xlsx", "html")
 MAX_ROWS = {"html": DETAILED, "xlsx": XLSX_ROWS}
+CSV_MARK = codecs.BOM_UTF8
+"""Without it, Excel garbles σ and Chinese in a CSV file."""
 
 
 def predict(args: argparse.Namespace, options: ReadOptions) -> bool:
@@ -39,8 +41,10 @@ def predict(args: argparse.Namespace, options: ReadOptions) -> bool:
     loaded = open_model(args.model)
     if form == "html":
         options = replace(options, limits=PAGE_LIMITS)
-    table, log = read_tables(args, loaded.model.reading, options)
+    table, log = read_tables(args, loaded.model.at_risk(args.risk), options)
     check_size(table, form)
+    if args.joined and not table.joined:
+        raise UserError(f"{table.path.name} was read as it is, with no join. Leave --joined out.")
     criteria = read_criteria(args.criteria, loaded.model.task) if args.criteria else ()
     support = args.support and read_support(args.support, loaded.model.task, options.encoding)
     report = Report(loaded, table, args.risk, log, criteria, args.since, title_block, support)
@@ -48,10 +52,13 @@ def predict(args: argparse.Namespace, options: ReadOptions) -> bool:
     # Standard output is kept for the data where a program may be reading it.
     remarks = sys.stdout if form == "table" else sys.stderr
     print(*map(printable, report.reading()), sep="\n", end="\n\n", file=remarks)
+    if args.joined:
+        with output_file(args.joined) as file:
+            file.write(CSV_MARK)
+            write_csv(table.cells, file)
     if args.output:
         with output_file(args.output) as file:
-            # Without the mark, Excel garbles σ and Chinese in a CSV file.
-            file.write(codecs.BOM_UTF8 if form == "csv" else b"")
+            file.write(CSV_MARK if form == "csv" else b"")
             write(report, form, file)
     elif form == "table":
         print(rows_text(report), end="\n\n")
@@ -93,6 +100,12 @@ def write(report: Report, form: str, file: BinaryIO) -> None:
 def _format(args: argparse.Namespace) -> str:
     """Choose the form of the output, and refuse one that cannot be written before any work."""
     output: Path | None = args.output
+    if args.joined:
+        if args.joined.suffix.lower() != ".csv" or (
+            output and output.resolve() == args.joined.resolve()
+        ):
+            raise UserError(f"--joined takes a .csv file of its own, unlike {args.joined}.")
+        _check_output(args, "--joined", args.joined)
     if output is None:
         return args.format or "table"
     form = output.suffix.lower().removeprefix(".")
@@ -102,8 +115,13 @@ def _format(args: argparse.Namespace) -> str:
         raise UserError(
             f"--format {args.format} contradicts --output {output}. Leave --format out."
         )
-    for source in filter(None, [args.file, args.observed, args.criteria, args.support]):
-        if same_file(source, output):
-            raise UserError(f"--output would overwrite the input, {source}. Choose another name.")
-    check_writable(output)
+    _check_output(args, "--output", output)
     return form
+
+
+def _check_output(args: argparse.Namespace, option: str, output: Path) -> None:
+    sources = [args.file, *args.more_files, args.observed, args.criteria, args.support]
+    for source in filter(None, sources):
+        if same_file(source, output):
+            raise UserError(f"{option} would overwrite the input, {source}. Choose another name.")
+    check_writable(output)

@@ -115,9 +115,11 @@ class Table:
             if header in self.unused or header in map(self.headers.get, ("level", "drive"))
             if name != "grade" or could_be_grades(self.task, self.cells[header])
         ]
-        question = _("{file} has no column for {name}. {headers} Which is it?").format(
-            file=self.path.name, name=name, headers=its_headers(self.cells)
-        )
+        if fitting:
+            question = _("{file} has no column for {name}. {headers} Which is it?")
+        else:
+            question = _("{file} has no column for {name}. {headers} None has such values.")
+        question = question.format(file=self.path.name, name=name, headers=its_headers(self.cells))
         raise Question("column", question, {f"{name}={header}": header for header in fitting})
 
     def notes(self) -> list[str]:

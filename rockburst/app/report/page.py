@@ -14,6 +14,7 @@ from rockburst.app.report.colours import colours
 from rockburst.app.report.contents import Report
 from rockburst.app.report.costs import cost_notes, costs, quantity
 from rockburst.app.report.criteria import criteria_totals
+from rockburst.app.report.stress_chart import stress_charts
 from rockburst.app.report.summary import Reach
 from rockburst.app.templates import environment
 from rockburst.app.words import between, capital, figure, grade_words, heading, percent, values
@@ -57,6 +58,7 @@ def render(report: Report) -> str:
         log_chart=log_chart(report, charts),
         criteria=criteria_totals(report),
         costs=costs(report),
+        stress_charts=stress_charts(table),
         reaches={drive: list(reaches) for drive, reaches in by_drive},
         opened_reaches=_most_serious(report),
         own=own[:OWN_COLUMNS],

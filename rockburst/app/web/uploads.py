@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import date
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -14,13 +14,14 @@ from rockburst.app.observed import Log
 from rockburst.app.predict import check_size
 from rockburst.app.report.contents import Report, TitleBlock
 from rockburst.errors import UserError
+from rockburst.model.fitted import Model
 from rockburst.store.loading import LoadedModel
 from rockburst.tables.criteria import read_criteria
 from rockburst.tables.limits import PAGE_LIMITS
 from rockburst.tables.options import ReadOptions
+from rockburst.tables.project.reading import MAX_FILES
 from rockburst.tables.support import read_support
 from rockburst.tables.table import Table
-from rockburst.task.definition import Task
 from rockburst.task.language import _
 from rockburst.task.questions import OPTIONS, Question
 
@@ -47,7 +48,7 @@ def read_report(
     """
     if not files.get("file"):
         raise UserError(_("Choose a spreadsheet."))
-    if any(len(files.getlist(field)) > 1 for field in files):
+    if any(len(files.getlist(field)) > 1 for field in files if field != "file"):
         raise UserError(
             _("Two files are listed as the same thing. Say what each is, or remove one.")
         )
@@ -55,8 +56,10 @@ def read_report(
     with TemporaryDirectory() as folder:
         given = [field for field in FILE_FIELDS if files.get(field)]
         paths = {field: _saved(files[field], Path(folder, field)) for field in given}
+        others = enumerate(filter(None, files.getlist("file")[1 : MAX_FILES + 1]))
+        more = [_saved(upload, Path(folder, f"file{number}")) for number, upload in others]
         try:
-            table, log = _tables(paths, task, form)
+            table, log = _tables(paths, more, loaded.model.at_risk(risk), form)
             criteria = read_criteria(paths["criteria"], task) if "criteria" in paths else ()
             support = read_support(paths["support"], task) if "support" in paths else None
         except UserError as error:
@@ -70,12 +73,17 @@ def read_report(
     return Report(loaded, table, risk, log, criteria, since, title_block, support)
 
 
-def _tables(paths: dict[str, Path], task: Task, form: MultiDict) -> tuple[Table, Log | None]:
-    design = _source("file", paths, form)
+def _tables(
+    paths: dict[str, Path], more: list[Path], model: Model, form: MultiDict
+) -> tuple[Table, Log | None]:
+    """Read the stretches and the log. `more` are the other files of a project."""
+    design = replace(_source("file", paths, form), more=more)
     log = _source("observed", paths, form) if "observed" in paths else None
     try:
-        return read_site(task, design, log)
+        return read_site(model.reading, design, log, model)
     except Question as question:
+        if not question.choices:  # Nothing in the file could be the answer.
+            raise UserError(question.question) from None
         field = "observed" if isinstance(question, LogQuestion) else "file"
         raise Unsettled(field, question, question.question) from None
 

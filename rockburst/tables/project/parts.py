@@ -104,6 +104,13 @@ def assign_parts(previews: Sequence[Preview], rules: ProjectRules) -> dict[str, 
     """Find the sheet of each part, by the user's word or else by its header. Ask if in doubt."""
     stated = _stated_parts(previews, rules)
     free = [each for each in previews if each.name not in stated]
+    whole = {each.sheet.path: each.sheet.path.name for each in free if not each.lacks(rules)}
+    if len(whole) > 1:
+        problem = _(
+            "Each of {files} is a whole table, so they are no parts of one project. Grade one at "
+            "a time. If one is the log, give it as that."
+        )
+        raise UserError(problem.format(files=listed(whole.values())))
     found: dict[str, Preview] = {}
     for part in PARTS:
         named = [each for each in previews if stated.get(each.name) == part]
@@ -157,7 +164,7 @@ def _ask_about_idle_files(free: Sequence[Preview], found: dict[str, Preview]) ->
     """A file that was given and would play no part is more likely misread than meant."""
     used = {preview.sheet.path for preview in found.values()}
     for each in free:
-        if each.sheet.path not in used and each.part is None:
+        if each.sheet.path not in used:
             open_parts = {part: _(words) for part, words in PARTS.items() if part not in found}
             choices = open_parts | {UNUSED: _("something else, which is not to be used")}
             raise Question(

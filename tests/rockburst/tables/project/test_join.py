@@ -181,6 +181,7 @@ def test_a_shallow_stretch_is_graded_and_stresses_in_a_wrong_unit_are_refused(jo
 
 def test_unclear_sheets_are_asked_about(join):
     assert list(asked(join, workbook=True, old=LAB).choices) == ["lab=specimens", "old=specimens"]
+    assert list(asked(join, "part lab.csv=specimens", old=LAB).choices) == ["old.csv=unused"]
     assert join("part lab=specimens", workbook=True, old=LAB).good.all()
     lab = LAB.replace("UCS", "Test")
     assert list(asked(join, lab=lab).choices) == ["lab.csv=specimens", "lab.csv=unused"]
