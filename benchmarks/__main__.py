@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import forward, interfaces, predicting, scale, sweeps
+from benchmarks import forward, interfaces, predicting, project, scale, sweeps
 
 PARTS = {
     "study": sweeps.study,
@@ -18,6 +18,7 @@ PARTS = {
     "points": scale.points,
     "cases": scale.cases,
     "predicting": predicting.measure,
+    "project": project.measure,
     "interfaces": interfaces.measure,
 }
 

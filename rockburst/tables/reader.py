@@ -108,15 +108,16 @@ def table_of(read: Quantities, options: ReadOptions) -> Table:
 def cover_along(read: Quantities, locations: Locations) -> np.ndarray | None:
     """Give each row's cover at its lower and its higher chainage, as (rows, 2), or None.
 
-    A range with no direction counts at its middle.
+    A range with no direction counts at its greater end.
     """
     if "depth" not in read.columns or not read.task.stresses:
         return None
-    middles = np.column_stack([read.columns["depth"].values] * 2)
+    depth = read.columns["depth"]
+    greatest = np.column_stack([depth.values + depth.half_ranges] * 2)
     if read.cover_ends is None:
-        return middles
+        return greatest
     ends = np.where(locations.backwards[:, None], read.cover_ends[:, ::-1], read.cover_ends)
-    return np.where(np.isnan(ends + middles), middles, ends)
+    return np.where(np.isnan(ends + greatest), greatest, ends)
 
 
 def _problems(

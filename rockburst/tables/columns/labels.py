@@ -61,7 +61,8 @@ def place_labels(
             own["chainage"] or _stations(cells), cells
         )
         rivals |= _locating(task, own, rivals, cells)
-        rivals["judged_grade"] = _sure(own["judged_grade"])
+        if "site" not in labels:  # A table of cases needs test results, and no judgement.
+            rivals["judged_grade"] = _sure(own["judged_grade"])
         rocks = [each for each in _sure(own["rock_unit"]) if each.header not in unit_columns(cells)]
         rivals["rock_unit"] = sorted(rocks, key=lambda each: "unit" not in key(each.header))[:1]
     for name, columns in rivals.items():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rockburst.errors import UserError
+from rockburst.tables.reader import read_table
 from rockburst.task.loading import make_task, shipped_task
 from rockburst.task.questions import Question
 
@@ -170,11 +171,13 @@ def test_cover_at_two_ends_may_fall_and_a_range_has_no_direction(read):
     assert table.cover.tolist() == [[900, 500], [500, 300]]
     assert table.good.all()
     table = read("From,To,Cover min,Cover max,k0,UCS,Lithology\n0,100,500,900,1,130,tuff\n")
-    assert (table.cover.tolist(), table.rock_units.tolist()) == ([[700, 700]], ["tuff"])
+    assert (table.cover.tolist(), table.rock_units.tolist()) == ([[900, 900]], ["tuff"])
 
 
-def test_judgement_grades_only_rock_that_was_not_tested(read):
-    table = read("σθ,UCS,Grade by judgement\n60,,light\n60,130,none\n60,,\n60,,bad\n")
+def test_judgement_grades_only_rock_that_was_not_tested_and_never_a_case(read, write):
+    path = write("σθ,UCS,Grade by judgement\n60,,light\n60,130,none\n60,,\n60,,bad\n")
+    assert "missing" in read(path).problems[0]
+    table = read_table(path, shipped_task(), labels=["chainage"])
     np.testing.assert_array_equal(table.judged, [1, np.nan, np.nan, np.nan])
     assert table.good.tolist() == [False, True, False, False]
     assert [bool(problem) for problem in table.problems] == [False, False, True, True]

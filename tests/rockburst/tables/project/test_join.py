@@ -233,7 +233,7 @@ def test_the_template_is_graded_as_it_is_and_its_export_reads_the_same(
     assert np.isfinite(table.judged).sum() == 2
     with (export := tmp_path / "joined.csv").open("wb") as file:
         write_csv(table.cells, file)
-    again = read_table(export, shipped_task())
+    again = read_table(export, shipped_task(), labels=["chainage"])
     for name in ("rows", "spans", "drives", "judged"):
         pd.testing.assert_frame_equal(*(pd.DataFrame(getattr(t, name)) for t in (table, again)))
     np.testing.assert_array_equal(again.measured.values, table.measured.values)
