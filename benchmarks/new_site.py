@@ -1,7 +1,8 @@
 """The champion at new sites: `python -m benchmarks.new_site FOLDER [KEY=VALUE…]`.
 
-It prints the scores at two risks and with inputs withheld, writes `folds.csv` for `peers.py`, and
-compares with `peers.csv` if the folder has one.
+It prints the nested scores at two risks and with inputs withheld, and writes `folds.csv` for
+`peers.py`. Once the folder has the peers' probabilities, it puts them on a leaderboard with the
+nested champion's, where `python -m experiments.compare` finds them.
 """
 
 import argparse
@@ -10,33 +11,27 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.nested import mean_scores, outer_folds
-from rockburst.evaluation.bootstrap import INTERVAL, drawn_scores
+import experiments
+from benchmarks.nested import BEST, mean_scores, outer_folds
 from rockburst.learning.scores import plan_scores
-from rockburst.task.definition import Task
 
-
-def bootstrap(answers: pd.DataFrame, task: Task) -> pd.DataFrame:
-    """The scores on each draw of sites. The draws are the same for every model."""
-    drawn = [
-        drawn_scores(
-            *(table[c].to_numpy() for c in ("truth", list(task.probability_names), "site"))
-        )
-        for _, table in answers.groupby("repeat")
-    ]
-    return pd.concat(drawn).groupby(level=0).mean()
+PEERS = ("autogluon", "flaml")
 
 
 def main() -> None:
+    """Score the nested champion, and log it beside any peers that have been run."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("overrides", nargs="*")
     options = parser.parse_args()
+    # The peers are slow, so they are compared on the first split alone.
+    first_split = (*BEST, *options.overrides, "protocol.repeats=1")
+    cases = experiments.folds(*first_split)
+    options.folder.mkdir(parents=True, exist_ok=True)
+    cases.to_csv(options.folder / "folds.csv")
+
     folds = outer_folds(options.overrides)
     task, ours = folds[0].champion.task, pd.concat(fold.answers() for fold in folds)
-    cases = ours[["repeat", "fold", "case", "site", "truth"]].copy()
-    cases[list(task.feature_names)] = task.features(task.encode(ours))
-
     optional = tuple(each.name for each in task.inputs if each.optional)
     variants = {"champion": ours, "risk 0.1": pd.concat(fold.answers(risk=0.1) for fold in folds)}
     for names in [*zip(optional), optional]:
@@ -44,23 +39,21 @@ def main() -> None:
     scores = pd.DataFrame({title: mean_scores(table, task) for title, table in variants.items()})
     for rule in (criterion for criterion in task.criteria if criterion.name == task.baseline):
         plans = rule.grade(cases[rule.feature].to_numpy())
-        scores[rule.title] = plan_scores(cases["truth"].to_numpy(), plans, task.grade_names)
+        scores[rule.title] = plan_scores(cases["grade"].to_numpy(), plans, task.grade_names)
     print("Champions:", dict(Counter(fold.name for fold in folds)))
     print(scores.round(4).to_string())
 
-    options.folder.mkdir(parents=True, exist_ok=True)
-    cases.to_csv(options.folder / "folds.csv", index=False)
-    if not (file := options.folder / "peers.csv").exists():
-        return
-    for peer, table in pd.read_csv(file).groupby("model"):
-        theirs = cases.merge(table, on=["repeat", "fold", "case"])
-        same = ours[ours["repeat"].isin(table["repeat"])]
-        if len(theirs) != len(same):
+    first = ours[ours["repeat"] == 0].set_index("case")[list(task.probability_names)]
+    for peer in PEERS:
+        file = options.folder / f"{peer}.csv"
+        if not file.exists():
+            return
+        theirs = pd.read_csv(file, index_col="case")
+        if not theirs.pop("fold_0").sort_index().equals(cases["fold_0"]):
             parser.error(f"{file} was made on other folds")
-        own = mean_scores(theirs, task)
-        gaps = (bootstrap(same, task) - bootstrap(theirs, task)).quantile(list(INTERVAL)).T
-        summary = pd.DataFrame({peer: own, "ours less theirs": mean_scores(same, task) - own})
-        print(summary.dropna().join(gaps).round(4).to_string())
+        experiments.log_predictions(peer, theirs, *first_split)
+    board = experiments.log_predictions("nested champion", first, *first_split)
+    print(board[["model", "accuracy", "qwk", "rps"]].round(3).to_string(index=False))
 
 
 if __name__ == "__main__":

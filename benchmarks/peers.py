@@ -17,6 +17,7 @@ BAGS = 8
 
 
 def autogluon(train: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
+    """Fit AutoGluon on the training cases, and give the test cases' probabilities."""
     from autogluon.tabular import TabularPredictor
 
     # AutoGluon makes one bag of each group, so whole sites are first dealt into its usual eight.
@@ -25,9 +26,9 @@ def autogluon(train: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
         bag[held] = number
     with TemporaryDirectory() as folder:
         predictor = TabularPredictor(
-            "truth", "multiclass", "log_loss", path=folder, groups="bag", verbosity=1
+            "grade", "multiclass", "log_loss", path=folder, groups="bag", verbosity=1
         ).fit(
-            train[[*FEATURES, "truth"]].assign(bag=bag),
+            train[[*FEATURES, "grade"]].assign(bag=bag),
             presets="best_quality",
             time_limit=60,
             num_stack_levels=0,
@@ -41,12 +42,13 @@ def autogluon(train: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
 
 
 def flaml(train: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
+    """Fit FLAML on the training cases, and give the test cases' probabilities."""
     from flaml import AutoML
 
     model = AutoML(metric="log_loss", time_budget=20, n_jobs=1, seed=0, verbose=0)
     model.fit(
         train[FEATURES],
-        train["truth"],
+        train["grade"],
         task="classification",
         eval_method="cv",
         split_type="group",
@@ -56,21 +58,20 @@ def flaml(train: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
 
 
 def main() -> None:
+    """Predict each fold from the others, and write one file of probabilities for each peer."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds folds.csv, and receives peers.csv")
-    parser.add_argument("--assignments", type=int, default=1, help="each takes seven minutes")
-    options = parser.parse_args()
-    folder, folds = options.folder, pd.read_csv(options.folder / "folds.csv")
-    tables = []
-    for (repeat, fold), test in folds[folds["repeat"] < options.assignments].groupby(
-        ["repeat", "fold"]
-    ):
-        train = folds[(folds["repeat"] == repeat) & (folds["fold"] != fold)].reset_index()
-        for peer in (autogluon, flaml):
-            answer = pd.DataFrame(peer(train, test), test.index, PROBABILITIES)
-            tables.append(test[["repeat", "fold", "case"]].join(answer).assign(model=peer.__name__))
-        print(f"Assignment {repeat}, fold {fold}: done", flush=True)
-    pd.concat(tables).to_csv(folder / "peers.csv", index=False)
+    parser.add_argument("folder", type=Path, help="holds folds.csv, and receives a file a peer")
+    folder = parser.parse_args().folder
+    cases = pd.read_csv(folder / "folds.csv", index_col="case")
+    for peer in (autogluon, flaml):
+        tables = []
+        for fold, test in cases.groupby("fold_0"):
+            probabilities = peer(cases.drop(index=test.index).reset_index(), test)
+            tables.append(
+                pd.DataFrame(probabilities, test.index, PROBABILITIES).assign(fold_0=fold)
+            )
+            print(f"{peer.__name__}, fold {fold}: done", flush=True)
+        pd.concat(tables).to_csv(folder / f"{peer.__name__}.csv")
 
 
 if __name__ == "__main__":

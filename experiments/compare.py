@@ -2,28 +2,36 @@
 
 import argparse
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import combinations
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from rich import box
 from rich.table import Column, Table
 
 from experiments import display
 from experiments.command import command, console
-from experiments.report.naming import find_entry, run_with_id
-from experiments.report.paired import SCORES, difference, effective_sites, holm
+from experiments.report import charts
+from experiments.report.export import export, make_folder, section_files
+from experiments.report.find_run import find_entry, run_with_id
+from experiments.report.runs import StoredRun
+from experiments.report.section import Section
+from experiments.report.sections import comparison, searches
+from experiments.report.significance import SCORES, effective_sites, holm, t_test
 from experiments.selection import standings
 from experiments.selection.ranking import Board, Entry, boards, split_of
 from experiments.tracking.lookup import run_file
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
+from rockburst.task.text import printable
 
 
 @dataclass(frozen=True)
-class Side:
-    """One of the things that are compared."""
+class Compared:
+    """One of the models that are compared, with the name by which the user will know it."""
 
     name: str
     entry: Entry
@@ -33,9 +41,37 @@ class Side:
 
 @command
 def main() -> None:
+    """Compare the runs that the command line names."""
+    options = _parse_arguments()
+    store = Store.open()
+    models = [_find(store, text) for text in options.runs]
+    _check_same_cases(models)
+    if options.export:
+        make_folder(options.export)
+    board = Board.of(store, [model.entry for model in models])
+    table, notes = differences(models, board, options.against_first), _notes(models, board)
+    runs = {model.name: StoredRun(store, model.entry) for model in models}
+
+    with charts.style():
+        sections = [*comparison.sections(runs), *searches.convergence(runs.values())]
+        if options.format == "table":
+            _print_differences(table)
+            print(*notes, sep="\n")
+            for section in sections:
+                _print_section(section)
+        else:
+            display.export(table, options.format)
+            print(*notes, sep="\n", file=sys.stderr)
+        if options.export:
+            sections.append(Section("Differences", " ".join(notes), table=table, decimals=4))
+            print(*export(section_files(sections), options.export), sep="\n", file=sys.stderr)
+
+
+def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python -m experiments.compare",
-        description="Paired differences between runs or sweeps on the same cases.",
+        description="Paired differences between runs or sweeps on the same cases, and the "
+        "Friedman test of three or more.",
         epilog="`python -m experiments.leaderboard --sweeps` lists the ids of past sweeps.",
     )
     parser.add_argument(
@@ -45,70 +81,72 @@ def main() -> None:
         "--against-first", action="store_true", help="compare the first with each, not all pairs"
     )
     parser.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    parser.add_argument(
+        "--export", type=Path, metavar="DIR", help="also write each figure and table as files"
+    )
     options = parser.parse_args()
     if len(set(options.runs)) < max(len(options.runs), 2):
         parser.error("give two or more runs or sweeps, each once")
-
-    store = Store.open()
-    sides = [_side(store, text) for text in options.runs]
-    _check_cases(sides)
-    board = Board.of(store, [side.entry for side in sides])
-    table = differences(sides, board, options.against_first)
-    if options.format == "table":
-        _print(table)
-    else:
-        display.export(table, options.format)
-    for note in _notes(sides, board):
-        print(note, file=sys.stdout if options.format == "table" else sys.stderr)
+    return options
 
 
-def differences(sides: list[Side], board: Board, against_first: bool = False) -> pd.DataFrame:
-    """A row for each pair and score: the first less the second. `board` has the sides' entries."""
-    pairs = [(a, b) for a, b in combinations(range(len(sides)), 2) if not (against_first and a)]
-    sites, tables = effective_sites(board), []
+def differences(models: list[Compared], board: Board, against_first: bool = False) -> pd.DataFrame:
+    """Tabulate each pair's difference in each score, as the first less the second.
+
+    Args:
+        models: The models to compare.
+        board: Their bootstrap draws, with the entries in the same order.
+        against_first: Whether to keep only the pairs that have the first model.
+    """
+    pairs = list(combinations(range(len(models)), 2))
+    if against_first:
+        pairs = [pair for pair in pairs if pair[0] == 0]
+    first, second = np.array(pairs).T
+    names, among = (np.array([getattr(m, field) for m in models]) for field in ("name", "among"))
+    tables = []
     for score, draws in board.inside.items():
-        rows = []
-        for a, b in pairs:
-            first, second = sides[a].entry.mean(score), sides[b].entry.mean(score)
-            rows.append(
-                {"first": sides[a].name, "second": sides[b].name, "score": score}
-                | {"first_score": first, "second_score": second}
-                | asdict(difference(first - second, draws[a] - draws[b], sites))
-            )
+        means = np.array([model.entry.mean(score) for model in models])
+        table = pd.DataFrame(
+            {"first": names[first], "second": names[second], "score": score}
+            | {"first_score": means[first], "second_score": means[second]}
+        )
+        gaps, drawn = means[first] - means[second], draws[first] - draws[second]
+        table = table.join(t_test(gaps, drawn, effective_sites(board)))
         # To compare two sweeps' leaders is to pick one of all the pairs of their runs.
-        picked_from = [sides[a].among * sides[b].among for a, b in pairs]
-        table = pd.DataFrame(rows)
-        tables.append(table.assign(p_corrected=holm(table["p"] * picked_from)))
+        tables.append(table.assign(p_corrected=holm(table["p"] * among[first] * among[second])))
     return pd.concat(tables, ignore_index=True)
 
 
-def _side(store: Store, text: str) -> Side:
+def _find(store: Store, text: str) -> Compared:
+    """Find the model that a name, a run's id or a sweep's id stands for."""
     run = run_with_id(store, text)
     if run and "sweep" in run.data.tags:
-        return _sweep(store, text)
+        return _leader_of_sweep(store, text)
     entry = find_entry(store, text)
     if not all(run_file(store, each, "sites.json") for each in entry.runs):
         raise UserError(f"The files of {text} are gone. Repeat its sweep.")
-    return Side(f"{entry.name} ({text[:8]})" if run else text, entry)
+    if run:
+        return Compared(f"{entry.name} ({text[:8]})", entry)
+    return Compared(entry.name if StoredRun(store, entry).made_elsewhere else text, entry)
 
 
-def _sweep(store: Store, parent_id: str) -> Side:
-    """A sweep stands for its leader."""
+def _leader_of_sweep(store: Store, parent_id: str) -> Compared:
     _, record = find_sweep(store, parent_id)
-    if not (found := boards(store, store.runs(record.runs))):
+    found = boards(store, store.runs(record.runs))
+    if not found:
         raise UserError(f"Sweep {parent_id} has no finished run.")
     entries = found[0].entries
     if sum(split_of(each.entries[0].run) == split_of(entries[0].run) for each in found) > 1:
         raise UserError(f"Sweep {parent_id} has several leaderboards. Give the ids of its runs.")
-    return Side(f"{entries[0].name} (sweep {parent_id[:8]})", entries[0], len(entries))
+    return Compared(f"{entries[0].name} (sweep {parent_id[:8]})", entries[0], len(entries))
 
 
-def _check_cases(sides: list[Side]) -> None:
-    tags = [side.entry.run.data.tags for side in sides]
+def _check_same_cases(models: list[Compared]) -> None:
+    tags = [model.entry.run.data.tags for model in models]
     if len({each["data_hash"] for each in tags}) > 1:
         lines = [
-            f"\n  {side.name}: {each['dataset']} ({each['data_hash'][:8]})"
-            for side, each in zip(sides, tags, strict=True)
+            f"\n  {model.name}: {each['dataset']} ({each['data_hash'][:8]})"
+            for model, each in zip(models, tags, strict=True)
         ]
         raise UserError(
             f"These were tested on different cases, so their scores cannot be paired:"
@@ -116,12 +154,13 @@ def _check_cases(sides: list[Side]) -> None:
         )
 
 
-def _notes(sides: list[Side], board: Board) -> list[str]:
-    runs = {side.name: side.entry.run for side in sides}
+def _notes(models: list[Compared], board: Board) -> list[str]:
+    """Say how the models were tested, and what besides the models a difference includes."""
+    runs = {model.name: model.entry.run for model in models}
     notes = [
-        f"{side.name} is the best of {side.among:,}, which flatters it. Corrected p allows for it."
-        for side in sides
-        if side.among > 1
+        f"{each.name} is the best of {each.among:,}, which flatters it. Corrected p allows for it."
+        for each in models
+        if each.among > 1
     ]
     if len({split_of(run) for run in runs.values()}) > 1:
         notes.append("They were not tested alike, so a difference includes that of their tests.")
@@ -133,27 +172,45 @@ def _notes(sides: list[Side], board: Board) -> list[str]:
     return notes
 
 
-def _print(table: pd.DataFrame) -> None:
+def _print_differences(table: pd.DataFrame) -> None:
+    titles = ["first", "second", "scores", "difference", "95% interval", "p", "corrected p"]
     for score, rows in table.groupby("score", sort=False):
-        names = (Column(name, overflow="fold") for name in ("first", "second"))
-        titles = ("scores", "difference", "95% interval", "p", "corrected p")
-        numbers = (Column(title, overflow="fold") for title in titles)
-        shown = Table(*names, *numbers, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-        for row in rows.to_dict("records"):
-            shown.add_row(
+        cells = [
+            [
                 row["first"],
                 row["second"],
                 f"{row['first_score']:.3f} {row['second_score']:.3f}",
                 f"{row['difference']:+.4f}",
                 f"[{row['low']:+.4f}, {row['high']:+.4f}]",
                 *(f"{row[name]:.2g}" for name in ("p", "p_corrected")),
-            )
+            ]
+            for row in rows.to_dict("records")
+        ]
         better = "lower" if score == "rps" else "higher"
-        console.print(f"{SCORES[str(score)]} ({better} is better)", shown, sep="\n")
+        console.print(f"{SCORES[str(score)]} ({better} is better)")
+        _print_table(titles, cells)
     print(
-        "A difference is the first less the second. Intervals and p-values come from resampling "
-        f"sites. Corrected p allows for the {len(table) // len(SCORES)} pair(s), by Holm's method."
+        "A difference is the first less the second. Its t interval and p-value come from "
+        f"resampling sites. Corrected p allows for the {len(table) // len(SCORES)} pair(s), by "
+        "Holm's method."
     )
+
+
+def _print_section(section: Section) -> None:
+    """Print a section's text and table. Its figure is left to `--export`."""
+    figure = " (--export DIR draws the figure)" if section.figure else ""
+    console.print(f"\n{section.title}{figure}", style="bold")
+    console.print(*map(printable, section.text.splitlines()), sep="\n", soft_wrap=True)
+    header, *rows = section.cells()
+    _print_table(header, rows)
+
+
+def _print_table(header: list[str], rows: list[list[str]]) -> None:
+    columns = (Column(title, overflow="fold") for title in header)
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for row in rows:
+        table.add_row(*map(printable, row))
+    console.print(table)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from experiments.selection.ranking import Board
 from experiments.tracking import links, names
 from experiments.tracking.artifacts import put_files
 from experiments.tracking.markdown import code, link, table, text
-from experiments.tracking.record import FILE, RERUN, Record
+from experiments.tracking.record import FILE, REPORT, RERUN, Record
 from experiments.tracking.runs import PARENT
 from experiments.tracking.store import Store, now, table_file
 from rockburst.model.caveats import caveats
@@ -93,7 +93,7 @@ class _Page:
 
     def __init__(self, store: Store, parent: Run, record: Record, boards: list[Board]) -> None:
         self.record, self.boards, self.experiment = record, boards, parent.info.experiment_id
-        self.store = store
+        self.store, self.parent_id = store, parent.info.run_id
         self.decisions = list(map(Decision.from_dict, record.decisions))
 
     def markdown(self) -> str:
@@ -104,6 +104,7 @@ class _Page:
         sections = [
             *(f"**{text(warning)}**" for warning in warnings),
             *map(self._decision, self.decisions),
+            *([self._report()] if self.boards else []),
             *map(text, notices[:3]),
             *map(text, standings.left_out(self.record, 3)),
             *([f"### Leaderboard\n\n{RULE}"] if self.boards else []),
@@ -126,6 +127,11 @@ class _Page:
             if holder and decision.name
         ]
         return "\n\n".join([*lines, "\n".join(f"- {text(line)}" for line in decision.lines())])
+
+    def _report(self) -> str:
+        report = link(REPORT, links.file_page(self.experiment, self.parent_id, REPORT))
+        command = f"python -m experiments.report --sweep {self.parent_id}"
+        return f"**The report** is {report}, once `{command}` has written it."
 
     def _holder(self, name: str, holder: Holder) -> str:
         version = link(f"{name} version {holder.version}", links.version_page(name, holder.version))

@@ -8,23 +8,22 @@ from mlflow.entities import Run
 from experiments.command import command, console
 from experiments.report import charts
 from experiments.report.contents import Report
-from experiments.report.export import export, make_folder
-from experiments.report.naming import find_entry
+from experiments.report.export import export, make_folder, report_files
+from experiments.report.find_run import find_entry
 from experiments.report.page import render
 from experiments.selection.ranking import Entry
 from experiments.tracking.artifacts import put_files
 from experiments.tracking.lookup import parsed, run_file
 from experiments.tracking.record import FILE as RECORD
-from experiments.tracking.record import Record, completed_sweeps, find_sweep
+from experiments.tracking.record import REPORT, Record, completed_sweeps, find_sweep
 from experiments.tracking.store import Store
 from rockburst.errors import UserError
 from rockburst.tables.writers import output_file
 
-FILE = "report.html"
-
 
 @command
 def main() -> None:
+    """Write the report that the command line asks for."""
     parser = argparse.ArgumentParser(
         prog="python -m experiments.report", description="Write one HTML report of a sweep."
     )
@@ -32,7 +31,7 @@ def main() -> None:
     parser.add_argument(
         "--run", help="the run to look at closely, by id or leaderboard name (default: the winner)"
     )
-    parser.add_argument("--output", type=Path, default=FILE, help="default: %(default)s")
+    parser.add_argument("--output", type=Path, default=REPORT, help="default: %(default)s")
     parser.add_argument(
         "--export", type=Path, metavar="DIR", help="also write each figure and table as files"
     )
@@ -53,23 +52,32 @@ def main() -> None:
     with charts.style():
         with output_file(options.output) as file:
             report = Report.of(store, parent, record, chosen, options.full)
-            file.write(page := render(report))
+            page = render(report)
+            file.write(page)
         console.print(f"Wrote {options.output}.", soft_wrap=True)
-        for line in export(report, options.export) if options.export else ():
-            console.print(line, soft_wrap=True)
+        if options.export:
+            console.print(*export(report_files(report), options.export), sep="\n", soft_wrap=True)
     owner = (chosen.run if chosen else parent).info
-    put_files(store, owner, {FILE: page})
+    put_files(store, owner, {REPORT: page})
     console.print(f"Logged the report to run {owner.run_id}, {owner.run_name}.", soft_wrap=True)
 
 
 def _sweep_of(store: Store, entry: Entry, sweep: str | None) -> tuple[Run, Record]:
-    """The given sweep, or else the latest that holds this run, which several may have reused."""
+    """Find the given sweep, or else the latest that holds this run, which several may share.
+
+    A model made elsewhere belongs to every sweep on its folds.
+    """
     run = entry.run
     if not run_file(store, run, "sites.json"):
         raise UserError(f"The files of {entry.name} are gone. Repeat its sweep.")
     for parent in [find_sweep(store, sweep)[0]] if sweep else completed_sweeps(store):
         stored = parsed(run_file(store, parent, RECORD))
-        if stored and run.info.run_id in stored["runs"]:
+        if not stored:
+            continue
+        on_its_folds = run.data.tags["comparison"] in stored["comparisons"]
+        if run.info.run_id in stored["runs"] or (
+            on_its_folds and "made_elsewhere" in run.data.tags
+        ):
             return parent, Record(**stored)
     if sweep:
         raise UserError(f"{entry.name} is not a run of sweep {sweep}.")

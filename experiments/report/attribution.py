@@ -23,23 +23,31 @@ CATEGORIES = 12
 
 @dataclass(frozen=True, eq=False)
 class Attribution:
+    """The explanations of one model, on a random sample of its training cases."""
+
     model: Model
 
     @cached_property
-    def inputs(self) -> np.ndarray:
-        """A random sample of the training cases, with each missing number at its likeliest."""
+    def sample(self) -> np.ndarray:
+        """The sampled cases' inputs, (cases, inputs), with NaN where one was not measured."""
         rows = self.model.training.inputs
-        chosen = np.random.default_rng(0).permutation(len(rows))[:CASES]
-        return self.model.imputer.imputed(rows[chosen])
+        return rows[np.random.default_rng(0).permutation(len(rows))[:CASES]]
 
-    def column(self, name: str) -> np.ndarray:
-        return self.inputs[:, self.model.task.input_names.index(name)]
+    @cached_property
+    def inputs(self) -> np.ndarray:
+        """The same, with each missing number filled in by the model's imputer."""
+        return self.model.imputer.imputed(self.sample)
+
+    def measured(self, name: str) -> np.ndarray:
+        """Give one input of the sampled cases, with NaN where it was not measured."""
+        return self.sample[:, self.model.task.input_names.index(name)]
 
     def probabilities(self, inputs: np.ndarray) -> np.ndarray:
+        """Ask the model for the probabilities, (cases, grades), of these inputs."""
         return self.model.probabilities(Measurements.exact(inputs))
 
     def shap_values(self) -> np.ndarray:
-        """What each input that the model uses adds to each probability: (cases, inputs, grades)."""
+        """Compute what each used input adds to each probability, as (cases, inputs, grades)."""
         import shap
 
         used = [self.model.task.input_names.index(name) for name in self.model.used]
@@ -56,12 +64,18 @@ class Attribution:
         return explainer.shap_values(values, nsamples=samples, l1_reg=False, silent=True)
 
     def partial_dependence(self, name: str) -> pd.DataFrame:
-        """The mean probabilities when every case is given the same value of this input."""
-        task, column = self.model.task, self.column(name)
+        """Compute the mean probabilities when every case is given one value of this input.
+
+        Returns:
+            A column for each grade, and a row for each value. The values span those that were
+            measured in the training cases, since filled-in ones crowd around the mean.
+        """
+        task = self.model.task
+        column = self.model.training.inputs[:, task.input_names.index(name)]
         if task.is_category(name):
             values = np.sort(pd.Series(column).value_counts().index[:CATEGORIES])
         else:
-            values = np.unique(np.quantile(column, QUANTILES))
+            values = np.unique(np.nanquantile(column, QUANTILES))
         changed = np.tile(self.inputs, (len(values), 1))
         changed[:, task.input_names.index(name)] = np.repeat(values, len(self.inputs))
         each = self.probabilities(changed).reshape(len(values), len(self.inputs), len(task.grades))

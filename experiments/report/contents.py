@@ -1,7 +1,7 @@
 """Everything that a report holds, gathered once for the page and for the exported files."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,13 +12,16 @@ from experiments.report.findings import Findings
 from experiments.report.section import Chapters, Section
 from experiments.report.sections import (
     cases,
-    curves,
+    comparison,
     explanations,
     learning,
+    local_cases,
     methods,
+    overview,
     reliance,
     results,
     scores,
+    searches,
     study,
 )
 from experiments.selection.ranking import Entry
@@ -29,62 +32,96 @@ from rockburst.errors import UserError
 
 @dataclass(frozen=True, eq=False)
 class Report:
+    """The chapters and the methods of one sweep's report."""
+
     parent: Run
     record: Record
     chapters: Chapters
     methods: list[str]
-    """Paragraphs."""
+    """The paragraphs of a draft for a paper's methods."""
     files: dict[str, str]
-    """By path, the user's own config files, which `command` needs."""
+    """By path, the text of the user's own config files, which `command` needs."""
 
     @classmethod
     def of(
         cls, store: Store, parent: Run, record: Record, chosen: Entry | None, full: bool
     ) -> Self:
-        """`chosen` is the run to look at closely, and `full` allows a slow learning curve."""
-        datasets, paper = Findings.of(store, record, chosen), record.preset.get("paper")
+        """Read a sweep's runs, and make every section.
+
+        Args:
+            store: The MLflow store.
+            parent: The sweep's own run.
+            record: What that run recorded.
+            chosen: The run to describe in detail, in place of the winner.
+            full: Whether to draw a learning curve that takes many fits.
+        """
+        datasets = Findings.of(store, record, chosen)
         if record.runs and not datasets:
             raise UserError(f"The runs of `{parent.info.run_name}` are gone. Repeat that sweep.")
         chapters: Chapters = {}
         paragraphs: list[str] = []
         for number, findings in enumerate(datasets, start=1):
-            shown = findings.shown
-            parts = {
-                "The paper beside its honest twin": [*(study.sections(findings) if paper else ())],
-                "Results": [*results.sections(findings)],
-                shown.role: [
-                    *scores.sections(shown),
-                    *_or_why_not(learning.TITLE, learning.sections(shown, full)),
-                    *curves.local_cases(shown),
-                    *curves.searches(shown),
-                ],
-                "What it relies on": [
-                    *reliance.sections(shown),
-                    *_or_why_not("SHAP and partial dependence", explanations.sections(shown)),
-                ],
-                "The cases": [*cases.sections(shown, with_repeats=bool(paper))],
-            }
-            suffix = f": {findings.dataset} ({number})" * (len(datasets) > 1)
-            chapters |= {title + suffix: sections for title, sections in parts.items() if sections}
-            titles = [section.title for sections in parts.values() for section in sections]
-            paragraphs += filter(None, methods.account(shown, titles))
+            suffix = f": {findings.dataset} ({number})" if len(datasets) > 1 else ""
+            titles = []
+            for title, sections in _chapters(findings, full):
+                listed = list(sections)
+                if listed:
+                    chapters[title + suffix] = listed
+                titles += [section.title for section in listed if section.figure]
+            paragraphs += methods.paragraphs(findings.reported, titles)
         if record.versions:
             versions = ", ".join(f"{name} {number}" for name, number in record.versions.items())
-            commit = f" The code was at commit {record.commit}." * bool(record.commit)
+            commit = f" The code was at commit {record.commit}." if record.commit else ""
             paragraphs.append(f"The software was {versions}.{commit}")
         files = {name: store.read(parent, f"{RERUN}/{name}").decode() for name in record.files}
         return cls(parent, record, chapters, paragraphs, files)
 
     @property
     def command(self) -> str:
-        """What runs the sweep again. A record of format 1 has only its arguments."""
+        """The command that runs the sweep again. A record of format 1 has only its arguments."""
         if self.record.command is not None:
             return self.record.command
         return f"{PROGRAM} -m {shlex.join(self.record.arguments)}".strip()
 
 
+def _chapters(findings: Findings, full: bool) -> Iterator[tuple[str, Iterable[Section]]]:
+    """List the title and the sections of each chapter on one dataset. New sections go here."""
+    reported, is_study = findings.reported, "paper" in findings.record.preset
+    yield "Summary", overview.sections(findings)
+    if is_study:
+        yield "The paper beside an honest test", study.sections(findings)
+    yield (
+        "Results",
+        [
+            *results.sections(findings),
+            *comparison.sections(findings.compared),
+            *searches.convergence(findings.runs),
+        ],
+    )
+    if reported.made_elsewhere:
+        yield reported.role, scores.sections(reported)
+    else:
+        yield (
+            reported.role,
+            [
+                *scores.sections(reported),
+                *_or_why_not(learning.TITLE, learning.sections(reported, full)),
+                *local_cases.sections(reported),
+                *searches.history(reported),
+            ],
+        )
+        yield (
+            "What it relies on",
+            [
+                *reliance.sections(reported),
+                *_or_why_not("SHAP and partial dependence", explanations.sections(reported)),
+            ],
+        )
+    yield "The cases", cases.sections(reported, with_repeats=is_study)
+
+
 def _or_why_not(title: str, sections: Iterator[Section]) -> Iterator[Section]:
-    """These sections run a model's code, which may have changed or gone since the sweep."""
+    """Give sections that run a model's code, or the reason why that code no longer runs."""
     try:
         yield from sections
     except Exception as error:  # A user's own learner can raise anything.

@@ -22,6 +22,7 @@ LATEX = {
     "^": r"\textasciicircum{}",
     "×": r"$\times$",
     "−": "$-$",
+    "✓": r"$\surd$",
     "≤": r"$\leq$",
     "≥": r"$\geq$",
     "λ": r"$\lambda$",
@@ -38,6 +39,7 @@ PAGE = 40
 
 
 def as_csv(section: Section) -> bytes:
+    """Write a section's table as CSV, with every row and every digit."""
     table, content = section.table if section.data is None else section.data, BytesIO()
     assert table is not None
     table = table.infer_objects()
@@ -47,23 +49,27 @@ def as_csv(section: Section) -> bytes:
 
 
 def as_latex(section: Section) -> bytes:
+    """Write a section's table as LaTeX, in as many floats as it has pages."""
     header, *rows = section.cells()
     columns = list(zip(header, *rows, strict=True))
     numeric = (all(re.fullmatch(r"[-\d.,%]*", cell) for cell in column[1:]) for column in columns)
     alignment = "".join("r" if each else "l" for each in numeric)
     wide = sum(max(map(len, column)) + 2 for column in columns) > LINE
-    lines = [r"% Needs \usepackage{booktabs}" + r" and \usepackage{graphicx}" * wide]
+    lines = [r"% Needs \usepackage{booktabs}"]
+    if wide:
+        lines.append(r"% Needs \usepackage{graphicx}")
     for start in range(0, max(len(rows), 1), PAGE):
-        lines += [
-            r"\begin{table}[htbp]",
-            r"\centering\footnotesize",
-            f"\\caption{{{latex(section.title)}{' (continued)' * bool(start)}}}",
-            *[r"\resizebox{\linewidth}{!}{%"] * wide,
+        caption = f"{section.title} (continued)" if start else section.title
+        tabular = [
             f"\\begin{{tabular}}{{{alignment}}}",
             *(r"\toprule", _latex_row(header), r"\midrule"),
             *map(_latex_row, rows[start : start + PAGE]),
-            *(r"\bottomrule", r"\end{tabular}" + "}" * wide, r"\end{table}"),
+            *(r"\bottomrule", r"\end{tabular}%"),
         ]
+        if wide:
+            tabular = [r"\resizebox{\linewidth}{!}{%", *tabular, "}"]
+        lines += [r"\begin{table}[htbp]", r"\centering\footnotesize"]
+        lines += [f"\\caption{{{latex(caption)}}}", *tabular, r"\end{table}"]
     return "\n".join([*lines, ""]).encode()
 
 
@@ -72,12 +78,13 @@ def _latex_row(cells: list[str]) -> str:
 
 
 def latex(text: str) -> str:
-    """The text with all that LaTeX would act on escaped, and Greek letters as mathematics."""
+    """Escape all that LaTeX would act on, and write Greek letters as mathematics."""
     escaped = printable(text).translate(str.maketrans(LATEX))
     return re.sub(r"(?<![\w.-])-(?=\d)", "$-$", escaped).replace("--", "-{}-")
 
 
 def as_word(section: Section) -> bytes:
+    """Write a section's title, table and text as a Word document."""
     document, cells = docx.Document(), section.cells()
     if len(cells[0]) > 7:
         page = document.sections[0]
@@ -94,7 +101,7 @@ def as_word(section: Section) -> bytes:
 
 
 def text_as_word(parts: dict[str, list[str]]) -> bytes:
-    """A document with these headings, each over its paragraphs."""
+    """Write a Word document with these headings, each over its paragraphs."""
     document = docx.Document()
     for heading, paragraphs in parts.items():
         document.add_heading(heading)

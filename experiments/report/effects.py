@@ -1,98 +1,137 @@
-"""What each choice of a sweep did to the scores, judged on runs that differ in it alone.
+"""What each choice of a sweep did to the scores, judged on pairs of runs that differ in it alone.
 
-A plain mean would credit a value with the company that it keeps in an uneven grid.
+A plain mean over all the runs with one value would mislead in an uneven grid, where that value may
+happen to be combined with the best or the worst of the others.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from mlflow.entities import Run
 
 from experiments.config.point import MODEL_AXES
-from experiments.report.paired import SCORES, difference, effective_sites
+from experiments.report.significance import effective_sites, t_test
 from experiments.selection.ranking import Board
 
 NOT_GIVEN = "default"
+MEMBERS = "learner.members"
+
+
+class Match(NamedTuple):
+    """The pairs of runs on which one value is compared with a reference value."""
+
+    value: str
+    against: str
+    own: list[int]
+    """The position on the leaderboard of each pair's run that has the value."""
+    others: list[int]
+    """The position of its partner, which has the reference value."""
 
 
 def effects(board: Board) -> dict[str, pd.DataFrame]:
-    """For each axis or setting that has matched runs, a row for each value and score.
+    """Estimate the effect of each axis or setting that has pairs of runs.
 
-    The columns are `value`, `against`, `pairs`, `score` and those of a `Difference`.
+    Returns:
+        By axis or setting, a table with a row for each value and score. Its columns are `value`,
+        `against`, `pairs`, `score`, and those of `t_test` for the value less the reference.
     """
-    table, sites, found = choices(board), effective_sites(board), {}
-    means = {score: np.array([entry.mean(score) for entry in board.entries]) for score in SCORES}
+    table, found = choices(board), {}
     for factor in table:
+        # Caution shapes the plan and the range, and never these scores.
         if factor.startswith("caution.") or table[factor].nunique() < 2:
-            continue  # Caution shapes the plan and the range, and never these scores.
-        rows = []
-        for value, against, own, others in _matches(table, factor):
-            for score, draws in board.inside.items():
-                gap = np.mean(means[score][own] - means[score][others])
-                drawn = np.mean(draws[own] - draws[others], axis=0)
-                rows.append(
-                    {"value": value, "against": against, "pairs": len(own), "score": score}
-                    | asdict(difference(gap, drawn, sites))
-                )
-        if rows:
-            found[factor] = pd.DataFrame(rows)
+            continue
+        matches = list(_matches(_runs_by_value(board, table, factor)))
+        if matches:
+            found[factor] = pd.concat(_differences(board, matches), ignore_index=True)
     return found
 
 
 def choices(board: Board) -> pd.DataFrame:
-    """By each entry's place on the board: its axes, and the settings that were swept besides.
+    """Tabulate each entry's axes, and the settings that were swept besides.
 
-    Entries that these do not tell apart, as in a sweep that logged too few params, are left out.
+    The index is the entry's position on the board. Models made elsewhere are left out, and so are
+    entries that their params do not tell apart.
     """
-    # A run of an earlier release has no `preprocess`.
-    rows = [{"preprocess": "none"} | _settings(entry.run) for entry in board.entries]
-    table = pd.DataFrame(rows).fillna(NOT_GIVEN)
+    settings = {
+        position: _settings(entry.run)
+        for position, entry in enumerate(board.entries)
+        if "made_elsewhere" not in entry.run.data.tags
+    }
+    if not settings:
+        return pd.DataFrame()
+    table = pd.DataFrame(list(settings.values()), list(settings)).fillna(NOT_GIVEN)
     swept = table.groupby(list(MODEL_AXES)).nunique().max() > 1
     return table[[*MODEL_AXES, *swept.index[swept]]].drop_duplicates(keep=False)
 
 
 def _settings(run: Run) -> dict[str, str]:
-    """The run's params, without its seed and the values that a search chose."""
-    params = run.data.params.items()
-    return {k: v for k, v in params if k != "seed" and f"tuning.space.{k}" not in run.data.params}
+    """List the run's params, without its seed and the values that a search chose."""
+    params = run.data.params
+    return dict.fromkeys(MODEL_AXES, "none") | {
+        name: value
+        for name, value in params.items()
+        if name != "seed" and f"tuning.space.{name}" not in params
+    }
 
 
 def _axis_of(setting: str) -> str:
-    """A learner's own parameters are logged under its name, as in `rf.max_depth`."""
+    """Name the axis that a setting belongs to. A learner's are logged as in `rf.max_depth`."""
     group = setting.partition(".")[0]
     return group if group in (*MODEL_AXES, "caution") else "learner"
 
 
-def _matches(table: pd.DataFrame, factor: str) -> Iterator[tuple[str, str, np.ndarray, np.ndarray]]:
-    """Each value, the value that it is set against, and the places of their matched entries.
+def _runs_by_value(board: Board, table: pd.DataFrame, factor: str) -> dict[str, dict[tuple, int]]:
+    """Index the runs' positions by their value of the factor, and then by all their other choices.
 
-    A value is set against that of the best entry with which it has a match.
+    Two runs with the same other choices are a pair. The values are in the order of their best runs.
     """
-    own = [name for name in table if name != factor and _axis_of(name) == factor]
+    own_settings = [name for name in table if name != factor and _axis_of(name) == factor]
     values = table[factor]
-    for setting in own:
+    for setting in own_settings:
         varies = table.groupby(factor)[setting].transform("nunique") > 1
         values = values.mask(varies, values + f" {setting}=" + table[setting])
-    # Any vote of one learner is that learner, so a single learner matches every fusion of a pool.
-    loose = ["fusion"] * (factor == "learner")
-    alike = [name for name in table if name not in (factor, *own, *loose)]
-    runs = pd.DataFrame(
-        {
-            "value": values,
-            "context": table.groupby(alike).ngroup(),
-            "fusion": table["fusion"] if loose else "none",
-            "place": table.index,
-        }
+    other_choices = table.drop(columns=[factor, *own_settings]).to_dict("records")
+
+    runs: dict[str, dict[tuple, int]] = defaultdict(dict)
+    for position, value, others in zip(table.index, values, other_choices, strict=True):
+        runs[value][tuple(others.values())] = position
+        single = "," not in board.entries[position].run.data.params.get(MEMBERS, "")
+        if factor == "learner" and single and others["fusion"] == "none":
+            # An equal vote of one learner is that learner, so it can also pair with a pool's vote.
+            as_vote = others | {"fusion": "vote_equal"}
+            runs[value].setdefault(tuple(as_vote.values()), position)
+    return runs
+
+
+def _matches(runs: dict[str, dict[tuple, int]]) -> Iterator[Match]:
+    """Compare each value with the best value with which it has pairs. No run is in two pairs."""
+    unmatched = dict(runs)
+    for against, references in runs.items():
+        for value, own in list(unmatched.items()):
+            pairs: dict[int, int] = {}
+            for others, position in own.items():
+                partner = references.get(others)
+                if value != against and partner is not None and partner not in pairs.values():
+                    pairs.setdefault(position, partner)
+            if pairs:
+                del unmatched[value]
+                unmatched.pop(against, None)
+                yield Match(value, against, list(pairs), list(pairs.values()))
+
+
+def _differences(board: Board, matches: list[Match]) -> Iterator[pd.DataFrame]:
+    """Give one table for each score, with each match's mean difference over its pairs."""
+    names = pd.DataFrame(
+        [(match.value, match.against, len(match.own)) for match in matches],
+        columns=["value", "against", "pairs"],
     )
-    shown: set[str] = set()
-    for against, reference in runs.groupby("value", sort=False):
-        candidates = runs[~runs["value"].isin({*shown, against})]
-        pairs = candidates.merge(reference, on="context", suffixes=("", "_other"))
-        fusions = pairs[["fusion", "fusion_other"]]
-        pairs = pairs[fusions.eq("none").any(axis=1) | (pairs["fusion"] == pairs["fusion_other"])]
-        for value, matched in pairs.groupby("value", sort=False):
-            shown |= {str(value), str(against)}
-            places = matched[["place", "place_other"]].to_numpy()
-            yield str(value), str(against), places[:, 0], places[:, 1]
+    for score, draws in board.inside.items():
+        means = np.array([entry.mean(score) for entry in board.entries])
+        observed, drawn = (
+            np.array([np.mean(each[match.own] - each[match.others], axis=0) for match in matches])
+            for each in (means, draws)
+        )
+        yield names.assign(score=score).join(t_test(observed, drawn, effective_sites(board)))

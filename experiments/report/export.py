@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from experiments.report import charts, documents
@@ -20,41 +20,52 @@ NO_FONT = (
     "No installed font has some characters of your names, so the PDF and PNG figures show boxes "
     "for them. Install Noto Sans CJK, or use the SVG figures."
 )
+File = tuple[str, bytes]
+"""A file's path within the folder, and its content."""
 
 
 def make_folder(folder: Path) -> None:
+    """Create a folder if it is missing, or say why that cannot be done."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(f"The folder {folder} cannot be made: {error.strerror}.") from None
 
 
-def export(report: Report, folder: Path) -> list[str]:
-    """Write the files, over any of the same names, and give lines to print."""
+def export(files: Iterable[File], folder: Path) -> list[str]:
+    """Write the files into the folder, over any of the same names, and give lines to print."""
     count = 0
     with warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("default", charts.MISSING_GLYPH)
-        for name, content in _files(report):
-            if not (path := folder / name).resolve().is_relative_to(folder.resolve()):
+        for name, content in files:
+            path = folder / name
+            if not path.resolve().is_relative_to(folder.resolve()):
                 raise UserError(f"{name} would be written outside {folder}.")
             make_folder(path.parent)
             with output_file(path) as file:
                 file.write(content)
             count += 1
-    boxes = any(re.match(charts.MISSING_GLYPH, str(each.message)) for each in caught)
-    return [f"Exported {count} files to {folder}.", *[NO_FONT] * boxes]
+    lines = [f"Exported {count} files to {folder}."]
+    if any(re.match(charts.MISSING_GLYPH, str(each.message)) for each in caught):
+        lines.append(NO_FONT)
+    return lines
 
 
-def _files(report: Report) -> Iterator[tuple[str, bytes]]:
-    captions = []
-    for name, section in _named(report):
+def section_files(sections: Iterable[Section]) -> Iterator[File]:
+    """Make the files of each section's figure and table, in every format."""
+    for name, section in _named(sections):
         if section.figure:
-            for form in charts.UNDATED:
-                yield f"{name}.{form}", charts.saved(section.figure, form)
+            for extension in charts.UNDATED:
+                yield f"{name}.{extension}", charts.saved(section.figure, extension)
         if section.table is not None:
-            for form, write in TABLES.items():
-                yield f"{name}.{form}", write(section)
-        captions.append(f"{name}. {section.title}. {section.text}")
+            for extension, write in TABLES.items():
+                yield f"{name}.{extension}", write(section)
+
+
+def report_files(report: Report) -> Iterator[File]:
+    """Make all of a report's files: its sections', its methods and the user's config files."""
+    sections = [section for chapter in report.chapters.values() for section in chapter]
+    yield from section_files(sections)
     for name, text in report.files.items():
         yield f"{RERUN}/{name}", text.encode()
 
@@ -62,27 +73,31 @@ def _files(report: Report) -> Iterator[tuple[str, bytes]]:
     parts = {
         "Methods": [*report.record.notices, *report.methods],
         "References": cited_in(report.methods),
-        "Captions": captions,
+        "Captions": [
+            " ".join([f"{name}. {section.title}.", *section.text.splitlines()])
+            for name, section in _named(sections)
+        ],
         "To rerun": [f"Run this {where}, with any data files at the paths that it names."],
     }
-    blocks = [b for title, lines in parts.items() for b in (f"# {title}", *map(_markdown, lines))]
+    blocks = []
+    for title, paragraphs in parts.items():
+        blocks += [f"# {title}", *map(_markdown, paragraphs)]
     yield "methods.md", ("\n\n".join([*blocks, markdown.code(report.command)]) + "\n").encode()
     parts["To rerun"].append(report.command)
     yield "methods.docx", documents.text_as_word(parts)
 
 
 def _markdown(text: str) -> str:
-    """A colon needs no escape in a file, and prose has many."""
+    """Escape a paragraph for Markdown, except for its colons, which are harmless in a file."""
     return markdown.text(text).replace("&#58;", ":")
 
 
-def _named(report: Report) -> Iterator[tuple[str, Section]]:
-    """The sections that have a figure or a table, each with a file name of its own."""
-    seen: Counter[str] = Counter()
-    for section in (each for sections in report.chapters.values() for each in sections):
+def _named(sections: Iterable[Section]) -> Iterator[tuple[str, Section]]:
+    """Give each section that has a figure or a table a file name of its own."""
+    uses: Counter[str] = Counter()
+    for section in sections:
         if section.figure or section.table is not None:
-            words = re.findall(
-                r"[a-z0-9]+", section.title.partition(":")[0].replace("'", "").lower()
-            )
-            seen[name := "-".join(words).removeprefix("the-")[:60]] += 1
-            yield name + f"_{seen[name]}" * (seen[name] > 1), section
+            title = section.title.partition(":")[0].replace("'", "").lower()
+            name = "-".join(re.findall(r"[a-z0-9]+", title)).removeprefix("the-")[:60]
+            uses[name] += 1
+            yield name if uses[name] == 1 else f"{name}_{uses[name]}", section

@@ -1,4 +1,4 @@
-"""What a sweep found on one dataset, in the shapes that the report's sections read."""
+"""What a sweep found on one dataset: its leaderboards, and the runs that the report describes."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,88 +6,115 @@ from typing import Self
 
 import pandas as pd
 
-from experiments.config.point import MODEL_AXES
-from experiments.report.shown import Shown
+from experiments.report.effects import effects
+from experiments.report.find_run import sweep_runs
+from experiments.report.meanings import explain_limits
+from experiments.report.runs import ReportedRun, StoredRun
 from experiments.selection.decision import Decision
-from experiments.selection.ranking import Board, Entry, boards, split_of
+from experiments.selection.ranking import Board, Entry, boards
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store
 
-PASSED_OVER_SHOWN = 3
+PASSED_OVER_LISTED = 3
+COMPARED = 12
+"""The most models that are compared in one test or figure."""
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
+    """The results of one sweep on one dataset."""
+
     store: Store
     record: Record
     dataset: str
     boards: list[Board]
-    """The most honest first."""
+    """One leaderboard for each way in which the cases were split, the most honest first."""
     chosen: Entry | None = None
     """The run that the user asked to see, which may be on another dataset."""
 
     @classmethod
     def of(cls, store: Store, record: Record, chosen: Entry | None = None) -> list[Self]:
+        """Gather the sweep's runs, and the models made elsewhere on its folds, by dataset."""
         datasets: dict[tuple[str, str], list[Board]] = {}
-        for board in boards(store, store.runs(record.runs)):
+        for board in boards(store, sweep_runs(store, record)):
             tags = board.entries[0].run.data.tags
             datasets.setdefault((tags["dataset"], tags["data_hash"]), []).append(board)
         return [cls(store, record, name, each, chosen) for (name, _), each in datasets.items()]
 
     @cached_property
-    def shown(self) -> Shown:
-        """The run to look at closely: the user's choice, or promotion's, or else the leader."""
-        if self.chosen and (place := self._place(self.chosen.run.info.run_id)):
-            return self._show("The run", *place, [], self.chosen)
+    def reported(self) -> ReportedRun:
+        """The run to describe in detail: the user's choice, or the winner, or else the leader."""
+        board = self._board_of(self.chosen.run.info.run_id) if self.chosen else None
+        if self.chosen and board:
+            return self._reported("The run", self.chosen, board, [], {})
         for decision in map(Decision.from_dict, self.record.decisions):
-            if decision.challenger and (place := self._place(decision.challenger.run_id)):
-                return self._show("The winner", *place, _outcome(decision))
-        # A record of format 1 has no decisions, and names its challenger only in words.
-        opening = "It is no winner." if self.record.decisions else "It may have been passed over."
-        why = [opening, "Promotion said:", *self.record.promotion] if self.record.promotion else []
-        return self._show("The leader", self.boards[0], 0, why)
+            run_id = decision.challenger.run_id if decision.challenger else ""
+            board = self._board_of(run_id)
+            if board:
+                winner = board.entries[_position(board, run_id)]
+                sentences = _why_it_won(decision)
+                return self._reported("The winner", winner, board, sentences, decision.corrected)
+        board, corrected = self.boards[0], {}
+        if len(board.entries) > 1 and board.entries[0].run.data.params["protocol"] != "paper":
+            corrected = board.corrected(board.entries)
+        return self._reported("The leader", board.entries[0], board, self._why_none_won, corrected)
 
     @cached_property
-    def table(self) -> pd.DataFrame:
-        """One row for each model on each board, with its mean metrics over seeds."""
-        rows = [
-            {metric: entry.mean(metric) for metric in entry.run.data.metrics}
-            | {axis: entry.run.data.params.get(axis, "none") for axis in MODEL_AXES}
-            | {
-                "model": entry.name,
-                "split": split_of(entry.run),
-                "paper_name": entry.run.data.tags.get("paper_name", ""),
-                "published": float(entry.run.data.tags.get("paper_accuracy", "nan")),
-                "entry": entry,
-            }
-            for board in self.boards
-            for entry in board.entries
-        ]
-        return pd.DataFrame(rows)
+    def runs(self) -> list[StoredRun]:
+        """The rows of the most honest leaderboard, the best first."""
+        return [StoredRun(self.store, entry) for entry in self.boards[0].entries]
 
-    def _place(self, run_id: str) -> tuple[Board, int] | None:
-        """The board that holds this run, and its position there."""
-        for board in self.boards:
-            for position, entry in enumerate(board.entries):
-                if any(run.info.run_id == run_id for run in entry.runs):
-                    return board, position
-        return None
+    @cached_property
+    def compared(self) -> dict[str, StoredRun]:
+        """By name, the best `runs`, with the reported one and those made elsewhere among them."""
+        by_priority = sorted(
+            self.runs, key=lambda run: (run.name != self.reported.name, not run.made_elsewhere)
+        )
+        kept = set(by_priority[:COMPARED])
+        return {run.name: run for run in self.runs if run in kept}
 
-    def _show(
-        self, role: str, board: Board, at: int, why: list[str], entry: Entry | None = None
-    ) -> Shown:
-        rank = f"It ranks {at + 1:,} of {len(board.entries):,} by RPS."
-        return Shown(self.store, entry or board.entries[at], board, role, " ".join([rank, *why]))
+    @cached_property
+    def effects(self) -> dict[str, pd.DataFrame]:
+        """The effect of each of the sweep's choices, on the most honest leaderboard."""
+        return effects(self.boards[0])
+
+    @property
+    def _why_none_won(self) -> list[str]:
+        if not self.record.promotion:
+            return []
+        # A record of format 1 has no decisions, and names its challenger only in words.
+        opening = "It is no winner." if self.record.decisions else "It may have been passed over."
+        said = self.record.promotion
+        return [opening, "Promotion said:", *said, *explain_limits(said)]
+
+    def _board_of(self, run_id: str) -> Board | None:
+        return next((board for board in self.boards if _position(board, run_id) >= 0), None)
+
+    def _reported(
+        self, role: str, entry: Entry, board: Board, sentences: list[str], corrected: dict
+    ) -> ReportedRun:
+        rank = _position(board, entry.run.info.run_id) + 1
+        standing = " ".join([f"It ranks {rank:,} of {len(board.entries):,} by RPS.", *sentences])
+        return ReportedRun(self.store, entry, board, role, standing, corrected)
 
 
-def _outcome(decision: Decision) -> list[str]:
-    """Why promotion chose this run, and what became of it."""
-    passed = decision.passed_over
-    lines = ["It is the sweep's best run that may be promoted."]
-    lines += [f"{e.model} ranks higher, but was passed over: {e.reason}." for e in passed]
-    if (more := len(passed) - PASSED_OVER_SHOWN) > 0:
-        lines[-more:] = [f"So were {more:,} more."]
+def _position(board: Board, run_id: str) -> int:
+    """Give the position of the entry that holds this run, or -1 if the board has none."""
+    for position, entry in enumerate(board.entries):
+        if any(run.info.run_id == run_id for run in entry.runs):
+            return position
+    return -1
+
+
+def _why_it_won(decision: Decision) -> list[str]:
+    """Say why promotion chose its challenger, and whether that became the champion."""
+    listed = decision.passed_over[:PASSED_OVER_LISTED]
+    sentences = ["It is the sweep's best run that may be promoted."]
+    sentences += [f"{run.model} ranks higher, but was passed over: {run.reason}." for run in listed]
+    if len(decision.passed_over) > len(listed):
+        sentences.append(f"So were {len(decision.passed_over) - len(listed):,} more.")
+    sentences += explain_limits([run.reason for run in listed])
     champion, challenger = decision.champion, decision.challenger
     if champion and challenger and champion.run_id == challenger.run_id:
-        return [*lines, f"After the sweep, it was the champion of {decision.name}."]
-    return [*lines, f"It did not become the champion of {decision.name}: {decision.reason}."]
+        return [*sentences, f"After the sweep, it was the champion of {decision.name}."]
+    return [*sentences, f"It did not become the champion of {decision.name}: {decision.reason}."]

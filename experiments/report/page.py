@@ -12,6 +12,7 @@ from rockburst.app.templates import environment
 
 
 def render(report: Report) -> bytes:
+    """Give the report as one HTML file."""
     return (
         environment(__package__, ".", svg=_svg)
         .get_template("page.html")

@@ -8,17 +8,20 @@ from matplotlib.figure import Figure
 
 @dataclass(frozen=True, eq=False)
 class Section:
+    """A title, a text, and perhaps a figure and a table."""
+
     title: str
     """Up to any colon, it also names the exported files."""
     text: str
+    """Each line is a paragraph."""
     figure: Figure | None = None
     table: pd.DataFrame | None = None
     decimals: int = 3
     data: pd.DataFrame | None = None
-    """For the CSV file: the table's numbers, if its cells are text."""
+    """What the CSV file holds, if the table is cut short or has its numbers as text."""
 
     def cells(self) -> list[list[str]]:
-        """The table as a reader sees it, with its header first."""
+        """Give the table's rows as the text that a reader sees, with its header first."""
         assert self.table is not None
         rows = [self.table.columns, *self.table.itertuples(index=False)]
         return [[self._cell(value) for value in row] for row in rows]

@@ -54,9 +54,21 @@ def rows(board: Board, top: int | None) -> pd.DataFrame:
 
 def footnotes(board: Board) -> list[str]:
     """Say what the columns mean, and give the leader's score less the luck of being chosen."""
+    notes = column_notes(board)
+    if len(board.entries) > 1 and board.entries[0].run.data.params["protocol"] != "paper":
+        corrected = board.corrected(board.entries)
+        notes.append(
+            f"Corrected for choosing the best of {len(board.entries):,}: "
+            f"RPS {corrected['rps']:.3f}, accuracy {corrected['accuracy']:.2f}."
+        )
+    return notes
+
+
+def column_notes(board: Board) -> list[str]:
+    """Say what a leaderboard's columns mean."""
     protocol = board.entries[0].run.data.params["protocol"]
     notes = [
-        "Lower RPS is better. Brackets are 95% intervals, from a bootstrap over "
+        "Lower RPS is better. Brackets are 95% percentile intervals, from a bootstrap over "
         f"{RESAMPLED.get(protocol, 'sites')}."
     ]
     if _two_grades(board):
@@ -72,12 +84,6 @@ def footnotes(board: Board) -> list[str]:
     if protocol == "time":
         baseline = board.entries[0].mean("frequency_rps")
         notes.append(f"With no model, the recent frequency of each grade has RPS {baseline:.3f}.")
-    if len(board.entries) > 1 and protocol != "paper":
-        corrected = board.corrected(board.entries)
-        notes.append(
-            f"Corrected for choosing the best of {len(board.entries):,}: "
-            f"RPS {corrected['rps']:.3f}, accuracy {corrected['accuracy']:.2f}."
-        )
     return notes
 
 

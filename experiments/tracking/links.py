@@ -16,6 +16,11 @@ def run_page(experiment: str, run_id: str) -> str:
     return f"#/experiments/{experiment}/runs/{run_id}?{MODE}"
 
 
+def file_page(experiment: str, run_id: str, name: str) -> str:
+    """Give the page that shows one of a run's files."""
+    return f"#/experiments/{experiment}/runs/{run_id}/artifacts/{quote(name)}?{MODE}"
+
+
 def table_page(experiment: str, comparison: str) -> str:
     """Give the page with the saved table of the runs on one set of cases and folds."""
     return f"#/experiments/{experiment}/runs?{MODE}&viewStateShareKey={comparison}"

@@ -7,13 +7,18 @@ and neither ranking nor promotion reads them.
 from collections.abc import Iterator, Sequence
 from math import nan
 
+import numpy as np
+import pandas as pd
 from mlflow.entities import Metric, Run, RunTag
 
 from experiments.config.datasets import Dataset
+from experiments.tracking.artifacts import put_files
 from experiments.tracking.names import key
-from experiments.tracking.store import Store, model_of, now
+from experiments.tracking.store import Store, model_of, now, table_file
 from rockburst.cases.outside import OutsideTable
 
+ANSWERS = "outside.json"
+"""The run's table of each outside case, with its observed grade and the model's answer."""
 SHOWN = 5
 MAIN = ("cases", "accuracy", "qwk", "rps", "plan_covers")
 """The metrics that are also logged apart, as `test_unseen_*` and `test_seen_*`."""
@@ -34,7 +39,9 @@ def _scored(store: Store, run: Run, table: OutsideTable) -> dict[str, float]:
         return run.data.metrics
     # A metric cannot be deleted, so one that an earlier table left behind is blanked.
     values = {name: nan for name in run.data.metrics if name.startswith("test_")}
-    values |= {key(name): value for name, value in _metrics(run, table).items()}
+    metrics, answers = _test(run, table)
+    values |= {key(name): value for name, value in metrics.items()}
+    put_files(store, run.info, {ANSWERS: table_file(answers)})
     step = int(run.data.tags.get("test_step", -1)) + 1
     store.client.log_batch(
         run.info.run_id,
@@ -44,18 +51,27 @@ def _scored(store: Store, run: Run, table: OutsideTable) -> dict[str, float]:
     return values
 
 
-def _metrics(run: Run, table: OutsideTable) -> dict[str, float]:
+def _test(run: Run, table: OutsideTable) -> tuple[dict[str, float], pd.DataFrame]:
+    """Run the model on the table, and give its metrics and its answer for each case."""
     from rockburst.app.scorecard import metrics, parts
     from rockburst.store.loading import open_model
 
     model = open_model(f"models:/{model_of(run)}").model
     answer = model.answer(table.measured)
-    scores = {
-        name: metrics(model, table, answer, rows) for name, rows in parts(model, table).items()
-    }
+    rows, grades = parts(model, table), np.array(model.task.grade_names)
+    answers = pd.DataFrame(
+        {
+            "row": table.row_numbers,
+            "seen": np.isin(rows["all"], rows.get("seen", [])),
+            "observed": grades[table.grades],
+            "grade": grades[answer.grade],
+            "plan_for": grades[answer.plan_for],
+        }
+    )
+    scores = {name: metrics(model, table, answer, own) for name, own in rows.items()}
     values = {f"test_{name}": value for name, value in scores.pop("all").items()}
     values |= {f"test_{part}_{name}": scores[part][name] for part in scores for name in MAIN}
-    return values | {"test_seen": values.pop("test_seen_cases", 0)}
+    return values | {"test_seen": values.pop("test_seen_cases", 0)}, answers
 
 
 def _rank(run: Run) -> tuple[bool, float]:

@@ -20,6 +20,7 @@ from rockburst.store.connection import redact
 from rockburst.task.digest import digest
 
 FILE = "sweep.json"
+REPORT = "report.html"
 RERUN = "rerun"
 """The parent's folder of the user's own config files. The command runs in a copy of it."""
 

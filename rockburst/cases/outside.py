@@ -37,6 +37,8 @@ class OutsideTable:
     """A list of the graded rows that are left out because they are wrong, or ""."""
     order: Order
     """That of a column of dates or chainages, or else that of the rows."""
+    row_numbers: np.ndarray
+    """Where each case is in the file."""
 
     def in_blocks(self) -> OutsideTable:
         """The same table for a forward test, in which each block of neighbours is a group."""
@@ -45,8 +47,8 @@ class OutsideTable:
 
     @cached_property
     def hash(self) -> str:
-        """A hash of the inputs and the grades."""
-        return digest(self.measured, self.grades)
+        """A hash of the inputs, the grades and their rows."""
+        return digest(self.measured, self.grades, self.row_numbers)
 
 
 def read_outside(
@@ -84,4 +86,5 @@ def read_outside(
         notes,
         wrong,
         order or Order.of_file(len(labels)),
+        np.asarray(table.rows[kept]),
     )

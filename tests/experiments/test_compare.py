@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from experiments.compare import Side, differences
-from experiments.report.paired import difference, effective_sites, holm
+from experiments.compare import Compared, differences
+from experiments.report.significance import effective_sites, friedman_test, holm, t_test
 from experiments.tracking.record import find_sweep
 from rockburst.evaluation.bootstrap import resample
 from tests.experiments.report.planted import SIZES, board, noise
@@ -18,19 +18,27 @@ def test_equal_models_are_called_different_about_one_time_in_twenty(sizes):
     rng, sites = np.random.default_rng(0), effective_sites(board([({}, 0 * sizes)], sizes))
     totals = np.array([noise(rng, sizes) * sizes for _ in range(1000)])
     *drawn, cases = resample(np.vstack([totals, sizes]))[0]
-    p = [
-        difference(total.sum() / sizes.sum(), draws / cases, sites).p
-        for total, draws in zip(totals, drawn, strict=True)
-    ]
-    assert 0.02 <= np.mean(np.array(p) < 0.05) <= 0.07
+    p = t_test(totals.sum(axis=1) / sizes.sum(), np.array(drawn) / cases, sites)["p"]
+    assert 0.02 <= np.mean(p < 0.05) <= 0.07
+
+
+def test_the_friedman_test_gives_the_values_of_a_hand_calculation():
+    # Rank sums 5, 8 and 11 over four sites: 12 / (4 * 3 * 4) * (25 + 64 + 121) - 3 * 4 * 4 = 4.5.
+    losses = pd.DataFrame([[1, 2, 3], [1, 2, 3], [1, 3, 2], [2, 1, 3]], columns=list("abc")) / 10
+    test = friedman_test(losses)
+    assert (test.statistic, test.p) == pytest.approx((4.5, np.exp(-4.5 / 2)))
+    assert test.mean_ranks.tolist() == [1.25, 2, 2.75]
+    # Demšar's table gives 2.343 for three models.
+    assert test.critical_difference == pytest.approx(2.343 * (12 / 24) ** 0.5, abs=1e-3)
+    assert friedman_test(losses * 0).p == 1
 
 
 def test_the_leader_of_many_equal_runs_is_not_called_better():
     rng, raw, corrected = np.random.default_rng(0), [], []
     for _ in range(20):
         drawn = board([({}, 0.1 + noise(rng)) for _ in range(12)])
-        sides = [Side(str(place), entry) for place, entry in enumerate(drawn.entries)]
-        sides[0] = Side("sweep", drawn.entries[0], among=12)
+        sides = [Compared(str(place), entry) for place, entry in enumerate(drawn.entries)]
+        sides[0] = Compared("sweep", drawn.entries[0], among=12)
         rows = differences(sides, drawn, against_first=True).query("score == 'rps'")
         raw.append(rows["p"].min() < 0.05)
         corrected.append(rows["p_corrected"].min() < 0.05)
@@ -83,6 +91,28 @@ def test_a_sweep_stands_for_its_leader(swept):
 def test_a_run_of_an_earlier_sweep_is_found_by_its_name(swept):
     done = swept[0].run("experiments.compare", LR, "lda/none/none/m1")
     assert done.returncode == 0 and "corrected p" in done.stdout
+
+
+def test_three_runs_get_the_friedman_test_and_their_figures(swept):
+    workspace, _, runs = swept
+    done = workspace.run("experiments.compare", LR, NB, WANG, "--export", "figures")
+    assert done.returncode == 0 and "The Friedman test finds" in done.stdout, done.stderr
+    folder = workspace.folder / "figures"
+    names = ["friedman-test-and-critical-differences", "roc-curves-of-several-models"]
+    assert sorted(file.stem for file in folder.glob("*.pdf")) == names
+    ranks, areas = (pd.read_csv(folder / f"{name}.csv", index_col="model") for name in names)
+    assert ranks["mean rank"].sum() == pytest.approx(6)
+    assert areas.loc[NB, "AUC of strong"] == pytest.approx(runs[NB].data.metrics["strong_auc"])
+
+
+def test_another_projects_run_with_a_comparison_tag_is_ignored(swept, monkeypatch):
+    workspace, _, runs = swept
+    client = workspace.enter(monkeypatch).store.client
+    tags = {"comparison": runs[LR].data.tags["comparison"]}
+    foreign = client.create_run(client.create_experiment("theirs"), tags=tags).info.run_id
+    client.set_terminated(foreign)
+    assert len(compare(workspace, LR, "lda/none/none/m1")[0]) == 2
+    assert "not the run of a model" in workspace.run("experiments.compare", LR, foreign).stderr
 
 
 def test_what_cannot_be_compared_is_refused_with_the_reason(swept):

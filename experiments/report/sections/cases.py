@@ -5,19 +5,26 @@ from collections.abc import Iterator
 import pandas as pd
 
 from experiments.report import charts
+from experiments.report.runs import ReportedRun
 from experiments.report.section import Section
-from experiments.report.shown import Shown
 
 FEATURES = 12
 """A task with more features draws its first ones."""
+CORRELATION = (
+    "Pearson's correlation of each pair: 1 if they rise together along a straight line, −1 if one "
+    "falls as the other rises, and 0 if neither. The grades are numbered from 0."
+)
 
 
-def sections(shown: Shown, with_repeats: bool) -> Iterator[Section]:
-    """A paper's study describes the rows `with_repeats`, as its protocol takes them."""
-    task, rows = shown.task, shown.rows if with_repeats else shown.cases
+def sections(reported: ReportedRun, with_repeats: bool) -> Iterator[Section]:
+    """Describe the cases: their grades, each feature's spread, and the correlations.
+
+    A paper's study describes the rows `with_repeats`, as its protocol takes them.
+    """
+    task, rows = reported.task, reported.rows if with_repeats else reported.cases
     values = pd.DataFrame(task.features(task.encode(rows)), columns=list(task.feature_names))
     numbers = [name for name in values if not task.is_category(name) and values[name].notna().any()]
-    values, repeats = values[numbers].rename(columns=shown.label), shown.rows["repeat"].sum()
+    values, repeats = values[numbers].rename(columns=reported.label), reported.rows["repeat"].sum()
 
     counts = rows["grade"].value_counts().reindex(range(len(task.grades)), fill_value=0)
     names = [f"{grade} ({count:,})" for grade, count in zip(task.grade_names, counts, strict=True)]
@@ -33,19 +40,26 @@ def sections(shown: Shown, with_repeats: bool) -> Iterator[Section]:
         return
 
     table = values.describe().T.astype({"count": int}).rename_axis("feature").reset_index()
-    yield Section("Descriptive statistics", "Of each numeric feature.", table=table, decimals=2)
+    yield Section(
+        "Descriptive statistics",
+        "Each numeric feature's mean, standard deviation (std) and quartiles.",
+        table=table,
+        decimals=2,
+    )
     values = values.iloc[:, :FEATURES]
     yield _distributions(values, rows["grade"], task.grade_names)
 
     size = 2.6 + 0.42 * len(values.columns)
-    figure, (panel,) = charts.panels(width=1.4 * size, height=size * 0.9)
+    figure, (panel,) = charts.panels(width=min(1.4 * size, charts.PAGE_INCHES), height=size * 0.9)
     correlations = pd.concat([values, rows["grade"]], axis=1).corr()
     charts.heatmap(panel, correlations, "z.2f", cmap="RdBu_r", vmin=-1, vmax=1)
-    yield Section("Correlation map", "Pearson's, with the grades numbered from 0.", figure)
+    yield Section("Correlation map", CORRELATION, figure)
 
 
 def _distributions(values: pd.DataFrame, grades: pd.Series, names: tuple[str, ...]) -> Section:
-    figure, panels = charts.panels(len(values.columns), min(3.3 * len(values.columns), 10), 2.7)
+    figure, panels = charts.panels(
+        len(values.columns), min(3.3 * len(values.columns), charts.PAGE_INCHES), 2.4
+    )
     colours = charts.grade_colours(len(names))
     for panel, (name, column) in zip(panels, values.items(), strict=True):
         for level, own in column.dropna().groupby(grades):
@@ -55,4 +69,8 @@ def _distributions(values: pd.DataFrame, grades: pd.Series, names: tuple[str, ..
             panel.boxplot(own, positions=[level], medianprops={"c": "k"}, flierprops={"ms": 2})
         charts.name_columns(panel, names)
         panel.set_title(charts.short(name))
-    return Section("Box and violin plots", "Each feature, by grade.", figure)
+    return Section(
+        "Box and violin plots",
+        "Each feature by grade. A box holds the middle half of the cases.",
+        figure,
+    )

@@ -1,4 +1,4 @@
-"""The learning curve: the shown recipe, refitted on fewer sites and tested on the same folds."""
+"""The learning curve: the reported recipe, refitted on fewer sites and tested on the same folds."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import pandas as pd
 
 from experiments.compute.cache import Cache
 from experiments.report import charts
+from experiments.report.runs import ReportedRun
 from experiments.report.section import Section
-from experiments.report.shown import Shown
 from rockburst.cases.rows import Rows, group_folds
 from rockburst.errors import Inapplicable
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_means
@@ -37,16 +37,20 @@ class Refit(Ensemble):
         return False
 
 
-def sections(shown: Shown, full: bool) -> Iterator[Section]:
-    if shown.split not in GROUPED_BY:
+def sections(reported: ReportedRun, full: bool) -> Iterator[Section]:
+    """Draw the learning curve. Unless `full`, one that takes many fits is left out."""
+    if reported.split not in GROUPED_BY:
         return  # Under the papers' protocols, no site is left out.
-    test, unit = shown.tests[0], f"{shown.split}s"
-    truth, stored = shown.forecasts(test)
-    groups = pd.factorize(shown.cases[GROUPED_BY[shown.split]])[0]
-    rows = Rows(shown.task.encode(test), truth, groups)
-    whole = Split(shown.task, rows, *(test[c].to_numpy() for c in ("fold", "site", "real")))
+    test, unit = reported.tests[0], f"{reported.split}s"
+    truth, stored = reported.forecasts(test)
+    groups = pd.factorize(reported.cases[GROUPED_BY[reported.split]])[0]
+    rows = Rows(reported.task.encode(test), truth, groups)
+    whole = Split(reported.task, rows, *(test[c].to_numpy() for c in ("fold", "site", "real")))
     steps = [
-        [Refit(shown.recipe, thinned(whole, f, share), Folds([TEST]), False) for f in whole.tests]
+        [
+            Refit(reported.recipe, thinned(whole, f, share), Folds([TEST]), False)
+            for f in whole.tests
+        ]
         for share in SHARES
     ]
     if not full and not _is_quick([refit for step in steps for refit in step]):
@@ -56,10 +60,10 @@ def sections(shown: Shown, full: bool) -> Iterator[Section]:
     for step in steps:
         try:
             counts = [_groups(refit.split, TEST) for refit in step]
-            points[np.mean(counts)] = _probabilities(whole, step, compute)
+            points[round(np.mean(counts))] = _probabilities(whole, step, compute)
         except Inapplicable as reason:
             left_out = f" A smaller size is left out: {reason}."
-    points[np.mean([_groups(whole, fold) for fold in whole.tests])] = stored
+    points[round(np.mean([_groups(whole, fold) for fold in whole.tests]))] = stored
     table = pd.DataFrame({f"training {unit}": n} | _scores(whole, p) for n, p in points.items())
 
     figure, panels = charts.panels(2, width=8, height=2.8)
@@ -69,15 +73,16 @@ def sections(shown: Shown, full: bool) -> Iterator[Section]:
         panel.plot(sizes, table[score], "o-", c=charts.BLUE)
         panel.set(xlabel=f"training {unit}", ylabel=score, xlim=0)
     text = (
-        f"The recipe is refitted on a random quarter, half and three quarters of the training "
-        f"{unit} of each fold of the first split. The band is a 95% interval for the tested "
-        f"{unit}. The training {unit} are drawn once, so the line has noise of its own.{left_out}"
+        f"Would more {unit} help? The model is refitted on a random quarter, half and three "
+        f"quarters of the training {unit} of each fold of the first split, whose number is the "
+        "rounded mean over the folds. The band is a 95% percentile interval. The training "
+        f"{unit} are drawn once, so the line has noise of its own.{left_out}"
     )
     yield Section(TITLE, text, figure, table)
 
 
 def thinned(whole: Split, fold: int, share: float) -> Split:
-    """The rows of one fold as fold `TEST`, and a share of the other groups in new inner folds.
+    """Make a smaller split: one fold as fold `TEST`, and a share of the other groups in new folds.
 
     A larger share holds all the groups of a smaller one.
     """

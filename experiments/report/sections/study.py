@@ -12,10 +12,10 @@ from experiments.report import charts
 from experiments.report.findings import Findings
 from experiments.report.section import Section
 from experiments.report.sections import study_details
-from experiments.report.sections.twins import REPRODUCED, Twins, gain
+from experiments.report.sections.study_results import REPRODUCED, StudyResults, gain, model_table
 
-SHOWN = 100
-LADDER = {
+MODELS_DRAWN = 70
+TESTS = {
     "paper": "oversampled, then split at random",
     "clean": "no repeats, oversampled after the split",
     "case": "each case on one side",
@@ -26,28 +26,31 @@ LADDER = {
 
 
 def sections(findings: Findings) -> Iterator[Section]:
-    if (twins := Twins.of(findings.table)).sides:
-        yield _headline(findings, twins)
-        yield _other_scores(twins)
-        yield from _ladder(findings)
-        yield from _training(twins)
-        yield from _gains(twins)
-        yield from study_details.sections(findings, twins)
+    """Give the paper's tables and pictures, each beside the same under an honest test."""
+    table = model_table(findings.boards)
+    results = StudyResults.of(table)
+    if results.by_test:
+        yield _headline(findings, results)
+        yield _other_scores(results)
+        yield from _leaks_closed(table)
+        yield from _training(results)
+        yield from _gains(results)
+        yield from study_details.sections(findings, results)
 
 
 def _dots(table: pd.DataFrame, label: str) -> Figure:
-    figure, (panel,) = charts.listed(min(len(table), SHOWN), width=8)
-    charts.dots(panel, table.head(SHOWN), label)
+    figure, (panel,) = charts.listed(min(len(table), MODELS_DRAWN))
+    charts.dots(panel, table.head(MODELS_DRAWN), label)
     charts.legend(figure, panel)
     return figure
 
 
-def _headline(findings: Findings, twins: Twins) -> Section:
-    models = twins.models
-    table = twins.beside("accuracy", models)
+def _headline(findings: Findings, results: StudyResults) -> Section:
+    models = results.models
+    table = results.beside("accuracy", models)
     table.insert(0, "published", models["published"].to_numpy())
     figure, spreads = _dots(table.dropna(axis=1, how="all"), "accuracy"), {}
-    entries = twins.sides[REPRODUCED]["entry"] if REPRODUCED in twins.sides else pd.Series()
+    entries = results.by_test[REPRODUCED]["entry"] if REPRODUCED in results.by_test else pd.Series()
     for model, entry in entries[entries.index.isin(models.index)].items():
         repeats = [findings.store.read_table(run, "repeats.json") for run in entry.runs]
         splits = pd.concat(repeats)["accuracy"]
@@ -58,7 +61,7 @@ def _headline(findings: Findings, twins: Twins) -> Section:
         )
         spreads[label] = {
             "its splits": f"{low:.2f} to {high:.2f}",
-            "published is above": f"{below} of {len(splits)}" * pd.notna(published),
+            "published is above": f"{below} of {len(splits)}" if pd.notna(published) else "",
         }
     return Section(
         "Published, reproduced, and at a new site",
@@ -69,11 +72,11 @@ def _headline(findings: Findings, twins: Twins) -> Section:
     )
 
 
-def _other_scores(twins: Twins) -> Section:
+def _other_scores(results: StudyResults) -> Section:
     columns = {
         f"{metric}, {title}": values
         for metric in ("precision", "recall", "f1", "kappa")
-        for title, values in twins.beside(metric, twins.models).items()
+        for title, values in results.beside(metric, results.models).items()
     }
     return Section(
         "The paper's other scores",
@@ -82,29 +85,33 @@ def _other_scores(twins: Twins) -> Section:
     )
 
 
-def _ladder(findings: Findings) -> Iterator[Section]:
-    splits = findings.table.pivot_table("accuracy", "split", "model").reindex(list(LADDER))
-    table = splits.dropna(axis=1, thresh=3).dropna(how="all").rename(index=LADDER).iloc[:, :4]
+def _leaks_closed(models: pd.DataFrame) -> Iterator[Section]:
+    splits = models.pivot_table("accuracy", "split", "model").reindex(list(TESTS))
+    table = splits.dropna(axis=1, thresh=3).dropna(how="all").rename(index=TESTS).iloc[:, :4]
     if not table.empty:
         yield Section(
-            "The ladder: accuracy as each leak is closed",
+            "Accuracy as each leak is closed",
             "The recipes stay the same. Only the test changes.",
             _dots(table, "accuracy"),
             table.rename_axis("test").reset_index(),
         )
 
 
-def _training(twins: Twins) -> Iterator[Section]:
-    if len(models := twins.models[twins.models["fusion"] == "none"]):
-        table = twins.beside("accuracy", models)
+def _training(results: StudyResults) -> Iterator[Section]:
+    if len(models := results.models[results.models["fusion"] == "none"]):
+        table = results.beside("accuracy", models)
         table["on its training rows"] = models["train_accuracy"].to_numpy()
         figure = _dots(table, "accuracy")
         yield Section("Training against test accuracy", "Of the single learners.", figure)
 
 
-def _gains(twins: Twins) -> Iterator[Section]:
-    gains = Twins({title: rows.assign(gain=gain(rows)) for title, rows in twins.sides.items()})
-    table = gains.beside("gain", twins.models[twins.models["fusion"] != "none"]).dropna(how="all")
+def _gains(results: StudyResults) -> Iterator[Section]:
+    gains = StudyResults(
+        {title: rows.assign(gain=gain(rows)) for title, rows in results.by_test.items()}
+    )
+    table = gains.beside("gain", results.models[results.models["fusion"] != "none"]).dropna(
+        how="all"
+    )
     if len(table):
         figure = _dots(table, "gain in accuracy")
         figure.axes[0].axvline(0, c="k", lw=0.6)

@@ -4,29 +4,34 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from experiments.config.options import Config
 from experiments.report import charts
 from experiments.report.findings import Findings
+from experiments.report.runs import ReportedRun, StoredRun
 from experiments.report.section import Section
-from experiments.report.sections.twins import REPRODUCED, Twins, paper_order, prefixed
-from experiments.report.shown import Shown, logged_model
+from experiments.report.sections.study_results import (
+    REPRODUCED,
+    StudyResults,
+    paper_order,
+    prefixed,
+)
 from rockburst.errors import UserError
 
 
-def sections(findings: Findings, twins: Twins) -> Iterator[Section]:
+def sections(findings: Findings, results: StudyResults) -> Iterator[Section]:
+    """Give each of these sections for which the study has the runs and the paper's values."""
     paper = findings.record.preset["paper"]
-    yield from _subsets(twins, findings.shown)
-    yield from _importances(twins, paper.get("importance"), findings.shown)
-    yield from _sampling(twins, paper.get("kappa") or {})
-    yield from _field_cases(twins, paper.get("field_cases"), findings.shown)
+    yield from _subsets(results, findings.reported)
+    yield from _importances(results, paper.get("importance"), findings.reported)
+    yield from _sampling(results, paper.get("kappa") or {})
+    yield from _field_cases(results, paper.get("field_cases"), findings.reported)
 
 
-def _subsets(twins: Twins, shown: Shown) -> Iterator[Section]:
+def _subsets(results: StudyResults, reported: ReportedRun) -> Iterator[Section]:
     tables = {
         title: rows[rows["paper_name"] != ""]
         .pivot_table("accuracy", "paper_name", "features")
         .dropna(thresh=2)
-        for title, rows in twins.sides.items()
+        for title, rows in results.by_test.items()
     }
     if all(len(table) for table in tables.values()):
         figure, panels = charts.panels(len(tables), height=1 + 0.3 * max(map(len, tables.values())))
@@ -35,29 +40,30 @@ def _subsets(twins: Twins, shown: Shown) -> Iterator[Section]:
                 panel, table.loc[sorted(table.index, key=paper_order)], ".3f", cmap="Blues"
             )
             panel.set_title(title)
-        task = shown.task
-        lacks = [
-            f"{name} lacks {', '.join(task[f].label for f in absent)}."
-            for name, features in task.subsets.items()
-            if name in table and (absent := [f for f in task.feature_names if f not in features])
-        ]
+        task = reported.task
+        lacks = []
+        for name, features in task.subsets.items():
+            absent = [task[each].label for each in task.feature_names if each not in features]
+            if name in table and absent:
+                lacks.append(f"{name} lacks {', '.join(absent)}.")
         yield Section("Feature subsets", " ".join(["Accuracy.", *lacks]), figure)
 
 
 def _importances(
-    twins: Twins, published: dict[str, float] | None, shown: Shown
+    results: StudyResults, published: dict[str, float] | None, reported: ReportedRun
 ) -> Iterator[Section]:
     """The paper's picture is of the learners on which it also tries subsets."""
-    if not published or REPRODUCED not in twins.sides:
+    if not published or REPRODUCED not in results.by_test:
         return
-    names, models = twins.sides[REPRODUCED]["paper_name"], twins.models
+    names, models = results.by_test[REPRODUCED]["paper_name"], results.models
     varied = names[names.duplicated() & (names != "")]
     models = models[models["paper_name"].isin(varied) & (models["fusion"] == "none")]
     # In format 1, `importance` held the learners' own shares.
-    prefix = "paper_importance" if "task" in shown.entry.run.data.tags else "importance"
-    if not (table := prefixed(models.set_index("label"), prefix).T).empty:
+    prefix = "paper_importance" if "task" in reported.entry.run.data.tags else "importance"
+    table = prefixed(models.set_index("label"), prefix).T
+    if not table.empty:
         table = table.assign(mean=table.mean(axis=1), published=pd.Series(published))
-        figure, (panel,) = charts.panels(width=9, height=2.6)
+        figure, (panel,) = charts.panels(height=2.6)
         charts.dots(panel, table, "importance")
         charts.legend(figure, panel)
         yield Section(
@@ -69,10 +75,10 @@ def _importances(
         )
 
 
-def _sampling(twins: Twins, published: dict[str, float]) -> Iterator[Section]:
+def _sampling(results: StudyResults, published: dict[str, float]) -> Iterator[Section]:
     tables = {
         title: rows[rows["fusion"] == "none"].pivot_table("kappa", "learner", "sampler").dropna()
-        for title, rows in twins.sides.items()
+        for title, rows in results.by_test.items()
     }
     if all(len(table.columns) > 1 and len(table) for table in tables.values()):
         learners = next(iter(tables.values())).index
@@ -91,17 +97,19 @@ def _sampling(twins: Twins, published: dict[str, float]) -> Iterator[Section]:
         )
 
 
-def _field_cases(twins: Twins, cases: list[Config] | None, shown: Shown) -> Iterator[Section]:
-    title, models = "The paper's field cases", twins.models[twins.models["paper_name"] != ""]
+def _field_cases(
+    results: StudyResults, cases: list[dict] | None, reported: ReportedRun
+) -> Iterator[Section]:
+    title, models = "The paper's field cases", results.models[results.models["paper_name"] != ""]
     if not cases or models.empty:
         return
     given, answers = pd.DataFrame(cases), {}
-    inputs = given.reindex(columns=list(shown.task.input_names))
+    inputs = given.reindex(columns=list(reported.task.input_names))
     try:
-        for side, entries in twins.beside("entry", models).items():
-            trained = "as in the paper" if side == REPRODUCED else "on all the cases"
+        for test, entries in results.beside("entry", models).items():
+            trained = "as in the paper" if test == REPRODUCED else "on all the cases"
             for label, entry in entries.dropna().items():
-                answer = logged_model(shown.store, entry).predict(inputs)
+                answer = StoredRun(reported.store, entry).load_model().predict(inputs)
                 answers[label, trained] = answer["grade"].set_axis(given["name"])
     except UserError as error:
         yield Section(title, f"Not predicted: {error}")

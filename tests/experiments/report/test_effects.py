@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from experiments.report.effects import effects
+from experiments.report.sections.results import which_helped
 from tests.experiments.report.planted import SIZES, board, noise
 
 DIFFICULTY = np.random.default_rng(0).uniform(0.05, 0.25, len(SIZES))
@@ -42,6 +43,33 @@ def test_a_pool_is_set_against_single_learners_and_against_other_pools():
         "sampler": {("smote", "none"): 0.0305},
         "fusion": {("stack_lr", "vote_equal"): 0.022},
     }
+
+
+def test_no_run_is_counted_in_two_pairs():
+    fusions = ("none", "vote_equal", "vote_majority")
+    runs = [
+        ({"learner": pool, "learner.members": f"{pool}1,{pool}2", "fusion": fusion}, DIFFICULTY + n)
+        for n, pool in enumerate("ab")
+        for fusion in fusions
+    ]
+    runs += [({"learner": name}, DIFFICULTY + 2) for name in "cd"]
+    rows = effects(board(runs))["learner"].query("score == 'rps'")
+    assert rows[["value", "against", "pairs"]].to_numpy().tolist() == [
+        ["b", "a", 3],
+        ["c", "a", 1],
+        ["d", "a", 1],
+    ]
+
+
+def test_a_sentence_says_which_choice_helped_and_which_is_noise():
+    rng, worse = np.random.default_rng(0), {"none": 0, "adasyn": 0.001, "smote": 0.05}
+    runs = [({"sampler": name}, DIFFICULTY + by) for name, by in worse.items()]
+    jitter = noise(rng)
+    runs[1] = runs[1][0], runs[1][1] + jitter - np.average(jitter, weights=SIZES)
+    assert which_helped("sampler", effects(board(runs))["sampler"]) == (
+        "Choice of sampler: none helped, with a lower RPS than smote (0.0500 apart); "
+        "none is within noise of adasyn (0.0010 apart)."
+    )
 
 
 def test_a_swept_parameter_has_an_effect_and_is_never_averaged_away():

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 from sklearn.metrics import f1_score, roc_auc_score
 
+from experiments.report.find_run import find_entry
 from experiments.report.findings import Findings
-from experiments.report.naming import find_entry
 from experiments.report.sections import explanations, learning
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import model_of
@@ -21,7 +21,13 @@ FIGURES = {
     *("effect-of-features", "confusion-matrix-and-scores-by-grade", "roc-curves", "calibration"),
     *("learning-curve", "scores-after-a-sites-own-cases", "history-of-the-search"),
     *("permutation-importance", "shap-summary", "shap-dependence", "partial-dependence"),
-    *("grade-shares", "box-and-violin-plots", "correlation-map"),
+    *(
+        "friedman-test-and-critical-differences",
+        "roc-curves-of-several-models",
+        "grade-shares",
+        "box-and-violin-plots",
+        "correlation-map",
+    ),
 }
 
 
@@ -82,9 +88,9 @@ def test_each_subset_of_features_has_its_own_effect(exported):
 
 
 def test_the_scores_are_scikit_learns_and_the_curves_end_at_the_runs_own(exported, monkeypatch):
-    shown, folder = findings(exported.enter(monkeypatch)).shown, exported.folder / "paper"
-    truth, probabilities = shown.forecasts(shown.tests[0])
-    scores = pd.read_csv(folder / f"{shown.role.split()[1]}.csv", index_col="score")["value"]
+    reported, folder = findings(exported.enter(monkeypatch)).reported, exported.folder / "paper"
+    truth, probabilities = reported.forecasts(reported.tests[0])
+    scores = pd.read_csv(folder / f"{reported.role.split()[1]}.csv", index_col="score")["value"]
     macro_f1 = f1_score(truth, probabilities.argmax(axis=1), average="macro")
     assert scores["macro-F1"] == pytest.approx(macro_f1)
     assert scores["macro AUC"] == pytest.approx(
@@ -92,9 +98,11 @@ def test_the_scores_are_scikit_learns_and_the_curves_end_at_the_runs_own(exporte
     )
     curve = pd.read_csv(folder / "learning-curve.csv")
     assert len(curve) == 4 and curve["training sites"].is_monotonic_increasing
-    assert curve["RPS"].iloc[-1] == pytest.approx(shown.metric("rps"))
+    assert curve["RPS"].iloc[-1] == pytest.approx(reported.metric("rps"))
     local = pd.read_csv(folder / "scores-after-a-sites-own-cases.csv")["RPS"].tolist()
-    assert local[:2] == pytest.approx([shown.metric(f"local_2_rps{e}") for e in ("", "_unshown")])
+    assert local[:2] == pytest.approx(
+        [reported.metric(f"local_2_rps{e}") for e in ("", "_unshown")]
+    )
 
 
 def test_the_exported_command_reruns_the_sweep_with_the_users_files(exported, new_workspace):
@@ -108,11 +116,11 @@ def test_the_exported_command_reruns_the_sweep_with_the_users_files(exported, ne
 
 
 def test_what_is_slow_or_not_installed_says_how_to_get_it(exported, monkeypatch):
-    shown = findings(exported.enter(monkeypatch)).shown
-    (curve,) = learning.sections(shown, full=False)
+    reported = findings(exported.enter(monkeypatch)).reported
+    (curve,) = learning.sections(reported, full=False)
     assert "--full" in curve.text and not curve.figure
     monkeypatch.setattr(explanations, "find_spec", lambda name: None)
-    advice, dependence = explanations.sections(shown)
+    advice, dependence = explanations.sections(reported)
     assert "[explain]" in advice.text and dependence.figure
 
 
@@ -123,15 +131,15 @@ def test_a_leader_that_promotion_passed_over_is_not_the_winner(workspace):
     limit = max(entry.mean("range_width") for entry in others)
     assert leader.mean("range_width") < limit and first.decisions
     workspace.sweep(*grid, f"+promotion.at_least.range_width={limit}")
-    shown = findings(workspace).shown
-    assert shown.role == "The winner" and shown.entry.name != leader.name
-    assert f"{leader.name} ranks higher, but was passed over" in shown.standing
+    reported = findings(workspace).reported
+    assert reported.role == "The winner" and reported.entry.name != leader.name
+    assert f"{leader.name} ranks higher, but was passed over" in reported.standing
 
     workspace.sweep(*grid, "+promotion.at_least.accuracy=0.999")
-    shown = findings(workspace).shown
-    assert (shown.role, shown.entry.name) == ("The leader", leader.name)
-    assert "nothing was promoted" in shown.standing
-    assert findings(workspace, others[-1].name).shown.standing.startswith("It ranks 3 of 3")
+    reported = findings(workspace).reported
+    assert (reported.role, reported.entry.name) == ("The leader", leader.name)
+    assert "nothing was promoted" in reported.standing
+    assert findings(workspace, others[-1].name).reported.standing.startswith("It ranks 3 of 3")
 
 
 def test_any_run_of_any_table_is_shown_and_the_users_names_stay_text(workspace, browse):
@@ -151,8 +159,11 @@ def test_any_run_of_any_table_is_shown_and_the_users_names_stay_text(workspace, 
     workspace.sweep("learner=nb")
 
     page = browse(report(workspace, "--run", record.runs[0]))
-    assert name in page.inner_text("h3") and not page.locator("#own, u").count()
-    assert "held-out cases of the same projects" in page.inner_text("h3")
+    assert (
+        name in page.inner_text("h3:has-text('Leaderboard')")
+        and not page.locator("#own, u").count()
+    )
+    assert "held-out cases of the same projects" in page.inner_text("section")
     drawn = page.eval_on_selector_all(
         "img", "all => all.filter(i => i.naturalWidth).map(i => i.alt)"
     )

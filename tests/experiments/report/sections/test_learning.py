@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from sklearn.metrics import auc, roc_auc_score
 
 from experiments.report.sections.learning import SHARES, TEST, thinned
@@ -26,5 +27,6 @@ def test_the_area_under_a_drawn_roc_curve_is_scikit_learns_auc():
     rng = np.random.default_rng(0)
     truth = rng.integers(3, size=80)
     tests = [(truth, (0.4 * np.eye(3)[truth] + rng.random((80, 3))).round(n)) for n in (1, 3)]
-    curve, areas = mean_roc(tests, 1), [roc_auc_score(t == 1, p[:, 1]) for t, p in tests]
+    (curve, area), areas = mean_roc(tests, 1), [roc_auc_score(t == 1, p[:, 1]) for t, p in tests]
     assert abs(auc(curve.index, curve) - np.mean(areas)) < 0.002
+    assert area == pytest.approx(np.mean(areas))

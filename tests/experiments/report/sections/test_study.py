@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from experiments.report.sections.twins import gain
+from experiments.report.sections.study_results import gain
 from experiments.tracking.record import find_sweep
 from tests.conftest import SMALL
 
@@ -17,7 +17,7 @@ grids:
   - {learner: energy_index, features: m6}
 """
 FIGURES = [
-    *("Published, reproduced, and at a new site", "The ladder: accuracy as each leak is closed"),
+    *("Published, reproduced, and at a new site", "Accuracy as each leak is closed"),
     *("Training against test accuracy", "The gain of each fusion over its best member"),
     *("Feature subsets", "Kappa with and without sampling", "The effect of sampler"),
     *("Grade shares", "Box and violin plots", "Correlation map"),
@@ -42,7 +42,11 @@ def test_a_users_own_study_gets_the_papers_tables_and_pictures(workspace, browse
     accuracy = {run.info.run_name: run.data.metrics["accuracy"] for run in store.runs(record.runs)}
     name = "lr/smote/none/raw/paper_shallow"
     twins = [f"{accuracy[key]:.3f}" for key in (f"{name} protocol=paper", name)]
-    cells = page.locator("section tbody tr").first.locator("td").all_inner_texts()
+    cells = (
+        page.locator("section:has-text('Published, reproduced') tbody tr")
+        .first.locator("td")
+        .all_inner_texts()
+    )
     assert [*cells[:4], cells[-1]] == ["clf1 (lr)", "0.990", *twins, "2 of 2"]
     assert "Limestone tunnel" in page.inner_text("body")
     assert "needs wet" in page.inner_text("#reasons")

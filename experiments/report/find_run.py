@@ -6,39 +6,50 @@ from mlflow.entities import Run
 
 from experiments.selection.ranking import Entry, comparable, split_of
 from experiments.tracking.lookup import live_run
-from experiments.tracking.record import find_sweep
-from experiments.tracking.store import Store
+from experiments.tracking.record import Record, completed_sweeps, find_sweep
+from experiments.tracking.store import SCORED_TAGS, Store, is_scored
 from rockburst.errors import UserError
 
 LISTED = 10
 
 
+def sweep_runs(store: Store, record: Record) -> list[Run]:
+    """List a sweep's runs, and the models made elsewhere that were tested on the same folds."""
+    runs = store.runs(record.runs)
+    for comparison in record.comparisons:
+        runs += store.search(f"tags.made_elsewhere = 'true' AND tags.comparison = '{comparison}'")
+    return runs
+
+
 def run_with_id(store: Store, text: str) -> Run | None:
-    """The run or sweep with this id, or None if the text is not an id."""
+    """Find the run or sweep with this id. Give None if the text is not an id."""
     if not re.fullmatch(r"[0-9a-f]{32}", text):
         return None
-    if run := live_run(store, text):
+    run = live_run(store, text)
+    if run:
         return run
     raise UserError(f"This store has no run with the id {text}.")
 
 
 def find_entry(store: Store, text: str, sweep: str | None = None) -> Entry:
-    """One run by its id, or a recipe with all its seeds by its name.
+    """Find one run by its id, or a model with all its seeds by its name.
 
     A name is looked for in the given sweep. Without one, it is looked for on the latest sweep's
     leaderboards, and then in the whole store.
     """
-    if run := run_with_id(store, text):
-        if "comparison" not in run.data.tags:
+    run = run_with_id(store, text)
+    if run:
+        if not run.data.tags.keys() >= SCORED_TAGS:
             raise UserError(f"{text} is not the run of a model. If it is a sweep, use --sweep.")
         if run.info.status != "FINISHED":
             raise UserError(f"Run {text}, {run.info.run_name}, did not finish.")
         return Entry([run])
-    _, record = find_sweep(store, sweep)
     if sweep:
-        found = _named(store.runs(record.runs), text)
+        found = _named(sweep_runs(store, find_sweep(store, sweep)[1]), text)
     else:
-        found = _named(store.tagged("comparison", record.comparisons), text)
+        # A store may hold no sweep, but only models made elsewhere.
+        latest = find_sweep(store)[1].comparisons if completed_sweeps(store) else []
+        found = _named(store.tagged("comparison", latest), text)
         found = found or _named(list(store.search("tags.comparison LIKE '%'")), text)
     if not found:
         raise UserError(
@@ -54,10 +65,13 @@ def find_entry(store: Store, text: str, sweep: str | None = None) -> Entry:
 
 
 def _named(runs: list[Run], name: str) -> list[Entry]:
-    """Those of this name that were tested most honestly. The others' names say how they were."""
+    """Pick the entries of this name that were tested most honestly.
+
+    A leakier run is found by its whole name, which ends with its protocol.
+    """
     named = [
         run
-        for run in runs
+        for run in filter(is_scored, runs)
         if name in (run.data.tags["model"], run.info.run_name, run.data.tags.get("paper_name"))
     ]
     entries = [entry for group in comparable(named) for entry in group]

@@ -1,4 +1,4 @@
-"""A study's models under the paper's protocol, each beside its twin under an honest one."""
+"""A study's models under the paper's protocol, each beside itself under an honest one."""
 
 import re
 from dataclasses import dataclass
@@ -7,17 +7,23 @@ from typing import Self
 
 import pandas as pd
 
+from experiments.config.point import MODEL_AXES
+from experiments.selection.ranking import Board, split_of
+
 REPRODUCED = "reproduced"
 HONEST = {"site": "at a new site", "rock": "on a new rock", "case": "on a held-out case"}
 
 
 @dataclass(frozen=True, eq=False)
-class Twins:
-    sides: dict[str, pd.DataFrame]
-    """Rows of `Findings.table` by model, under titles for a reader. The paper's side is first."""
+class StudyResults:
+    """A study's scores under the paper's protocol, and under the most honest one that it ran."""
+
+    by_test: dict[str, pd.DataFrame]
+    """By each test's title for a reader, its rows of `model_table`. The paper's test is first."""
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> Self:
+        """Pick the two tests from the rows of `model_table`."""
         splits = dict(list(table.groupby("split")))
         honest = [name for name in HONEST if name in splits][:1]
         titles = {"paper": REPRODUCED} | {name: HONEST[name] for name in honest}
@@ -32,7 +38,7 @@ class Twins:
     @cached_property
     def models(self) -> pd.DataFrame:
         """The paper's models in its order, without their feature subsets, each with a `label`."""
-        rows = pd.concat(self.sides.values())
+        rows = pd.concat(self.by_test.values())
         rows = rows[~rows.index.duplicated()]
         order = {model: paper_order(name) for model, name in rows["paper_name"].items()}
         rows = rows.loc[sorted(order, key=lambda model: (order[model], model))]
@@ -44,27 +50,45 @@ class Twins:
         return rows.assign(label=names.mask(names.duplicated(keep=False), rows.index.to_series()))
 
     def beside(self, metric: str, models: pd.DataFrame) -> pd.DataFrame:
-        """One metric of some of `models`, by label, with a column for each side."""
-        columns = {title: rows[metric] for title, rows in self.sides.items()}
+        """Tabulate one metric of some of `models`, by label, with a column for each test."""
+        columns = {title: rows[metric] for title, rows in self.by_test.items()}
         return pd.DataFrame(columns, models.index).set_axis(models["label"])
 
 
+def model_table(boards: list[Board]) -> pd.DataFrame:
+    """Tabulate the sweep's models on every board, with their axes and their mean metrics."""
+    return pd.DataFrame(
+        {metric: entry.mean(metric) for metric in entry.run.data.metrics}
+        | {axis: entry.run.data.params.get(axis, "none") for axis in MODEL_AXES}
+        | {
+            "model": entry.name,
+            "split": split_of(entry.run),
+            "paper_name": entry.run.data.tags.get("paper_name", ""),
+            "published": float(entry.run.data.tags.get("paper_accuracy", "nan")),
+            "entry": entry,
+        }
+        for board in boards
+        for entry in board.entries
+        if "made_elsewhere" not in entry.run.data.tags
+    )
+
+
 def paper_order(name: str) -> tuple:
-    """A key that puts `clf2` before `clf10`, and a model that the paper lacks last."""
+    """Give a sort key that puts `clf2` before `clf10`, and a model with no paper name last."""
     numbered = re.fullmatch(r"(\D*)(\d*)", name)
     word, number = numbered.groups() if numbered else (name, "")
     return not name, word.casefold(), int(number or 0)
 
 
 def prefixed(table: pd.DataFrame, prefix: str) -> pd.DataFrame:
-    """The metrics such as `weight.rf` that these rows have, without their prefix."""
+    """Select the metrics with this prefix, such as `weight.rf`, and name them without it."""
     found = table.loc[:, table.columns.str.startswith(f"{prefix}.")].dropna(axis=1, how="all")
     return found.rename(columns=lambda name: name.removeprefix(f"{prefix}."))
 
 
 def gain(rows: pd.DataFrame) -> pd.Series:
-    """Each model's accuracy less that of its best member alone, if the sweep has them all."""
-    setting = ["sampler", "features", "tuning"]
+    """Give each model's accuracy less its best member's, or NaN if a member had no run alone."""
+    setting = [axis for axis in MODEL_AXES if axis not in ("learner", "fusion")]
     alone = rows[rows["fusion"] == "none"].pivot_table("accuracy", setting, "learner")
     members = prefixed(rows, "weight").notna()
     scores = alone.reindex(pd.MultiIndex.from_frame(rows[setting]), columns=members.columns)
