@@ -15,7 +15,6 @@ from rockburst.evaluation.recent import recent_frequencies
 from rockburst.learning import scores
 from rockburst.model.answer import Answer
 from rockburst.model.fitted import Model
-from rockburst.model.local.learning import with_rows
 from rockburst.task.criteria import Criterion
 
 MAX_GROUPS = 1000
@@ -49,7 +48,7 @@ def answer_as_tested(model: Model, table: OutsideTable) -> Answer:
     inputs, unlearned = table.measured.values, answer.probabilities
     for rows, known in _in_turn(model, table):
         own = inputs[rows], unlearned[rows], table.grades[rows]
-        answer = with_rows(answer, rows, answer_in_turn(model.learning, *own, known))
+        answer = answer.with_rows(rows, answer_in_turn(model.learning, *own, known))
     return answer
 
 
