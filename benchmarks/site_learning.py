@@ -3,19 +3,22 @@
 Each site with eight cases or more is left out whole. The recipe is fitted, and its caution and
 strength of learning are set, on the other sites. Some of the site's cases are then shown, and the
 rest are scored. The recipe is the pool `ordinal`, unless the arguments name another.
+The same recipe, fitted on every site, then plans the simulated drives of `benchmarks.drives`.
 """
 
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.drives import forward_scores
 from experiments.compute.cache import Cache
 from experiments.config.grid import read_grid
 from experiments.config.point import Point
+from rockburst import RockburstClassifier
 from rockburst.cases.rows import Rows, group_folds
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_scores
 from rockburst.evaluation.ensemble import Ensemble
@@ -36,6 +39,7 @@ from rockburst.task.definition import Task
 RECIPE = ("data=published", "learner=ordinal", "fusion=vote_equal")
 MIN_CASES, DRAWS = 8, 200
 SHIFTS, LOGGED, AHEAD, SIMULATED_SITES = (-1.5, 0, 1.5), (10, 40), 100, 100
+DRIVES, RISKS = 30, (0.2, 0.1)
 LeftOut = tuple[Learning, Rows, np.ndarray]
 
 
@@ -115,6 +119,11 @@ def main() -> None:
         print(compared(pd.concat(parts), task).round(4).to_string(na_rep=""))
     print("\nSimulated sites. The shift is in log-odds, and the rest in grades.")
     print(recovery(sites[0][0]).round(2).to_string())
+    rows = make_splits(point.dataset.cases, point.protocol)[0].rows
+    classifier = RockburstClassifier(task=task, recipe=asdict(point.recipe))
+    model = classifier.fit(task.decode(rows.inputs), rows.grades, rows.groups).model_
+    print(f"\n{DRIVES} simulated drives, walked forward. Each figure is a share of the 50 m steps.")
+    print(forward_scores(model, DRIVES, RISKS).round(3).to_string())
 
 
 if __name__ == "__main__":

@@ -17,11 +17,12 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from rockburst.model.held_out import HeldOut
-from rockburst.model.local.floors import REACH
+from rockburst.model.local.floors import FEW, REACH, Ground
 from rockburst.site.forecast import Forecast
 
 LEVEL = 0.9
 DRAWS = 2_000
+ROWS_AT_ONCE = 200
 ASSUMED_CORRELATION = 0.5
 """For a model that cannot measure its own, as it has too few sites or kept no held-out answers."""
 CORRELATION_LIMITS = (0.2, 0.9)
@@ -53,7 +54,7 @@ class Totals:
     @cached_property
     def planned(self) -> np.ndarray:
         """(drives, grades): the amount that is planned for each grade."""
-        return self.by_grade(self.forecast.plans, self._probabilities.shape[1])
+        return self.by_grade(self.forecast.plans, len(self.forecast.model.task.grades))
 
     @cached_property
     def expected(self) -> np.ndarray:
@@ -71,7 +72,12 @@ class Totals:
         # Runs of the likeliest grade, because those of the plan would change with the risk.
         reaches = self.forecast.ahead.reaches(probabilities.argmax(axis=1))
         by_worst = np.zeros((DRAWS, len(self.drives), 2, probabilities.shape[1]))
-        drawn = draw_amounts(probabilities, self._amounts, reaches, correlation)
+        # Ground that the log knows well will be a mix of grades, unless it is too short for that.
+        within = self._model_weights.copy()
+        for pieces in reaches:
+            metres = max(self.forecast.ahead.amounts[pieces].sum(), REACH)
+            within[pieces] = np.maximum(within[pieces], REACH / metres)
+        drawn = draw_amounts(probabilities, self._amounts, reaches, correlation, within)
         for pieces, amounts in zip(reaches, drawn, strict=True):
             by_worst[:, self._drives[pieces[0]]] += amounts
         # The logged shares are themselves uncertain, so each draw has its own (Dirichlet).
@@ -109,8 +115,25 @@ class Totals:
         return ahead.drives if len(self.drives) > 1 else np.zeros(len(ahead), int)
 
     @cached_property
+    def _like_cases(self) -> np.ndarray:
+        """(pieces, grades): how many logged cases of each grade are in ground like each piece."""
+        forecast, site, design = self.forecast, self.forecast.model.site, self.forecast.design
+        counts = np.zeros_like(forecast.probabilities)
+        if site and forecast.model.task.stresses:
+            ground = Ground.of(forecast.model.task, design.measured.values[design.good])
+            counts[design.good] = site.floors.counts_in(ground, counts.shape[1])
+        return counts[forecast.ahead.rows]
+
+    @cached_property
+    def _model_weights(self) -> np.ndarray:
+        """The weight of each piece's probabilities, against the frequencies in its like cases."""
+        return FEW / (self._like_cases.sum(axis=1) + FEW)
+
+    @cached_property
     def _probabilities(self) -> np.ndarray:
-        return self.forecast.probabilities[self.forecast.ahead.rows]
+        """(pieces, grades): the chance that each grade is the worst in a length of a piece."""
+        modelled = self.forecast.probabilities[self.forecast.ahead.rows]
+        return self._model_weights[:, None] * (modelled + self._like_cases / FEW)
 
     @cached_property
     def _amounts(self) -> np.ndarray:
@@ -133,7 +156,7 @@ class Totals:
         Each row is counted in cases, and includes one assumed case. In that one, the burst takes up
         as much of its length as all the logged bursts did, and the rest is quiet.
         """
-        cases, levels = self.forecast.cases, self._probabilities.shape[1]
+        cases, levels = self.forecast.cases, len(self.forecast.model.task.grades)
         if cases is None or not self.forecast.design.alignment.in_metres:
             return np.eye(levels)
         counts = np.zeros((levels, levels))
@@ -149,6 +172,7 @@ def draw_amounts(
     amounts: np.ndarray,
     reaches: Sequence[np.ndarray],
     correlation: float,
+    within: np.ndarray,
 ) -> Iterator[np.ndarray]:
     """Yield, for each reach, its amounts at each grade in every draw, as (`DRAWS`, kinds, grades).
 
@@ -157,14 +181,20 @@ def draw_amounts(
         amounts: (rows, kinds): each row's length, or 1 to count rows, in any number of kinds.
         reaches: The positions of the rows that turn out better or worse together.
         correlation: The share of the error that all rows have in common.
+        within: For each row, the share of the error that its metres have in common with their
+            reach. At 1, the whole row has one grade in each draw.
     """
     random = np.random.default_rng(0)
     common = np.sqrt(correlation) * ndtri((np.arange(DRAWS) + 0.5) / DRAWS)
-    cumulative = probabilities.cumsum(axis=1)
-    cumulative[:, -1] = 1
+    cuts = ndtri(probabilities.cumsum(axis=1).clip(0, 1))[..., None]
+    cuts[:, -1] = np.inf
+    shared, own = np.sqrt([within, np.maximum(1 - within, 1e-12)])[..., None, None]
     for rows in reaches:
-        draws = ndtr(common + np.sqrt(1 - correlation) * random.standard_normal(DRAWS))
-        at_most = np.tensordot(amounts[rows], cumulative[rows, :, None] >= draws, (0, 0))
+        errors = common + np.sqrt(1 - correlation) * random.standard_normal(DRAWS)
+        at_most = np.zeros((amounts.shape[1], probabilities.shape[1], DRAWS))
+        for block in np.array_split(rows, -(-len(rows) // ROWS_AT_ONCE)):
+            shares = ndtr((cuts[block] - shared[block] * errors) / own[block])
+            at_most += np.tensordot(amounts[block], shares, (0, 0))
         yield np.diff(at_most, axis=1, prepend=0).transpose(2, 0, 1)
 
 

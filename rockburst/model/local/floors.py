@@ -1,10 +1,11 @@
-"""The grades below which a site's log does not let a plan fall.
+"""The grades and the chances below which a site's log does not let a forecast fall.
 
 Probabilities follow the log as a whole, and so they are slow to rise and could fall on a few quiet
 rounds. Bursts come in clusters, and people work under the plan. So a plan rises at once to any
 burst in ground like its own, and it falls by one grade for each `QUIET` metres that were driven
 later, in ground at least as prone to burst, without reaching that grade. The plan that the model
-gives without the log falls by the same rule.
+gives without the log falls by the same rule. Nor can the chance of a grade fall far below the share
+of like ground in which it was logged.
 """
 
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import Self
 
 import numpy as np
 
+from rockburst.model.caution import chance_above
 from rockburst.task.definition import Task
 
 REACH = 50.0
@@ -22,6 +24,8 @@ ALIKE = 1.25
 """Rocks are alike if their strengths and their energy indices are within this factor."""
 NEARLY = 0.9
 """A burst counts for ground under at least this share of its stress, which is never exact."""
+FEW = 5
+"""A frequency in like ground is half trusted once it rests on this many cases."""
 _PAIRS_AT_ONCE = 2_000_000
 
 
@@ -104,6 +108,36 @@ class Floors:
             applies = (bursts < known) & rows[block, None].could_burst_as(self.ground[bursts])
             floors[block] = np.max(held * applies, axis=1, initial=0)
         return floors
+
+    def counts_in(self, rows: Ground, levels: int, seen: int | None = None) -> np.ndarray:
+        """Count the first `seen` cases that are like each row, by grade, as (rows, `levels`).
+
+        A quiet case that is shorter than `REACH` counts in proportion.
+        """
+        ground, grades = self.ground[:seen], self.grades[:seen]
+        weights = np.eye(levels)[grades] * np.where(grades, 1, self.metres[:seen] / REACH)[:, None]
+        counts = np.zeros((len(rows.stress), levels))
+        for block in _blocks(len(counts), len(grades)):
+            own = rows[block, None]
+            counts[block] = (own.could_burst_as(ground) & ground.could_burst_as(own)) @ weights
+        return counts
+
+    def with_logged_chances(self, probabilities: np.ndarray, rows: Ground, seen: int) -> np.ndarray:
+        """Raise each row's chance of exceeding each grade to what ground no worse has shown.
+
+        That is the frequency in the cases that are like a burst, as if `FEW` more had been quiet.
+        """
+        bursts = self.ground[np.flatnonzero(self.grades[:seen])]
+        counts = self.counts_in(bursts, probabilities.shape[1], seen)
+        exceeded = counts.sum(axis=1, keepdims=True) - counts.cumsum(axis=1)
+        logged = exceeded / (counts.sum(axis=1, keepdims=True) + FEW)
+        above = chance_above(probabilities)
+        for block in _blocks(len(above), len(logged)):
+            applies = rows[block, None].could_burst_as(bursts)
+            for grade in range(above.shape[1] - 1):
+                least = np.max(applies * logged[:, grade], axis=1, initial=0)
+                above[block, grade] = np.maximum(above[block, grade], least)
+        return np.abs(np.diff(above, prepend=1))
 
     def below(self, plans: np.ndarray, rows: Ground, seen: np.ndarray) -> np.ndarray:
         """Give the grade to which quiet metres let each of these plans fall."""

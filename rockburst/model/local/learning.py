@@ -126,9 +126,9 @@ class Site:
         if not task.stresses:
             return answer
         ground = Ground.of(task, inputs)
-        floors = self._floors.after_bursts(ground, seen)
+        floors = self.floors.after_bursts(ground, seen)
         fallen = np.flatnonzero(np.maximum(answer.plan_for, floors) < without_log.plan_for)
-        allowed = self._floors.below(without_log.plan_for[fallen], ground[fallen], seen[fallen])
+        allowed = self.floors.below(without_log.plan_for[fallen], ground[fallen], seen[fallen])
         floors[fallen] = np.maximum(floors[fallen], allowed)
         return answer.planned_for_at_least(floors)
 
@@ -141,14 +141,18 @@ class Site:
         return self._update(len(self.grades)).untried(self.learning.stretches(inputs, unlearned))
 
     def _updated(self, inputs: np.ndarray, unlearned: np.ndarray, seen: np.ndarray) -> np.ndarray:
-        probabilities = unlearned.copy()
+        probabilities, task = unlearned.copy(), self.learning.terms.task
         counts = np.where(seen < len(self.grades), fitted_counts(seen), seen)
         for start in range(0, len(inputs), ROWS_AT_ONCE):
             block = slice(start, start + ROWS_AT_ONCE)
             stretches = self.learning.stretches(inputs[block], unlearned[block])
             for count in set(counts[block].tolist()) - {0}:
                 rows = counts[block] == count
-                probabilities[block][rows] = self._update(count)(stretches[rows])
+                updated = self._update(count)(stretches[rows])
+                if task.stresses:
+                    ground = Ground.of(task, inputs[block][rows])
+                    updated = self.floors.with_logged_chances(updated, ground, count)
+                probabilities[block][rows] = updated
         return probabilities
 
     def _update(self, count: int) -> Update:
@@ -168,7 +172,8 @@ class Site:
         return self.learning.stretches(self.inputs, self.unlearned)
 
     @cached_property
-    def _floors(self) -> Floors:
+    def floors(self) -> Floors:
+        """What the log rules out, for a task that has stresses."""
         metres = np.full(len(self.grades), REACH) if self.metres is None else self.metres
         return Floors(Ground.of(self.learning.terms.task, self.inputs), self.grades, metres)
 

@@ -18,7 +18,8 @@ def drawn(sites, size, correlation):
 
 
 def interval(probabilities, lengths, reaches, correlation):
-    draws = sum(draw_amounts(probabilities, lengths[:, None], reaches, correlation))[:, 0]
+    within = np.ones(len(lengths))
+    draws = sum(draw_amounts(probabilities, lengths[:, None], reaches, correlation, within))[:, 0]
     return np.quantile(draws, [0.05, 0.95], axis=0, method="nearest")
 
 
