@@ -54,9 +54,9 @@ def draw_confusion(panel: Axes, run: StoredRun) -> None:
     panel.set(xlabel="most likely grade", ylabel="true grade")
 
 
-def importances(run: StoredRun) -> pd.Series:
+def importances(run: StoredRun, prefix: str = "importance") -> pd.Series:
     """Give each feature's logged importance by its label, the largest first."""
-    values = {name: run.metric(f"importance.{name}") for name in run.recipe.members[0].features}
+    values = {name: run.metric(f"{prefix}.{name}") for name in run.recipe.members[0].features}
     return pd.Series(values).rename(run.label).dropna().sort_values(ascending=False)
 
 

@@ -49,21 +49,22 @@ def _friedman(runs: Runs) -> Iterator[Section]:
 
     test = friedman_test(losses)
     ranks = test.mean_ranks.sort_values()
-    figure, (panel,) = charts.panels(height=1.3 + 0.25 * len(ranks))
-    # The diagram's labels are the names themselves, and shortened names might not be unique.
+    figure, (panel,) = charts.panels(height=1.5 + 0.27 * len(ranks))
+    # Shortened names need not be unique, so each label starts with its place in the table.
+    labels = {name: f"{place}. {charts.short(name)}" for place, name in enumerate(ranks.index, 1)}
     critical_difference_diagram(
-        ranks,
-        test.pairwise_p,
+        ranks.rename(labels),
+        test.pairwise_p.rename(index=labels, columns=labels),
         cd=test.critical_difference,
         alpha=LEVEL,
         ax=panel,
         left_only=True,
         label_fmt_left="{label} ({rank:.2f}) ",
         elbow_props={"color": charts.BLUE, "lw": 1},
-        label_props={"wrap": True},
     )
     panel.spines["top"].set_visible(True)
-    panel.set_title("mean rank (1 is best)", pad=28)
+    panel.tick_params("x", pad=24)  # The bar of the critical difference lies below the numbers.
+    figure.suptitle("mean rank (1 is best)", size="medium")
     table = pd.DataFrame(
         {"mean rank": ranks, "p against the first (Nemenyi)": test.pairwise_p[ranks.index[0]]},
         ranks.index,
@@ -98,8 +99,9 @@ def _roc_curves(runs: Runs) -> Section:
     grades = next(iter(runs.values())).task.grade_names
     # With two grades, the milder one's curve is only the mirror image of the other's.
     levels = [1] if len(grades) == 2 else list(range(len(grades)))
-    height = (2.3 if len(levels) > 1 else 3.6) + 0.1 * len(runs)
-    figure, panels = charts.panels(len(levels), height=height, sharex=True, sharey=True)
+    height = (2.3 if len(levels) > 1 else 4.2) + 0.12 * len(runs)
+    width = charts.PAGE_INCHES if len(levels) > 1 else 5
+    figure, panels = charts.panels(len(levels), width, height, sharex=True, sharey=True)
     areas: dict[str, dict[str, float]] = {name: {} for name in runs}
     for (name, run), colour in zip(runs.items(), charts.LINE_COLOURS, strict=False):
         forecasts = [run.forecasts(test) for test in run.tests]
@@ -109,7 +111,7 @@ def _roc_curves(runs: Runs) -> Section:
             areas[name][f"AUC of {grades[level]}"] = area
     for level, panel in zip(levels, panels, strict=True):
         panel.axline((0, 0), (1, 1), c="k", lw=0.6)
-        panel.set(title=grades[level], xlabel="false positive rate", aspect="equal")
+        panel.set(title=grades[level], xlabel="false positive rate")
     panels[0].set_ylabel("true positive rate")
     charts.legend(figure, panels[0])
     text = (

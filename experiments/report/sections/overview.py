@@ -66,7 +66,7 @@ def _names(findings: Findings) -> Section:
         if axis == "learner":
             members = {m.learner.name: m.learner for _, run in listed for m in run.recipe.members}
             rows += [
-                ("member of a pool", name, meanings.learner_in_words(learner, runs[0].task))
+                ("member", name, meanings.learner_in_words(learner, runs[0].task))
                 for name, learner in members.items()
                 if name not in examples
             ]

@@ -31,10 +31,11 @@ def sections(reported: ReportedRun) -> Iterator[Section]:
         text = f"The answer comes from {meanings.fusion_in_words(recipe)}. {weight}"
         yield _bars("Fusion weights", text, pictures.weights(reported), "member", "weight", 2)
     importances = pictures.importances(reported)
-    if "task" in reported.entry.run.data.tags:  # Runs of format 1 have no such tag.
+    shares = pictures.importances(reported, "paper_importance")
+    if len(importances):
         yield _bars("Permutation importance", PERMUTED, importances, "feature", "rise in RPS", 4)
-    elif len(importances):
-        yield _bars("Feature importance", SHARES, importances, "feature", "share", 2)
+    elif len(shares):
+        yield _bars("Feature importance", SHARES, shares, "feature", "share", 2)
 
 
 def _bars(

@@ -147,9 +147,8 @@ def _trials(run: StoredRun) -> pd.DataFrame:
 
 
 def _on_every_fold(trials: pd.DataFrame) -> pd.Series:
-    """Mark one member's trials that were not dropped early. Format 1 dropped none."""
-    folds = trials.get("folds", pd.Series(0, trials.index))
-    return folds == folds.max()
+    """Mark one member's trials that were not dropped early."""
+    return trials["folds"] == trials["folds"].max()
 
 
 def _tuning(run: StoredRun) -> Tuning:

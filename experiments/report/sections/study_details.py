@@ -21,7 +21,7 @@ def sections(findings: Findings, results: StudyResults) -> Iterator[Section]:
     """Give each of these sections for which the study has the runs and the paper's values."""
     paper = findings.record.preset["paper"]
     yield from _subsets(results, findings.reported)
-    yield from _importances(results, paper.get("importance"), findings.reported)
+    yield from _importances(results, paper.get("importance"))
     yield from _sampling(results, paper.get("kappa") or {})
     yield from _field_cases(results, paper.get("field_cases"), findings.reported)
 
@@ -49,18 +49,14 @@ def _subsets(results: StudyResults, reported: ReportedRun) -> Iterator[Section]:
         yield Section("Feature subsets", " ".join(["Accuracy.", *lacks]), figure)
 
 
-def _importances(
-    results: StudyResults, published: dict[str, float] | None, reported: ReportedRun
-) -> Iterator[Section]:
+def _importances(results: StudyResults, published: dict[str, float] | None) -> Iterator[Section]:
     """The paper's picture is of the learners on which it also tries subsets."""
     if not published or REPRODUCED not in results.by_test:
         return
     names, models = results.by_test[REPRODUCED]["paper_name"], results.models
     varied = names[names.duplicated() & (names != "")]
     models = models[models["paper_name"].isin(varied) & (models["fusion"] == "none")]
-    # In format 1, `importance` held the learners' own shares.
-    prefix = "paper_importance" if "task" in reported.entry.run.data.tags else "importance"
-    table = prefixed(models.set_index("label"), prefix).T
+    table = prefixed(models.set_index("label"), "paper_importance").T
     if not table.empty:
         table = table.assign(mean=table.mean(axis=1), published=pd.Series(published))
         figure, (panel,) = charts.panels(height=2.6)
