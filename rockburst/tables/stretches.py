@@ -68,6 +68,7 @@ class Locations:
 
     @property
     def has_chainage(self) -> np.ndarray:
+        """Which rows have a chainage that could be read."""
         return ~np.isnan(self.spans[:, 0])
 
 
