@@ -28,9 +28,9 @@ def refuse_renumbered_words(task: Task, inputs: np.ndarray, grades: np.ndarray, 
     """
     if not (isinstance(y, np.ndarray) and y.dtype.kind == "i"):
         return
-    directions = np.array([task.quantities[name].direction for name in task.feature_names])
+    rising = np.array([task.quantities[name].rising for name in task.feature_names])
     ranks = pd.DataFrame(task.features(inputs)).rank(pct=True).fillna(0.5).to_numpy()
-    load = pd.Series(ranks @ directions)
+    load = pd.Series(ranks @ rising)
     if load.nunique() < 2 or len(np.unique(grades)) < 2:
         return
     reordered = load.groupby(grades).transform("mean").rank(method="dense")

@@ -27,7 +27,10 @@ ROWS = pd.read_csv(HERE / "rows.csv")
 def folders(new_workspace):
     """Two models of one sweep, whose members and meta-model have no plain form."""
     workspace = new_workspace()
-    workspace.sweep("learner=[svm,nb]", "sampler=smote", "fusion=stack_lr,vote_equal")
+    workspace.sweep(
+        *("learner=[svm,nb]", "preprocess=[log,pca]", "sampler=smote"),
+        *("fusion=stack_lr,vote_equal", "+promotion.at_least.accuracy=1.1"),
+    )
     return sorted(file.parent for file in workspace.folder.rglob("MLmodel"))
 
 
