@@ -1,6 +1,8 @@
 """Telling whether a model that failed is damaged, or needs what this machine lacks."""
 
+import json
 import platform
+import sysconfig
 from importlib import metadata
 from pathlib import Path
 
@@ -20,28 +22,30 @@ def diagnose(error: Exception, folder: Path) -> ModelError:
 
     It is called damaged only if this machine has the versions that it was made with.
     """
-    if isinstance(error, DifferentAnswers):
-        failure = "its probabilities differ from those that were scored"
-    else:
-        failure = f"it fails with {type(error).__name__}: {_one_line(error)}"
-    if isinstance(error, MemoryError):
+    errors = _with_causes(error)
+    if any(isinstance(each, MemoryError) for each in errors):
         return UnsuitableMachine("this machine has too little free memory for it")
     needs = _unmet_needs(folder)
     if needs:
         return UnsuitableMachine(
-            f"it needs {', '.join(needs)}. Here {failure}. Its python_env.yaml and "
+            f"it needs {', '.join(needs)}. Here {_failure(error)}. Its python_env.yaml and "
             "requirements.txt describe the environment in which it was made"
         )
-    if isinstance(error, ImportError | OSError):  # such as a system library that LightGBM needs
-        return UnsuitableMachine(failure)
-    return DamagedModel(failure)
+    for each in errors:
+        if isinstance(each, ImportError | OSError):  # such as a system library that LightGBM needs
+            return UnsuitableMachine(_failure(each))
+    return DamagedModel(_failure(error))
 
 
 def recorded_versions(folder: Path) -> dict[str, str]:
-    """Read the versions of Python and of the libraries that the model in this folder needs."""
+    """Read the platform, and the versions of Python and the libraries, that made this model."""
     flavor = yaml.safe_load((folder / "MLmodel").read_bytes())["flavors"]["python_function"]
     pins = (folder / "requirements.txt").read_text("utf-8").split()
-    return {"Python": flavor["python_version"].rpartition(".")[0]} | pinned_versions(pins)
+    card = json.loads((folder / "data" / "model" / "card.json").read_bytes())
+    versions = {"Python": flavor["python_version"].rpartition(".")[0]} | pinned_versions(pins)
+    if "platform" in card:  # Another processor may round differently.
+        versions["platform"] = card["platform"]
+    return versions
 
 
 def pinned_versions(pins: list[str]) -> dict[str, str]:
@@ -50,7 +54,9 @@ def pinned_versions(pins: list[str]) -> dict[str, str]:
 
 
 def installed_version(name: str) -> str | None:
-    """Give this machine's version of Python or of a library, or None if it is not installed."""
+    """Give this machine's platform, Python or version of a library, or None if it has none."""
+    if name == "platform":
+        return sysconfig.get_platform()
     if name == "Python":
         return platform.python_version().rpartition(".")[0]
     return _version(name) or _version(SAME_LIBRARY.get(name, name))
@@ -79,5 +85,16 @@ def _version(library: str) -> str | None:
         return None
 
 
-def _one_line(error: Exception) -> str:
-    return " ".join(str(error).split())[:300].rstrip(".")
+def _with_causes(error: BaseException | None) -> list[BaseException]:
+    errors: list[BaseException] = []
+    while error and error not in errors:
+        errors.append(error)
+        error = error.__cause__ or error.__context__
+    return errors
+
+
+def _failure(error: BaseException) -> str:
+    if isinstance(error, DifferentAnswers):
+        return "its probabilities differ from those that were scored"
+    message = " ".join(str(error).split())[:300].rstrip(".")
+    return f"it fails with {type(error).__name__}: {message}"

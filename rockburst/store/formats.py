@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import sysconfig
 import zipfile
 import zlib
 from dataclasses import asdict
@@ -51,8 +52,9 @@ def model_files(
         "fusion.pkl.gz": fusion,
         **{name: member for name, member in packed.items() if member},
     }
+    card = card | {"format": FORMAT, "members": names, "platform": sysconfig.get_platform()}
     return {
-        "card.json": json.dumps({**card, "format": FORMAT, "members": names}, indent=1).encode(),
+        "card.json": json.dumps(card, indent=1).encode(),
         ARCHIVE: zipped(archived, zipfile.ZIP_STORED),  # The large ones are compressed already.
     }
 

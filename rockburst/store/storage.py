@@ -77,8 +77,11 @@ class StoredForecaster:
                 return
             try:
                 self.forecaster = self._checked(self._unpack(refit=False))
-            except Exception:  # A library's pickle can fail in any way under another version.
-                self.forecaster = self._checked(self._unpack(refit=True))
+            except Exception as error:  # Under another version, a pickle can fail in any way.
+                try:
+                    self.forecaster = self._checked(self._unpack(refit=True))
+                except Exception as refit_error:
+                    raise error from refit_error
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
         """Give the probability of each grade, for an array of the task's inputs."""

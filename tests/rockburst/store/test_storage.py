@@ -122,6 +122,19 @@ def test_other_answers_with_other_libraries_name_the_versions_that_it_needs(mode
         load_model(model)
 
 
+def test_other_answers_on_another_platform_are_not_the_models_fault(model):
+    change_card(model, platform="abacus")
+    shift_check_rows(model)
+    with pytest.raises(UnsuitableMachine, match=r"needs platform abacus \(not "):
+        load_model(model)
+
+
+def test_a_library_that_is_installed_but_broken_is_not_the_models_fault(model):
+    run_on_loading(model, "try: import broken_library\nexcept ImportError: raise ValueError('oh')")
+    with pytest.raises(UnsuitableMachine, match="No module named 'broken_library'"):
+        load_model(model)
+
+
 @pytest.mark.parametrize("name", ["card.json", "model.zip"])
 @pytest.mark.parametrize("harm", ["emptied", "cut short", "overwritten"])
 def test_a_harmed_file_is_damage_whatever_the_libraries(model, name, harm):
