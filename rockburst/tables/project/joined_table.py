@@ -11,7 +11,7 @@ from rockburst.tables.project.join import Pieces, Project
 from rockburst.tables.rows import written_out
 from rockburst.task.cells.columns import Column
 from rockburst.task.definition import Quantity
-from rockburst.task.language import _
+from rockburst.task.language import _, language
 from rockburst.task.remarks import joined, no_remarks, remark
 
 SOURCE, COUNT, JUDGED = "Profile row", "Specimens", "Grade by judgement"
@@ -28,6 +28,26 @@ _HEADERS = {
     "stress_azimuth": "σH azimuth",
     "angle": "Angle to σH",
     "diameter": "Diameter",
+}
+# These are not left to a catalogue, since the reader must know each of them.
+_CHINESE = {
+    SOURCE: "纵断面行号",
+    COUNT: "试件数",
+    JUDGED: "经验判定等级",
+    "Drive": "线别",
+    "From": "起点里程",
+    "To": "终点里程",
+    "Length (m)": "长度(m)",
+    "Face": "掌子面",
+    "Place": "巷道",
+    "Date": "日期",
+    "Observed grade": "实际岩爆等级",
+    "Rock unit": "岩性",
+    "Cover (m)": "埋深(m)",
+    "Axis azimuth (deg)": "轴线方位角(°)",
+    "σH azimuth (deg)": "σH方位角(°)",
+    "Angle to σH (deg)": "与洞轴线夹角(°)",
+    "Diameter (m)": "洞径(m)",
 }
 _WRONG = "wrong"
 """Stands in a cell whose value could not be read."""
@@ -67,6 +87,8 @@ class JoinedTable:
             if all(m.name == "grade" and not m.sure for m in rules.lexicon.meanings(header))
         ]
         texts = self._places() | self._quantities(columns) | self._rock()
+        if language().startswith("zh"):
+            texts = {_CHINESE.get(header, header): cells for header, cells in texts.items()}
         texts |= {header: self._copy(header) for header in self.carried if header not in texts}
         self.cells = pd.DataFrame(texts, dtype="str")
         cautions = self._cautions(cover.max(axis=1))

@@ -18,7 +18,7 @@ from rockburst.tables.names import its_headers, listed
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.project import parts
 from rockburst.tables.project.join import Pieces, Plan, Project
-from rockburst.tables.project.joined_table import SOURCE, JoinedTable
+from rockburst.tables.project.joined_table import JoinedTable
 from rockburst.tables.project.parts import MEASURED_STRESSES, PROFILE, SPECIMENS, ProjectRules
 from rockburst.tables.project.rock import rock_of
 from rockburst.tables.project.stress_field import fit_field
@@ -230,7 +230,7 @@ def _joined(
     wrong = np.where(written.problems != "", written.problems, table.problems)
     origin = _("{problem} (row {row} of the profile)")
     for at in np.flatnonzero(wrong != ""):
-        wrong[at] = origin.format(problem=wrong[at], row=written.cells[SOURCE].iloc[at])
+        wrong[at] = origin.format(problem=wrong[at], row=written.cells.iat[at, 0])
     formatting = {part: notes.about_formatting(each.layout) for part, each in read.items()}
     warnings = [warning for found, _remarks in formatting.values() for warning in found]
     warnings += [w for part in (project.rock, project.field) if part for w in part.warnings]

@@ -84,7 +84,7 @@ def rock_of(
         keys.map(lambda unit: takes.get(unit, "")).to_numpy(object),
         remark(alone, _("its unit has one specimen, so the scatter is unknown")),
     )
-    judged = keys.map(lambda unit: grades.get(unit, "")).to_numpy(object)
+    judged = keys.map(lambda unit: _(grades.get(unit, ""))).to_numpy(object)
     return Rock(columns, counts, judged, np.where(settled, "", remarks), warnings)
 
 

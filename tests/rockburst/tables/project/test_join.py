@@ -5,6 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from rockburst.app.languages import in_language
 from rockburst.errors import UserError
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.project import read_files
@@ -220,16 +221,19 @@ def test_a_sheet_of_notes_can_be_ruled_out(join):
     assert "sigma_c=Test" in asked(join, "part lab=unused", **tables).choices
 
 
-@pytest.mark.parametrize("language", ["en", "zh"])
-def test_the_template_is_graded_as_it_is_and_its_export_reads_the_same(
-    tmp_path, monkeypatch, language
-):
-    monkeypatch.setattr("rockburst.tables.project.template.language", lambda: language)
+@pytest.fixture(params=["en", "zh"])
+def language(request):
+    with in_language(request.param):
+        yield request.param
+
+
+def test_the_template_is_graded_as_it_is_and_its_export_reads_the_same(tmp_path, language):
     (template := tmp_path / "project.xlsx").write_bytes(template_bytes())
-    assert openpyxl.load_workbook(template).sheetnames[-1] == "Notes"
+    assert len(openpyxl.load_workbook(template).sheetnames) == 4
     table = read_files([template], shipped_task(), plan=by_stress)
     assert not (table.problems.any() or table.unused)
-    assert "the angle to the axis" in table.assumptions[0]
+    assert {"angle", "axis_azimuth", "stress_azimuth", "depth", "drive"} <= table.headers.keys()
+    assert ("埋深(m)" in table.cells) == (language == "zh")
     assert np.isfinite(table.judged).sum() == 2
     with (export := tmp_path / "joined.csv").open("wb") as file:
         write_csv(table.cells, file)
@@ -237,3 +241,9 @@ def test_the_template_is_graded_as_it_is_and_its_export_reads_the_same(
     for name in ("rows", "spans", "drives", "judged"):
         pd.testing.assert_frame_equal(*(pd.DataFrame(getattr(t, name)) for t in (table, again)))
     np.testing.assert_array_equal(again.measured.values, table.measured.values)
+
+
+def test_a_grade_by_judgement_is_read_back_in_any_language(join, language):
+    profile = PROFILE + "Left,K0+500,K0+600,600,Fault,90\n"
+    for number, grade in enumerate(shipped_task().grade_names):
+        assert join(f"rock-unit Fault={grade}", profile=profile).judged[1] == number
