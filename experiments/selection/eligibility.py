@@ -13,8 +13,6 @@ ONLY_WHERE_MEASURED = ("reversal", "plan_reversal")
 BEYOND_NOISE = 0.9
 """The share of draws in which a forecast must beat the recent frequencies on the blocks that the
 draw left out. Those are about a third of the blocks, so this is a one-sided test at about 5%."""
-USEFUL_AUC = 0.6
-"""From this AUC on, some threshold gives a hit rate that is 0.1 above the false alarm rate."""
 
 
 def objection(metrics: Metrics, conditions: Mapping[str, Any], strict: bool = True) -> str | None:
@@ -38,8 +36,8 @@ def objection(metrics: Metrics, conditions: Mapping[str, Any], strict: bool = Tr
                     return f"it has no metric {metric}"
             elif not sign * (metrics[metric] - limit) >= -1e-9:  # NaN fails too
                 failure = f"its {metric} is {metrics[metric]:.3f}, {side} the limit of {limit}"
-                if metric == "plan_skill" and "base_rate" in metrics:
-                    return f"{failure}. {_advice_on_warnings(metrics)}"
+                if metric == "plan_skill" and "best_risk" in metrics:
+                    return f"{failure}. {_advice_on_warnings(metrics, limit)}"
                 return failure
     return None
 
@@ -57,18 +55,13 @@ def objection_in_time(board: Board, entries: list[Entry]) -> str | None:
     )
 
 
-def _advice_on_warnings(metrics: Metrics) -> str:
-    """Say what a plan of two grades did, and whether another risk would help."""
+def _advice_on_warnings(metrics: Metrics, least_skill: float) -> str:
+    """Say what a plan of two grades did, and which risk would give it enough skill, if any."""
     record = (
         f"It warns of {metrics['hit_rate']:.0%} of the cases of the worse grade, and of "
         f"{metrics['false_alarm_rate']:.0%} of the others"
     )
-    if metrics.get("auc", 0) < USEFUL_AUC:
-        return f"{record}. Its probabilities hardly tell them apart: try other inputs or learners"
-    # The hit rate exceeds the false alarm rate most where the threshold is the base rate. A plan
-    # is never below the most likely grade, so a risk above a half changes nothing.
-    risk = min(metrics["base_rate"], 0.5)
-    return (
-        f"{record}. The worse grade is {metrics['base_rate']:.0%} of the cases, and a risk near "
-        f"that tells them apart best: try caution.risk={risk:.2g}"
-    )
+    risk, skill = metrics["best_risk"], metrics["best_risk_skill"]
+    if skill < least_skill:
+        return f"{record}. No usual risk does well enough, so try other inputs or learners"
+    return f"{record}. With caution.risk={risk:g} its plan_skill would be {skill:.2f}"

@@ -10,12 +10,16 @@ from experiments.selection.contest import Contest
 from experiments.selection.decision import PassedOver
 from experiments.selection.eligibility import objection_in_time
 from experiments.selection.incumbent import Incumbent, incumbent_for
-from experiments.selection.ranking import Board, Entry
+from experiments.selection.ranking import Entry
 from experiments.selection.versions import RunOrVersion, caution_of, from_sweep, succession
 
 CLEARLY = 0.8
 """A run is clearly worse than one that beats it in this share of the bootstrap's draws."""
 NO_CHAMPION = "there was no champion"
+SEVERAL_CAUTIONS = (
+    "this sweep tried several values of caution.risk or caution.level, and that choice is yours. "
+    "Repeat it with one of each"
+)
 BY_HAND = "python -m experiments.registry promote"
 
 
@@ -48,13 +52,16 @@ def decide(contest: Contest) -> Choice:
     incumbent = _incumbent(contest, working)
     entries = _at_one_caution(contest.board.entries, incumbent)
     if not entries:
-        return Choice(working, _joined(loss, _several_cautions(contest.board)))
+        return Choice(working, _joined(loss, SEVERAL_CAUTIONS))
 
     eligible, passed_over = _shortlist(contest, entries)
     if not eligible:
         if loss and incumbent and isinstance(incumbent.model, Run):
             return Choice(incumbent.model, _joined(loss, incumbent.note), passed_over=passed_over)
-        return Choice(working, _joined(loss, "no run is eligible"), passed_over=passed_over)
+        reason = "no run is eligible"
+        if incumbent and incumbent.flaw:
+            reason += f". The champion stays, although in this sweep {incumbent.flaw}"
+        return Choice(working, _joined(loss, reason), passed_over=passed_over)
 
     challenger, corrected = eligible[0].run, contest.board.corrected(eligible)
     if not incumbent:
@@ -103,13 +110,6 @@ def _at_one_caution(entries: list[Entry], incumbent: Incumbent | None) -> list[E
     if len({_caution(entry) for entry in entries}) == 1:
         return entries
     return [entry for entry in entries if incumbent and _caution(entry) == incumbent.caution]
-
-
-def _several_cautions(board: Board) -> str:
-    return (
-        "this sweep tried several risks or levels, and that choice is yours. Repeat it with the "
-        f"one that you want, such as {_caution(board.entries[0])}"
-    )
 
 
 def _shortlist(contest: Contest, entries: list[Entry]) -> tuple[list[Entry], list[PassedOver]]:

@@ -30,6 +30,7 @@ MODEL_SCORES = (
 """The run's metrics that its logged model shows too."""
 # MLflow's UI cannot compare runs with many more. The artifact holds the scores of every site.
 MAX_SITE_METRICS = 100
+RISKS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 
 
 def identity(point: Point) -> dict[str, str]:
@@ -61,6 +62,7 @@ def metrics(result: Result, sites: pd.DataFrame, model_id: str, time: int) -> li
     """List the run's scores, its members' weights and its features' importances."""
     values = {
         **result.metrics,
+        **best_risk(result.predictions),
         **{f"weight.{name}": value for name, value in result.weights.items()},
         **{f"importance.{name}": value for name, value in result.importances.items()},
     }
@@ -112,6 +114,16 @@ def site_scores(predictions: pd.DataFrame) -> pd.DataFrame:
     by_site = predictions.assign(accuracy=right)[["accuracy", "rps", "frequency_rps"]]
     groups = by_site.groupby(predictions["site"])
     return groups.mean().assign(tests=groups.size()).reset_index()[SITE_COLUMNS]
+
+
+def best_risk(predictions: pd.DataFrame) -> dict[str, float]:
+    """For two grades, find the risk at which the hit rate most exceeds the false alarm rate."""
+    if "alarm_chance" not in predictions or predictions["truth"].nunique() < 2:
+        return {}
+    alarms = pd.DataFrame({risk: predictions["alarm_chance"] > risk for risk in RISKS})
+    rates = alarms.groupby(predictions["truth"]).mean()
+    skills = rates.loc[1] - rates.loc[0]
+    return {"best_risk": skills.idxmax(), "best_risk_skill": skills.max()}
 
 
 def confusion_table(predictions: pd.DataFrame, grades: tuple[str, ...]) -> pd.DataFrame:

@@ -1,7 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from experiments.selection.eligibility import objection
+from experiments.tracking.contents import best_risk
 from rockburst.learning.scores import plan_scores
 from rockburst.task.shipped import shipped
 
@@ -53,7 +55,7 @@ def warnings(base_rate, hit_rate, false_alarm_rate):
     hits = np.arange(worse) < hit_rate * worse
     false_alarms = np.arange(1000 - worse) < false_alarm_rate * (1000 - worse)
     plan = np.concat([hits, false_alarms]).astype(int)
-    rates = {"base_rate": base_rate, "hit_rate": hit_rate, "false_alarm_rate": false_alarm_rate}
+    rates = {"hit_rate": hit_rate, "false_alarm_rate": false_alarm_rate}
     return SOUND | plan_scores(truth, plan, ["no", "yes"]) | rates
 
 
@@ -64,7 +66,16 @@ def test_the_same_hits_and_false_alarms_are_judged_alike_however_rare_the_worse_
         assert objection(warnings(base_rate, useless, useless), DEFAULT)
 
 
-def test_a_model_with_skill_whose_plan_never_varies_is_told_which_risk_to_try():
-    assert "try caution.risk=0.07" in objection(warnings(0.07, 0, 0) | {"auc": 0.8}, DEFAULT)
-    assert "try caution.risk=0.5" in objection(warnings(0.6, 1, 1) | {"auc": 0.8}, DEFAULT)
-    assert "try other inputs" in objection(warnings(0.6, 1, 1) | {"auc": 0.55}, DEFAULT)
+@pytest.mark.parametrize(
+    ("chances", "advice"),
+    [
+        ((0.03, 0.08), "With caution.risk=0.05 its plan_skill would be 1.00"),  # silent at 0.2
+        ((0.35, 0.45), "With caution.risk=0.4 its plan_skill would be 1.00"),  # always warning
+        ((0.066, 0.067), "No usual risk does well enough"),
+    ],
+)
+def test_a_plan_that_never_varies_is_told_which_risk_would_allow_it(chances, advice):
+    truth = np.repeat([0, 1], [930, 70])
+    predictions = pd.DataFrame({"truth": truth, "alarm_chance": np.take(chances, truth)})
+    warns = float(chances[0] > 0.2)
+    assert advice in objection(warnings(0.07, warns, warns) | best_risk(predictions), DEFAULT)

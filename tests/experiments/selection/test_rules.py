@@ -215,7 +215,12 @@ def test_the_guarantees_hold_in_many_histories_that_reach_every_outcome():
     outcomes = [
         *("there was no champion", "was the best that works", "no run is eligible"),
         *("cannot be loaded on this machine", "cannot be refitted on this machine"),
-        *("several risks", "a sweep never changes that", "the two cannot be compared"),
+        *(
+            "that choice is yours",
+            "The champion stays, although",
+            "a sweep never changes that",
+            "the two cannot be compared",
+        ),
         *("the cases have changed", "libraries have changed", "its model no longer works"),
         *("may not be promoted (its RPS is", "is clearly worse", "the old champion yields"),
         *("won 100%", "won 0%", "this sweep's best eligible one"),

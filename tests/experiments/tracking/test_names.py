@@ -53,7 +53,7 @@ def test_a_table_with_awkward_headers_and_grades_is_logged_whole(workspace):
         f"features.names={json.dumps(headers, ensure_ascii=False)}",
     )
     assert done.returncode == 0, done.stderr
-    assert "two grades too high" not in done.stdout and "of the cases of burst!" in done.stdout
+    assert "two grades too high" not in done.stdout and "cases of grade burst!" in done.stdout
     assert "nan" not in done.stdout and "champion is now" in done.stdout
 
     parent, record = find_sweep(workspace.store)
