@@ -64,7 +64,7 @@ def measure(folder: Path, path: Path | None = None, target: str = "bump") -> Ite
 
 def _simulated() -> pd.DataFrame:
     """Simulated shifts, with columns of noise added until they have `INPUTS` inputs."""
-    shifts = simulated_shifts(SHIFTS).drop(columns="start")
+    shifts = simulated_shifts(SHIFTS).drop(columns="date")
     noise = np.random.default_rng(0).normal(size=(SHIFTS, INPUTS + 1 - shifts.shape[1]))
     return shifts.join(pd.DataFrame(noise.round(2)).add_prefix("sensor_"))
 

@@ -11,9 +11,11 @@ from experiments.config.arguments import PROGRAM
 from experiments.report.findings import Findings
 from experiments.report.section import Chapters, Section
 from experiments.report.sections import (
+    alarms,
     cases,
     comparison,
     explanations,
+    forward,
     learning,
     local_cases,
     methods,
@@ -98,13 +100,15 @@ def _chapters(findings: Findings, full: bool) -> Iterator[tuple[str, Iterable[Se
             *searches.convergence(findings.runs),
         ],
     )
+    tested = [*scores.sections(reported), *alarms.sections(reported), *forward.along_time(reported)]
     if reported.made_elsewhere:
-        yield reported.role, scores.sections(reported)
+        yield reported.role, tested
     else:
         yield (
             reported.role,
             [
-                *scores.sections(reported),
+                *tested,
+                *_or_why_not(forward.SHUFFLED_TITLE, forward.beside_shuffled(reported, full)),
                 *_or_why_not(learning.TITLE, learning.sections(reported, full)),
                 *local_cases.sections(reported),
                 *searches.history(reported),

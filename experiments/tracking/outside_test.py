@@ -53,11 +53,11 @@ def _scored(store: Store, run: Run, table: OutsideTable) -> dict[str, float]:
 
 def _test(run: Run, table: OutsideTable) -> tuple[dict[str, float], pd.DataFrame]:
     """Run the model on the table, and give its metrics and its answer for each case."""
-    from rockburst.app.scorecard import metrics, parts
+    from rockburst.app.scorecard import answer_as_tested, metrics, parts
     from rockburst.store.loading import open_model
 
     model = open_model(f"models:/{model_of(run)}").model
-    answer = model.answer(table.measured)
+    answer = answer_as_tested(model, table)
     rows, grades = parts(model, table), np.array(model.task.grade_names)
     answers = pd.DataFrame(
         {

@@ -13,7 +13,7 @@ from rockburst.evaluation.bootstrap import INTERVAL, drawn_means, drawn_scores
 from rockburst.evaluation.forward import known_rows, rows_by_drive
 from rockburst.evaluation.recent import recent_frequencies
 from rockburst.learning import scores
-from rockburst.model.answer import Answer
+from rockburst.model.answer import GRADED, Answer
 from rockburst.model.fitted import Model
 from rockburst.task.criteria import Criterion
 
@@ -36,7 +36,7 @@ def parts(model: Model, table: OutsideTable) -> dict[str, np.ndarray]:
 
 def metrics(model: Model, table: OutsideTable, answer: Answer, rows: np.ndarray) -> Scores:
     """Score the answers for these rows of the table, under the names of a run's metrics."""
-    part = Answer(**{name: values[rows] for name, values in vars(answer).items()})
+    part = Answer(answer.probabilities[rows], *(getattr(answer, name)[rows] for name in GRADED))
     return {"cases": len(rows), **part.scores(table.grades[rows], model.task)}
 
 
@@ -45,11 +45,13 @@ def answer_as_tested(model: Model, table: OutsideTable) -> Answer:
     answer = model.answer(table.measured)
     if model.card["params"].get("protocol.learning") != "True":
         return answer
-    inputs, unlearned = table.measured.values, answer.probabilities
+    columns = {name: getattr(answer, name).copy() for name in ("probabilities", *GRADED)}
     for rows, known in _in_turn(model, table):
-        own = inputs[rows], unlearned[rows], table.grades[rows]
-        answer = answer.with_rows(rows, answer_in_turn(model.learning, *own, known))
-    return answer
+        own = table.measured.values[rows], answer.probabilities[rows], table.grades[rows]
+        learned = answer_in_turn(model.learning, *own, known)
+        for name, values in columns.items():
+            values[rows] = getattr(learned, name)
+    return Answer(**columns)
 
 
 def scorecard(model: Model, table: OutsideTable) -> Scores:

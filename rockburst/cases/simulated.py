@@ -54,10 +54,10 @@ def simulated_shifts(count: int = 2000, seed: int = 0, cause: bool = True) -> pd
         cause: Whether a high `energy` makes a bump more likely. If not, no input does.
 
     Returns:
-        The columns `start`, `energy`, `pulses`, `noise`, `crew` and `bump`, which is 0 or 1.
+        The columns `date`, `energy`, `pulses`, `noise`, `crew` and `bump`, which is 0 or 1.
 
     >>> shifts = simulated_shifts(3)
-    >>> shifts["start"].astype(str).tolist()
+    >>> shifts["date"].astype(str).tolist()
     ['2025-01-01 06:00:00', '2025-01-01 14:00:00', '2025-01-01 22:00:00']
     """
     rng = np.random.default_rng(seed)
@@ -67,7 +67,7 @@ def simulated_shifts(count: int = 2000, seed: int = 0, cause: bool = True) -> pd
         log_odds += 1.5 * energy
     return pd.DataFrame(
         {
-            "start": pd.date_range("2025-01-01 06:00", periods=count, freq="8h"),
+            "date": pd.date_range("2025-01-01 06:00", periods=count, freq="8h"),
             "energy": (4 + 0.5 * energy).round(2),
             "pulses": rng.poisson(300, count),
             "noise": (50 + 10 * drift + rng.normal(0, 3, count)).round(1),

@@ -98,7 +98,7 @@ def warning_record(metrics: Mapping[str, float], task: Task) -> str:
         "Of the {cases:,.0f} cases of grade {grade}, it warned of {hit_rate:.0%} (hits: "
         "{hits:,.0f}; misses: {misses:,.0f}). It also warned of {false_alarm_rate:.0%} of the "
         "other cases (false alarms: {false_alarms:,.0f})."
-    ).format(grade=_(worst), cases=metrics["hits"] + metrics["misses"], **metrics)
+    ).format_map({**metrics, "grade": _(worst), "cases": metrics["hits"] + metrics["misses"]})
 
 
 def baseline_record(task: Task, cases: pd.DataFrame) -> str:

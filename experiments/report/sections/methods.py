@@ -11,7 +11,7 @@ from rockburst.learning.recipe import Component, MemberRecipe
 
 SPLITS = {
     "site": "Whole sites were assigned to {folds} folds (Roberts et al. 2017)",
-    "time": "Each of {folds} blocks of cases was forecast from earlier cases alone",
+    "time": "Each of {folds} consecutive folds was forecast from earlier cases alone",
     "rock": "Cases of one rock were kept together in {folds} folds, which does not test a new site",
     "case": "Cases were assigned to {folds} folds at random, which does not test a new site",
     "clean": "Cases were assigned to {folds} folds at random. This is LEAKY, as a rock can be on "
@@ -157,6 +157,13 @@ def _weights(reported: ReportedRun) -> str:
 def _test(reported: ReportedRun) -> str:
     params, seeds = reported.params, len(reported.entry.runs)
     sentences = [f"{SPLITS[reported.split].format(folds=params['protocol.folds'])}."]
+    if reported.split == "time":
+        sentences.append(
+            f"The gap before each forecast was {params['protocol.gap']} cases. The "
+            "baseline was the recent frequency of each grade, updated after each case."
+        )
+    if params.get("protocol.learning") == "True":
+        sentences.append("Within a fold, the model was updated with each case as it arrived.")
     if len(reported.tests) > seeds:
         sentences.append(f"Scores are means over {len(reported.tests) // seeds} such splits.")
     if seeds > 1:

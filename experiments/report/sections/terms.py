@@ -9,6 +9,8 @@ TERMS = {
     "Fold, held out": "The sites are split into folds. Each fold is predicted by a model that was "
     "fitted without it. The test is repeated with several such splits. Inner folds "
     "divide the training rows in the same way, for choices that must not see the test.",
+    "Forward test": "For cases in order of time or chainage: each fold is forecast by a model that "
+    "knows only earlier cases. Its intervals draw blocks of neighbouring cases in place of sites.",
     "Leaky": "Tested on rows that have relatives among the training rows, which inflates scores.",
     "RPS": "The ranked probability score: the mean squared error of the chances of being at most "
     "each grade. 0 is perfect, and a miss by two grades costs more than a miss by one.",

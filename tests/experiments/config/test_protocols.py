@@ -27,12 +27,12 @@ def test_a_table_with_dates_is_tested_forward_unasked_and_the_sweep_says_so(grid
         "2",
         "",
     )
-    assert any("ordered by the dates in 'start'" in notice for notice in found.notices)
-    assert not any("not used: 'start'" in notice for notice in found.notices)
+    assert any("ordered by the dates in 'date'" in notice for notice in found.notices)
+    assert not any("not used: 'date'" in notice for notice in found.notices)
 
 
 def test_without_dates_a_drift_is_a_doubt_that_choosing_a_protocol_settles(grid):
-    undated = SHIFTS.drop(columns="start")
+    undated = SHIFTS.drop(columns="date")
     found = grid(undated)
     assert found.points[0].protocol.name == "case" and found.points[0].doubt in found.notices
     forward, shuffled = grid(undated, "protocol=time,case").points
@@ -48,7 +48,7 @@ def test_without_dates_a_drift_is_a_doubt_that_choosing_a_protocol_settles(grid)
         (["protocol.seed=1"], "protocol.seed has no effect"),
         (["protocol=case", "protocol.gap=1"], "protocol.gap has no effect"),
         (["protocol=case", "protocol.learning=true"], "protocol.learning has no effect"),
-        (["protocol=case", "data.order=start"], "data.order has no effect"),
+        (["protocol=case", "data.order=date"], "data.order has no effect"),
         (["protocol.local_cases=[5]"], "needs protocol=site"),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -6,8 +7,11 @@ import pytest
 from sklearn.metrics import accuracy_score, cohen_kappa_score, confusion_matrix
 
 from rockburst.app.cli import main
+from rockburst.app.scorecard import answer_as_tested
+from rockburst.cases.outside import read_outside
 from rockburst.cases.simulated import simulated_rows
 from rockburst.store.loading import open_model
+from rockburst.tables.options import ReadOptions
 
 GRADES = ["none", "light", "moderate", "strong"]
 FRESH = simulated_rows(80, seed=5).drop(columns="source")
@@ -80,3 +84,18 @@ def test_a_wrong_row_is_listed_and_the_others_are_scored(score):
     assert "Wet rule" not in printed.out
     assert "row 2, sigma_c" in printed.err
     assert "No grade, so not scored: row 3" in printed.err
+
+
+def test_a_model_that_was_tested_as_it_learned_learns_from_earlier_dates_alone(model, tmp_path):
+    params = {"protocol": "time", "protocol.learning": "True", "protocol.gap": "2"}
+    learner = replace(model, card=model.card | {"params": params})
+    rows = FRESH[:20].assign(date=pd.date_range("2026-01-01", periods=20))
+
+    def answered(rows):
+        rows[::-1].to_csv(tmp_path / "later.csv", index=False)
+        table = read_outside(tmp_path / "later.csv", model.reading, ReadOptions())
+        return answer_as_tested(learner, table).probabilities[::-1]
+
+    regraded = rows.assign(grade=rows["grade"].where(rows.index < 10, 3 - rows["grade"]))
+    differs = (answered(rows) != answered(regraded)).any(axis=1)
+    assert np.flatnonzero(differs).tolist() == list(range(13, 20))

@@ -30,10 +30,10 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     "columns",
     [
-        {"when": SHIFTS["start"]},
-        {"when": SHIFTS["start"].dt.strftime("%d/%m/%Y %H:%M")},
-        {"日期": SHIFTS["start"].dt.strftime("%Y年%m月%d日 %H:%M")},
-        {"begun": SHIFTS["start"], "ended": SHIFTS["start"] + pd.Timedelta(hours=7)},
+        {"when": SHIFTS["date"]},
+        {"when": SHIFTS["date"].dt.strftime("%d/%m/%Y %H:%M")},
+        {"日期": SHIFTS["date"].dt.strftime("%Y年%m月%d日 %H:%M")},
+        {"begun": SHIFTS["date"], "ended": SHIFTS["date"] + pd.Timedelta(hours=7)},
         {"Chainage": [f"K{metres // 1000}+{metres % 1000:03}" for metres in range(700, 1300, 10)]},
     ],
     ids=" ".join,
@@ -74,12 +74,12 @@ def test_sites_outrank_an_order_and_one_date_for_all_rows_is_none(read):
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"when": SHIFTS["start"].mask(SHIFTS.index == 4)}, "can be read in row 6"),
+        ({"when": SHIFTS["date"].mask(SHIFTS.index == 4)}, "can be read in row 6"),
         (
             {"when": [f"{1 + n % 12}/{1 + n // 12}/2025" for n in range(60)]},
             "day or with its month",
         ),
-        ({"dug": SHIFTS["start"], "tested": SHIFTS["start"].to_numpy()[::-1]}, "Choose one"),
+        ({"dug": SHIFTS["date"], "tested": SHIFTS["date"].to_numpy()[::-1]}, "Choose one"),
     ],
 )
 def test_an_order_that_is_in_doubt_stops_a_forward_test_and_no_other(read, columns, message):
