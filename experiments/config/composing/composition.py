@@ -199,12 +199,15 @@ def _applies(setting: Setting, config: Config) -> bool:
 
 
 def _edited(node: Config, steps: list[str], setting: Setting) -> Config:
+    """A copy of the node in which the setting is made at these steps. The rest is shared."""
     first, *rest = steps
     if rest and isinstance(node.get(first), dict):
         return node | {first: _edited(node[first], rest, setting)}
     if setting.prefix == "~":
         return {key: value for key, value in node.items() if key != first}
-    try:
+    if not rest and not isinstance(setting.value, dict | list):
+        return node | {first: setting.value}
+    try:  # OmegaConf decides how a mapping is merged, and how a list is indexed.
         part = OmegaConf.create({first: node.get(first)})
         OmegaConf.update(part, ".".join(steps), setting.value, force_add=True)
     except (OmegaConfBaseException, TypeError, ValueError) as error:
