@@ -113,15 +113,22 @@ class Model:
         columns["model"] = self.card.get("uri", "")
         return pd.DataFrame({name: columns[name] for name in answer_columns(task)}, index)
 
-    def answer(self, measured: Measurements, seen: np.ndarray | None = None) -> Answer:
+    def answer(
+        self,
+        measured: Measurements,
+        seen: np.ndarray | None = None,
+        unlearned: np.ndarray | None = None,
+    ) -> Answer:
         """Give the answer in numbers. The range of a row that lacks an input is never one grade.
 
         Args:
             measured: The rows' inputs.
             seen: For each row, how many of the site's first cases it may learn from. By default,
                 all of them.
+            unlearned: The rows' `design_probabilities`, if they have been worked out already.
         """
-        unlearned = self.design_probabilities(measured)
+        if unlearned is None:
+            unlearned = self.design_probabilities(measured)
         if self.site:
             answer = self.site.answer(measured.values, unlearned, self.risk, seen)
         else:

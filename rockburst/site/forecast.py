@@ -101,6 +101,11 @@ class Forecast:
         return np.where(self.finished, worst, -1)
 
     @cached_property
+    def unlearned(self) -> np.ndarray:
+        """The probabilities without any log, for the rows that are `good`."""
+        return self.design_model.design_probabilities(self.design.measured[self.design.good])
+
+    @cached_property
     def answer(self) -> Answer:
         """The answer for the rows that are `good`.
 
@@ -109,9 +114,9 @@ class Forecast:
         """
         good = self.design.good
         if self.cases is None:
-            return self.model.answer(self.design.measured[good])
+            return self.model.answer(self.design.measured[good], unlearned=self.unlearned)
         seen = np.r_[0, np.cumsum(self.cases.learnable)][self._known_cases]
-        answer = self.model.answer(self.design.measured[good], seen[good])
+        answer = self.model.answer(self.design.measured[good], seen[good], self.unlearned)
         return answer.planned_for_at_least(self._bursts_nearby[good])
 
     @cached_property
@@ -150,9 +155,14 @@ class Forecast:
 
     def until(self, day: np.datetime64 | None) -> Forecast:
         """Give the forecast from the log's entries up to the end of a day, or from none of them."""
-        if day is None or self.entries is None:
-            return replace(self, entries=None)
-        return replace(self, entries=self.entries[self.entries.days <= day])
+        entries = None
+        if day is not None and self.entries:
+            entries = self.entries[self.entries.days <= day]
+        earlier = replace(self, entries=entries)
+        vars(earlier)["unlearned"] = (
+            self.unlearned
+        )  # It is the slowest part, and no log changes it.
+        return earlier
 
     @cached_property
     def _known_cases(self) -> np.ndarray:
@@ -168,7 +178,8 @@ class Forecast:
         """For each row, the worst burst in like ground that was logged `NEAR` to it.
 
         This holds whatever the order of the log, and however quiet another face has been since.
-        A burst in ground that has no inputs counts for any ground.
+        A burst in ground that has no inputs counts for any ground, and a row whose inputs are
+        ranges is compared at their worst ends.
         """
         worst, task, cases = np.zeros(len(self.design.good), int), self.model.task, self.cases
         if cases is None or not task.stresses:
@@ -180,7 +191,7 @@ class Forecast:
             np.r_[self.undriven.extents, behind.extents], cases.extents[bursts] + [-reach, reach]
         )
         rows, bursts = rows[pieces], bursts[near]
-        ground = Ground.of(task, self.design.measured.values[rows])
+        ground = Ground.at_worst(task, self.design.measured[rows])
         alike = ground.could_burst_as(Ground.of(task, cases.measured.values[bursts]))
         counted = alike & (bursts < self._known_cases[rows])
         np.maximum.at(worst, rows[counted], cases.grades[bursts[counted]])

@@ -144,9 +144,8 @@ class Totals:
         forecast, design = self.forecast, self.forecast.design
         untried = np.ones(len(design.good))
         if forecast.model.site and self.follows_log:
-            rows = design.measured[design.good]
-            unlearned = forecast.model.design_probabilities(rows)
-            untried[design.good] = forecast.model.site.untried(rows.values, unlearned)
+            inputs = design.measured.values[design.good]
+            untried[design.good] = forecast.model.site.untried(inputs, forecast.unlearned)
         return np.c_[1 - untried, untried][forecast.ahead.rows] * forecast.ahead.amounts[:, None]
 
     @cached_property

@@ -206,6 +206,15 @@ class Report:
             for flag, rows in flagged.items()
         ]
 
+    @cached_property
+    def common_flags(self) -> list[str]:
+        """The flags that every row ahead has. A page with several reaches says them once."""
+        if len(self.summary.reaches) < 2:
+            return []
+        texts = (self._flags[row] for row in self.forecast.ahead.rows)
+        first, *others = (text.split("; ") for text in dict.fromkeys(texts))
+        return [self.plain(flag) for flag in first if flag and all(flag in own for own in others)]
+
     def plain(self, text: str) -> str:
         """Put the task's symbols in place of its identifiers in a message."""
         return plain(self.task, text)

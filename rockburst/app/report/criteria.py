@@ -29,7 +29,7 @@ def criteria_totals(report: Report) -> CriteriaTotals | None:
     """Add up the ground ahead by the plan and by every criterion, the client's own first."""
     totals, answers = report.summary.totals, report.answers
     graded = [each.name for each in (*report.criteria, STRENGTH_TO_STRESS, *report.task.criteria)]
-    graded = [name for name in graded if name in answers]
+    graded = [name for name in graded if name in answers and answers[name].fillna("").any()]
     if not graded or not totals.planned.any():
         return None
     # A criterion may have a grade beyond the model's worst, as GB 50487 has.

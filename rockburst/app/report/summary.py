@@ -120,7 +120,11 @@ class Summary:
             "amount": self.amount(planned[worst]),
             "grade": grade_words(self.forecast.model.task)[worst],
         }
-        sentence = _("The worst grade to plan for is {grade}: {amount} of the {all} still ahead.")
+        sentence = _("The worst grade to plan for is {grade}, in {amount} out of {all}.")
+        if self.forecast.log:
+            sentence = _(
+                "The worst grade to plan for is {grade}: {amount} of the {all} still ahead."
+            )
         own = sorted((r for r in self.reaches if r.plan == worst), key=lambda r: -r.amount)
         names = (self.places.with_drive(reach.drive, reach.name) for reach in own)
         where = _("Where: {places}.").format(places=some(names, len(own), 4, _("; ")))

@@ -8,7 +8,7 @@ gives without the log falls by the same rule. Nor can the chance of a grade fall
 of like ground in which it was logged.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -16,6 +16,7 @@ import numpy as np
 
 from rockburst.model.caution import chance_above
 from rockburst.task.definition import Task
+from rockburst.task.measurements import Measurements
 
 REACH = 50.0
 """A grade is that of the worst burst in this many metres of drive."""
@@ -43,6 +44,14 @@ class Ground:
         columns = dict(zip(task.input_names, inputs.T, strict=True))
         energy = columns.get("wet", np.full(len(inputs), np.nan))
         return cls(columns["sigma_theta"], columns["sigma_c"], energy)
+
+    @classmethod
+    def at_worst(cls, task: Task, measured: Measurements) -> Self:
+        """Take each range at the end that is more prone to burst."""
+        upper = cls.of(task, measured.values + measured.half_ranges)
+        return replace(
+            upper, strength=cls.of(task, measured.values - measured.half_ranges).strength
+        )
 
     def __getitem__(self, rows: np.ndarray | slice | tuple) -> Self:
         return type(self)(self.stress[rows], self.strength[rows], self.energy[rows])

@@ -213,7 +213,7 @@ def test_metres_are_added_up_by_each_criterion_and_gb_50487_keeps_its_top_grade(
     metres = {line[0]: line[2:] for line in lines}
     assert header[2:] == ("none", "light", "moderate", "strong", "extremely strong", "No value")
     assert metres["GB 50487"] == (300, 0, 0, 50, 100, 0)
-    assert metres["client"] == (0, 300, 50, 100, None, 0) and metres["Wet rule"][-1] == 450
+    assert metres["client"] == (0, 300, 50, 100, None, 0) and "Wet rule" not in metres
 
 
 def test_a_grade_by_judgement_counts_in_the_metres(run, tmp_path):

@@ -125,6 +125,12 @@ def test_a_burst_where_the_table_has_no_ground_still_holds_the_plan_beside_it(mo
     assert result.plans[0] == 3 > result.plans[1] and result.entry_problems().all()
 
 
+def test_a_range_that_reaches_the_stress_of_a_burst_nearby_is_held(model):
+    rows = {"chainage": ["0-10", "10-900"], "sigma_theta": ["40", "4-40"], "sigma_c": 200}
+    answers = answer_frame(model, pd.DataFrame(rows | {"observed": ["strong", None]}))
+    assert answers["plan_for"][1] == "strong" and "log holds the plan" in answers["flags"][1]
+
+
 @pytest.mark.parametrize("every", [16, 33, 100, 400])
 def test_the_expected_metres_follow_the_logged_metres(model, every):
     grades = np.where(np.arange(400) % every == 5, 3, 0)
