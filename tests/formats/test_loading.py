@@ -50,6 +50,8 @@ def models(new_workspace, unpack_store):
         "learner=lr",
         "learner.lr._target_=mine.learner.Shaped",
         "sampler._target_=halves.EveryOther",
+        "promotion.at_most.reversal=null",
+        "promotion.at_most.plan_reversal=null",
     )
     for power, store in ((None, unpack_store(1)), (1, workspace), (1.25, workspace)):
         if power:
