@@ -98,6 +98,7 @@ def test_later_shifts_are_scored_in_blocks_against_the_recent_frequency(
     card, rising = cards
     assert card["resampled"] == "block" and card["hits"] + card["misses"] == later["bump"].sum()
     assert card["guess"]["rps"] == pytest.approx(rising["guess"]["rps"])
+    assert card["seen"] < 4  # Many of these shifts are nearly equal to one that it was trained on.
     low, high = card["intervals"]["hit_rate"]
     assert low < card["hit_rate"] < high
     assert main(["score", "later.csv", "--model", MODEL]) == 0

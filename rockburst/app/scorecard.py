@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rockburst.cases.groups import equal_rows
 from rockburst.cases.outside import MIN_GROUPS, OutsideTable
 from rockburst.cases.overlap import overlap
 from rockburst.evaluation.arrivals import answer_in_turn
@@ -27,9 +28,15 @@ Scores = dict[str, Any]
 def parts(model: Model, table: OutsideTable) -> dict[str, np.ndarray]:
     """Give the positions of `all` rows, the `unseen` and the `seen`. An empty part is left out.
 
-    A row is seen if the model was trained on its inputs, perhaps rounded, or on its rock.
+    A row is seen if the model was trained on its inputs, perhaps rounded, or on its rock. A model
+    that was tested forward is meant for rows like its own, so only equal inputs count there.
     """
-    seen = overlap(model.task, table.measured.values, model.training.inputs).seen
+    rows, trained = table.measured.values, model.training.inputs
+    if _is_forward(model):
+        kinds = equal_rows(np.vstack([rows, trained]))
+        seen = np.isin(kinds[: len(rows)], kinds[len(rows) :])
+    else:
+        seen = overlap(model.task, rows, trained).seen
     masks = {"all": np.ones(len(seen), bool), "unseen": ~seen, "seen": seen}
     return {name: np.flatnonzero(mask) for name, mask in masks.items() if mask.any()}
 
