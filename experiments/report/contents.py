@@ -1,13 +1,11 @@
 """Everything that a report holds, gathered once for the page and for the exported files."""
 
-import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
 from mlflow.entities import Run
 
-from experiments.config.arguments import PROGRAM
 from experiments.report.findings import Findings
 from experiments.report.section import Chapters, Section
 from experiments.report.sections import (
@@ -80,10 +78,8 @@ class Report:
 
     @property
     def command(self) -> str:
-        """The command that runs the sweep again. A record of format 1 has only its arguments."""
-        if self.record.command is not None:
-            return self.record.command
-        return f"{PROGRAM} -m {shlex.join(self.record.arguments)}".strip()
+        """The command that runs the sweep again."""
+        return self.record.command or ""
 
 
 def _chapters(findings: Findings, full: bool) -> Iterator[tuple[str, Iterable[Section]]]:
