@@ -18,7 +18,8 @@ from rockburst.task.remarks import row_list
 
 FEWEST_DATES = 10
 """A column with fewer dates names campaigns or reports, and is not taken for the order unasked."""
-_LIKE_A_DATE = r"\d+ ?[-/.年] ?\d+ ?[-/.月] ?\d+"
+_LIKE_A_DATE = r"\w+\W+\w+\W+\d|\d+ ?年"
+"""A quick first test, which spares most columns from being read as dates."""
 _SAMPLED_ROWS = 50
 
 
@@ -77,7 +78,10 @@ def find_order(table: Table, kept: np.ndarray, header: str | None = None) -> Ord
         dated = [name for name in dated if cells[name].nunique() >= FEWEST_DATES]
         if dated:
             return _agreed([_checked(_by_date(cells[name]), cells[name]) for name in dated])
-        header = _chainage_header(table, kept)
+        # A column that is headed as dates may hold a spreadsheet's day numbers, or be unreadable.
+        header = table.headers.get("date")
+        if header is None or cells[header].nunique() < FEWEST_DATES:
+            header = _chainage_header(table, kept)
     if header is None:
         return None
     if _holds_dates(cells[header]):

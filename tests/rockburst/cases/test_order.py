@@ -32,6 +32,9 @@ def read(tmp_path):
     [
         {"when": SHIFTS["date"]},
         {"when": SHIFTS["date"].dt.strftime("%d/%m/%Y %H:%M")},
+        {"when": SHIFTS["date"].dt.strftime("%d %b %Y %H:%M")},
+        {"when": SHIFTS["date"].dt.strftime("%B %d, %Y %H:%M")},
+        {"Date": 45658 + np.arange(60)},  # as a spreadsheet counts days
         {"日期": SHIFTS["date"].dt.strftime("%Y年%m月%d日 %H:%M")},
         {"begun": SHIFTS["date"], "ended": SHIFTS["date"] + pd.Timedelta(hours=7)},
         {"Chainage": [f"K{metres // 1000}+{metres % 1000:03}" for metres in range(700, 1300, 10)]},
@@ -79,6 +82,7 @@ def test_sites_outrank_an_order_and_one_date_for_all_rows_is_none(read):
             {"when": [f"{1 + n % 12}/{1 + n // 12}/2025" for n in range(60)]},
             "day or with its month",
         ),
+        ({"Date": [f"week {n}" for n in range(60)]}, "no date, chainage or number"),
         ({"dug": SHIFTS["date"], "tested": SHIFTS["date"].to_numpy()[::-1]}, "Choose one"),
     ],
 )
