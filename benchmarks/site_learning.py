@@ -39,7 +39,7 @@ from rockburst.task.definition import Task
 RECIPE = ("data=published", "learner=ordinal", "fusion=vote_equal")
 MIN_CASES, DRAWS = 8, 200
 SHIFTS, LOGGED, AHEAD, SIMULATED_SITES = (-1.5, 0, 1.5), (10, 40), 100, 100
-DRIVES, RISKS = 30, (0.2, 0.1)
+DRIVES, RISKS = 20, (0.2, 0.1)
 LeftOut = tuple[Learning, Rows, np.ndarray]
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rockburst.site import line
 from rockburst.site.reaches import Alignment
 from rockburst.tables.stretches import Locations
 from rockburst.task.spelling import folded
@@ -58,9 +57,10 @@ def match_drives(table: Alignment, log: Locations) -> Matches:
             drives[entries] = candidates[0]
         elif candidates:
             covering = np.array([_covers(table, each, log.spans[entries]) for each in candidates])
-            only = covering.sum(axis=0) == 1
-            drives[entries] = np.where(only, np.array(candidates)[covering.argmax(axis=0)], -1)
-            ambiguous[entries] = covering.sum(axis=0) > 1
+            # If some entries could be on either tube, so could those beyond the shorter one's end.
+            ambiguous[entries] = (covering.sum(axis=0) > 1).any()
+            found = covering.any(axis=0) & ~ambiguous[entries]
+            drives[entries] = np.where(found, np.array(candidates)[covering.argmax(axis=0)], -1)
     unknown = drives < 0
     others = pd.factorize(log.drives + " " + log.prefixes)[0]
     return Matches(np.where(unknown, len(prefixes) + others, drives), faces, unknown, ambiguous)
@@ -106,10 +106,10 @@ def _candidates(
 
 
 def _covers(table: Alignment, drive: int, spans: np.ndarray) -> np.ndarray:
-    """Tell which of these spans share ground with a drive of the table."""
-    intervals = line.on_line(np.full(len(spans), drive), spans)
-    covered = line.overlapping(intervals, line.union(table.extents[table.drives == drive]))[0]
-    return np.isin(np.arange(len(spans)), covered)
+    """Tell which of these spans have their middles between the ends of a drive of the table."""
+    own = table.locations.spans[(table.drives == drive) & table.locations.has_chainage]
+    middles = spans.mean(axis=1)
+    return (middles >= own.min(initial=np.inf)) & (middles <= own.max(initial=-np.inf))
 
 
 def _drive_part(name: str, prefix: str) -> str:

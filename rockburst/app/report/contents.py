@@ -230,10 +230,10 @@ class Report:
 
     def _reading(self, table: Table) -> list[str]:
         used = [header for header in table.cells if header not in table.unused]
-        lines = [_("Columns used: {headers}.").format(headers=listed(used))]
+        lines = [*table.warnings, _("Columns used: {headers}.").format(headers=listed(used))]
         if not table.unused:
             lines.append(_("Columns not used: none."))
-        lines += table.notes()
+        lines += [note for note in table.notes() if note not in table.warnings]
         unread = set(self.task.input_names) - set(self.loaded.model.used)
         ignored = [_(self.task[name].label) for name in table.headers if name in unread]
         if ignored:

@@ -219,7 +219,8 @@ class Progress:
         own, day = self.log.entries[entries], self.since.isoformat()
         if not len(own):
             return _("Nothing has been logged since {day}.").format(day=day)
-        old = self.earlier.log.driven if self.earlier.log else self.log.driven[:0]
+        earlier = self.log.entries.days <= np.datetime64(self.since)
+        old = self.log.intervals[earlier]
         spans = line.union(self.log.intervals[entries][own.locations.lengths > 0])
         return _(
             "Driven since {day}: {metres:,.0f} m, in which the worst grade was {grade}."

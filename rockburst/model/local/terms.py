@@ -21,6 +21,8 @@ SUREST = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Terms:
+    """Works out the rising and the free terms of any rows, for one model."""
+
     task: Task
     training: np.ndarray
     """The inputs of the training cases, which set the scale of each term."""
@@ -28,7 +30,7 @@ class Terms:
     """The inputs that the model reads."""
 
     def __call__(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rising terms and the free ones, in deviations from the training mean."""
+        """Give the rising terms and the free ones, in deviations from the training mean."""
         mean, deviation = self._scale
         numbers = np.nan_to_num((self._numbers(inputs) - mean) / deviation)
         rising, free = np.hsplit(numbers.clip(-FARTHEST, FARTHEST), [len(self._rising)])
@@ -40,13 +42,13 @@ class Terms:
         return rising, np.hstack([free, *kinds])
 
     def lacking(self, inputs: np.ndarray) -> np.ndarray:
-        """Which rows lack an input that the model reads."""
+        """Tell which rows lack an input that the model reads."""
         return np.isnan(inputs[:, np.isin(self.task.input_names, self.used)]).any(axis=1)
 
     def _numbers(self, inputs: np.ndarray) -> np.ndarray:
         # A gap is filled from the other inputs alone, or a free term would follow a rising one.
         rising = np.array([each.rising for each in self.task.inputs])
-        likeliest = self._population.imputed(np.where(rising, np.nan, inputs))
+        likeliest = self._imputer.imputed(np.where(rising, np.nan, inputs))
         names = [*self._rising, *self._free]
         features = self.task.features(np.where(np.isnan(inputs), likeliest, inputs))
         values = features[:, [self.task.feature_names.index(name) for name in names]]
@@ -58,7 +60,7 @@ class Terms:
         return values.mean(axis=0).filled(0), np.maximum(values.std(axis=0).filled(1), 1e-9)
 
     @cached_property
-    def _population(self) -> Imputer:
+    def _imputer(self) -> Imputer:
         return Imputer.of(self.task, self.training)
 
     @cached_property

@@ -76,7 +76,7 @@ class Update:
         return 1 - np.exp(-np.maximum(rows.expected - self.hardest, 0) / FADING)
 
     def _unknown(self, columns: np.ndarray, free: int) -> np.ndarray:
-        """The share of the prior's variance that is left for each row's rock.
+        """Give the share of the prior's variance that is left for each row's rock.
 
         The rising terms are held at the log's mean, so that this cannot reverse their effect.
         """
@@ -146,13 +146,13 @@ def _sharpened(rows: Stretches, strength: float) -> np.ndarray:
 
 
 def _columns(rows: Stretches, rocks: Rocks) -> np.ndarray:
-    """What acts on all cuts alike: the shift, the rising and the free terms, and the rocks."""
+    """Stack what acts on all cuts alike: the shift, the rising and free terms, and the rocks."""
     slopes = [SLOPES * each / np.sqrt(max(each.shape[1], 1)) for each in (rows.rising, rows.free)]
     return np.hstack([np.full((len(rows.free), 1), SHIFT), *slopes, ROCK * rocks(rows.free)])
 
 
 def _design(odds: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """How far each parameter moves the log-odds: (rows, cuts, parameters)."""
+    """Work out how far each parameter moves the log-odds, as (rows, cuts, parameters)."""
     count, cuts = odds.shape
     own = np.tile(CUT * np.eye(cuts), (count, 1, 1))
     return np.dstack([WEIGHT * odds, own, np.repeat(columns[:, None], cuts, axis=1)])

@@ -146,6 +146,12 @@ def test_a_log_is_never_put_on_a_drive_by_guessing(run, log, status, message):
     assert given == status and message in said and "Already driven" not in said
 
 
+def test_a_gap_in_one_tube_does_not_put_a_log_on_the_other(run):
+    rows = [f"{place},{HARD}" for place in ("Left,0,900", "Right,0,200", "Right,600,900")]
+    status, said = run(table(f"Tube,From,To,{INPUTS}", *rows), "From,To,Grade\n300,400,none")
+    assert status == 2 and "does not say on which drive" in said
+
+
 def test_a_day_to_compare_with_needs_dates(run):
     status, said = run(PROFILE, "From,To,Grade\nZK0+000,ZK0+100,none", "--since", "2026-03-15")
     assert status == 2 and "log with dates" in said

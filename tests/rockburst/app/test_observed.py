@@ -76,14 +76,15 @@ def test_a_column_that_neither_file_has_is_refused(graded, write):
     assert status == 2 and "sigma_t=Pull" in said
 
 
-def test_the_page_draws_observed_and_forecast_grades_on_one_axis(predict, write, browse, tmp_path):
+def test_a_long_log_gets_its_own_chart_and_does_not_squeeze_the_drives(
+    predict, write, browse, tmp_path
+):
     ahead, log = write(table(HEADER, *AHEAD)), write(table(f"{HEADER},grade", *LOG), "log.csv")
     predict(ahead, *NAMED, "--observed", log, "--output", tmp_path / "page.html")
     page = browse(tmp_path / "page.html")
-    assert (
-        page.locator(".band.observed .g3").count() == 8
-        and page.locator(".forecast rect").count() == 12
-    )
-    assert float(page.locator(".plan_for .g3").first.get_attribute("x")) == pytest.approx(66.667)
+    assert float(page.locator(".plan_for .g3").first.get_attribute("x")) == pytest.approx(33.333)
+    assert page.locator("#along .observed .g3").count() == 3
+    assert page.locator("#log-chart .observed .g3").count() == 8
+    assert page.locator("#log-chart .forecast rect").count() == 12
     assert "grades harder" in page.inner_text("#learned")
     assert page.locator("#changes tbody tr").count() == 1
