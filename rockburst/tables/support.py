@@ -46,9 +46,12 @@ class Support:
 
     @property
     def total_headers(self) -> list[str]:
-        """The headers without their "per metre", which suits a total."""
+        """The headers as they suit a total: without "per metre", and with the rate as a cost."""
+        *quantities, rate = self.headers
+        currency = re.search(r"\s*[(（].*", rate)
+        cost = _("Cost") + (currency[0] if currency else "")
         pattern = re.compile(_PER_METRE.pattern, re.IGNORECASE)
-        shortened = (pattern.sub("", header) for header in self.headers)
+        shortened = (pattern.sub("", header) for header in [*quantities, cost])
         return [re.sub(r"\s*[(（]\s*[)）]|\s+(?=[)）])", "", each).strip() for each in shortened]
 
 

@@ -42,7 +42,7 @@ def graded(model: Model, fields: Mapping[str, str]) -> dict[str, Any]:
     return {
         "task": model.task,
         "answer": answer,
-        "flags": plain(model.task, model.flags(rock, answer.grade, [])[0]),
+        "flags": plain(model.task, model.flags(rock, answer, [])[0]),
         "curve": load and _curve(model, load, rock),
     }
 

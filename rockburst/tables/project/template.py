@@ -11,16 +11,16 @@ _PROFILE = [
     ("K0+000", "K0+650", 40, 310, "Slate", 118, ""),
     ("K0+650", "K2+100", 310, 780, "Sandstone", 118, ""),
     ("K2+100", "K3+400", 780, 1260, "Granodiorite", 118, ""),
-    ("K3+400", "K3+480", 1260, 1270, "Shear zone", 118, "none"),
+    ("K3+400", "K3+480", 1260, 1270, N_("Shear zone"), 118, "none"),
     ("K3+480", "K5+200", 1270, 940, "Granodiorite", 131, ""),
     ("K5+200", "K6+300", 940, 420, "Marble", 131, ""),
     ("K6+300", "K6+900", 420, 35, "Sandstone", 131, ""),
 ]
 _SPECIMENS = {
-    "Slate": [(58, 4.6, 1.6), (66, 5.2, 1.9), (51, 4.1, 1.4)],
-    "Sandstone": [(97, 6.0, 2.7), (112, 6.9, 3.2), (88, 5.7, 2.4), (105, 6.4, 3.0)],
-    "Granodiorite": [(163, 8.6, 5.4), (149, 8.0, 4.8), (178, 9.7, 6.1), (156, 8.3, 5.1)],
-    "Marble": [(109, 5.3, 3.4), (124, 6.1, 3.9), (101, 5.0, 3.1)],
+    N_("Slate"): [(58, 4.6, 1.6), (66, 5.2, 1.9), (51, 4.1, 1.4)],
+    N_("Sandstone"): [(97, 6.0, 2.7), (112, 6.9, 3.2), (88, 5.7, 2.4), (105, 6.4, 3.0)],
+    N_("Granodiorite"): [(163, 8.6, 5.4), (149, 8.0, 4.8), (178, 9.7, 6.1), (156, 8.3, 5.1)],
+    N_("Marble"): [(109, 5.3, 3.4), (124, 6.1, 3.9), (101, 5.0, 3.1)],
 }
 _STRESSES = [
     ("ZK1", 260, 11.4, 7.3, 7.1, "N62E"),
@@ -74,8 +74,12 @@ _NOTES = (
 
 def template_bytes() -> bytes:
     """Make the content of an .xlsx file: a profile, specimens, stresses and a sheet of notes."""
-    profile = [(tube, *row, 10.5) for tube in (_("Left"), _("Right")) for row in _PROFILE]
-    tests = [(unit, *test) for unit, own in _SPECIMENS.items() for test in own]
+    profile = [
+        (tube, *place, _(unit), azimuth, _(judged), 10.5)
+        for tube in (_("Left"), _("Right"))
+        for *place, unit, azimuth, judged in _PROFILE
+    ]
+    tests = [(_(unit), *test) for unit, own in _SPECIMENS.items() for test in own]
     specimens = [(f"T{number}", *test) for number, test in enumerate(tests, 1)]
     titles = _("Profile"), _("Specimens"), _("Stresses")
     headers = _HEADERS.get(language()[:2], _HEADERS["en"])

@@ -22,7 +22,7 @@ CHINESE = """支护参数表;;;;
 
 @pytest.mark.parametrize(
     ("text", "totals"),
-    [(PLAIN, ["Bolts (no.)", "Rate (USD)"]), (CHINESE, ["锚杆（根）", "单价（元）"])],
+    [(PLAIN, ["Bolts (no.)", "Cost (USD)"]), (CHINESE, ["锚杆（根）", "Cost（元）"])],
 )
 def test_only_what_is_given_per_metre_is_added_up(write, text, totals):
     support = read_support(write(text), shipped_task())

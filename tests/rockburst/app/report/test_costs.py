@@ -28,18 +28,18 @@ def test_each_drive_is_priced_from_its_metres_at_each_grade(predict, write, tmp_
     for drive, grades in zip(
         ["Total", "Left", "Right"], [summary[:4], summary[4:8], summary[8:]], strict=True
     ):
-        planned, expected, low, high = lines[drive, "Rate (USD)"]
+        planned, expected, low, high = lines[drive, "Cost (USD)"]
         assert planned == sum(rates[row[0]] * row[1] for row in grades)
         assert expected == pytest.approx(sum(rates[row[0]] * row[2] for row in grades), abs=10)
         assert low <= expected <= high and low < high
-    assert lines["Right", "Bolts"][0] == 250 and lines["Right", "Rate (USD)"][0] == 5000
+    assert lines["Right", "Bolts"][0] == 250 and lines["Right", "Cost (USD)"][0] == 5000
     assert all(cell.data_type != "f" for row in workbook["Support"] for cell in row)
 
 
 def test_the_terminal_and_the_page_price_the_example(predict, examples, tmp_path, capsys):
     arguments = (examples / "tunnel.csv", "--support", examples / "support.csv")
     assert predict(*arguments) == predict(*arguments, "--output", tmp_path / "page.html") == 0
-    cost = next(line for line in capsys.readouterr().out.splitlines() if "Rate (USD)" in line)
+    cost = next(line for line in capsys.readouterr().out.splitlines() if "Cost (USD)" in line)
     assert f">{cost.split()[3]}</td>" in (tmp_path / "page.html").read_text("utf-8")
 
 

@@ -169,3 +169,44 @@ def test_the_screen_follows_a_promotion_and_a_withdrawal(browser, registry, exam
         registry.withdraw()
         expect(page.locator("#no-model")).to_be_visible()
         expect(page.locator(".report, #plan")).to_have_count(0)
+
+
+WORDS = {
+    "en-GB": ("Tube,From,To,Date,Grade", "Left", "Right", "Support and its cost"),
+    "zh-CN": ("线别,起点里程,终点里程,日期,岩爆等级", "左线", "右线", "支护及造价"),
+}
+
+
+@pytest.mark.parametrize("locale", WORDS)
+def test_a_project_and_its_log_are_priced_for_each_tube(browser, address, write, locale):
+    header, left, right, heading = WORDS[locale]
+    log = f"{header}\n{left},K0+000,K0+300,2026-09-01,1\n{left},K0+300,K0+400,2026-09-20,2\n"
+    rates = "Grade,Rate (USD/m)\nnone,1\nlight,10\nmoderate,100\nstrong,1000\n"
+
+    def planned_costs():
+        expect(page.locator("#report")).to_have_attribute("aria-busy", "false")
+        cells = page.locator("#costs .cost td:nth-child(2)").all_inner_texts()
+        return [float(cell.replace(",", "")) for cell in cells]
+
+    def choose_scale(scale):
+        page.check(f"[name='observed.grades'][value='{scale}']")
+        page.click("#question button")
+
+    with browser.new_page(locale=locale) as page:
+        page.goto(address)
+        page.click("#example")
+        expect(page.locator(".report")).to_be_visible()
+        page.set_input_files("[name=support]", write(rates, "support.csv"))
+        page.set_input_files("[name=observed]", write(log, "log.csv"))
+        choose_scale("1-4")
+        milder = planned_costs()
+        expect(page.locator("#support h2")).to_have_text(heading)
+        assert page.locator("#costs .sum").all_inner_texts()[:2] == [left, right]
+        assert milder[0] + milder[1] == pytest.approx(milder[2], abs=1)
+
+        page.click("#answers button")
+        choose_scale("0-3")
+        harder = planned_costs()
+        assert harder[2] > milder[2]
+        page.fill("#risk", "0.02")
+        assert planned_costs()[2] > harder[2]
