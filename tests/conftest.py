@@ -23,6 +23,17 @@ gc.set_threshold(200_000)  # as the commands do: the libraries hold a million ob
 SMALL = ("data=simulated", "data.rows=160", "protocol.repeats=1", "protocol.folds=3")
 
 
+QUICK_FOLDERS = {"task", "mechanics", "tables", "cases", "site"}
+SLOW_FIXTURES = {"new_workspace", "browse"}
+
+
+def pytest_itemcollected(item):
+    """Mark the tests that `pytest -m quick` runs."""
+    folders = set(item.path.relative_to(Path(__file__).parent).parts)
+    if folders & QUICK_FOLDERS and not SLOW_FIXTURES & set(item.fixturenames):
+        item.add_marker("quick")
+
+
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since many tests wait for a server or a job."""
