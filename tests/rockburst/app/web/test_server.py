@@ -89,7 +89,7 @@ def test_it_asks_for_an_encoding_and_a_grade_scale(client):
 def test_one_file_can_be_the_table_and_the_log(client):
     both = "chainage,σθ,σc,grade\n0-100,130,150,strong\n100-130,130,150,"
     page = upload(client, both, observed=(io.BytesIO(both.encode()), "table.csv")).text
-    assert "30 m in all" in page and "100 m have been observed" in page
+    assert "30 m in all" in page and "Already driven, and not in the totals" in page
 
 
 def test_the_form_agrees_with_a_table_of_the_same_rock(client):
