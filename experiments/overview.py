@@ -1,4 +1,4 @@
-"""What MLflow's UI shows of a sweep that has ended: its page, its table and each run's rank."""
+"""What MLflow's UI shows of a sweep that has ended: its page, its table, ranks and pictures."""
 
 import json
 
@@ -11,7 +11,7 @@ from experiments.selection import standings
 from experiments.selection.decision import Decision, Holder
 from experiments.selection.ranking import Board
 from experiments.tracking import links, names
-from experiments.tracking.artifacts import put_files
+from experiments.tracking.artifacts import has_files, put_files
 from experiments.tracking.markdown import code, link, table, text
 from experiments.tracking.record import FILE, REPORT, RERUN, Record
 from experiments.tracking.runs import PARENT
@@ -19,6 +19,7 @@ from experiments.tracking.store import Store, now, table_file
 from rockburst.model.caveats import caveats
 
 LEADERBOARD = "leaderboard.json"
+PICTURES = "pictures.svg"
 BOARDS_SHOWN = 6
 SCORE_COLUMNS = ("rps", "accuracy", "plan_covers", "plan_over_by_two")
 WARNING_COLUMNS = ("rps", "hits", "misses", "false_alarms")
@@ -30,8 +31,9 @@ RULE = (
 
 
 def publish(store: Store, parent: Run, record: Record, boards: list[Board]) -> None:
-    """Write the sweep's page, its table of runs, and the ranks of its runs."""
+    """Write the sweep's page, its table of runs, their ranks and the winner's pictures."""
     _tag_ranks(store, parent, boards)
+    _draw_winners(store, record, boards)
     for board in boards[:BOARDS_SHOWN]:
         _save_view(store, parent.info.experiment_id, board)
     tags = {names.DESCRIPTION: _Page(store, parent, record, boards).markdown()}
@@ -56,6 +58,17 @@ def _tag_ranks(store: Store, parent: Run, boards: list[Board]) -> None:
                 if listed_here and not wanted.items() <= tags.items():
                     changes.append((run.info.run_id, names.tags(wanted)))
     store.map(lambda change: store.client.log_batch(change[0], tags=change[1]), changes)
+
+
+def _draw_winners(store: Store, record: Record, boards: list[Board]) -> None:
+    """Give the run of each challenger its pictures, unless it has them already."""
+    winners = {each["challenger"]["run_id"] for each in record.decisions if each["challenger"]}
+    for run in (entry.run for board in boards for entry in board.entries):
+        if run.info.run_id in winners and not has_files(run.info.artifact_uri, [PICTURES]):
+            # Importing Matplotlib takes as long as drawing, so a repeated sweep does neither.
+            from experiments.report.pictures import one_figure
+
+            put_files(store, run.info, {PICTURES: one_figure(store, run)})
 
 
 def _save_view(store: Store, experiment: str, board: Board) -> None:

@@ -10,7 +10,6 @@ from experiments.compute.cache import Cache
 from experiments.compute.schedule import Failed, Schedule
 from experiments.config.grid import Grid
 from experiments.config.point import Point
-from experiments.report.pictures import log_winners_pictures
 from experiments.selection import ranking
 from experiments.selection.decision import Decision
 from experiments.selection.promotion import Promotion, prepare_promotions
@@ -42,7 +41,6 @@ def sweep(grid: Grid) -> Record:
         record.promotion = [line for decision in decisions for line in decision.lines()]
 
         test_lines = score_runs(store, [(point.dataset, run) for point, run in runs.items()])
-        log_winners_pictures(store, decisions, runs.values())
         overview.publish(store, parent, record, boards)
     display.closing(store, parent, record, boards, test_lines)
     if record.failed:

@@ -1,33 +1,21 @@
 """The pictures of one run that need only what it logged. A sweep gives them to its winner's run."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 from matplotlib.axes import Axes
 from mlflow.entities import Run
 
 from experiments.report import charts
 from experiments.report.runs import StoredRun
-from experiments.selection.decision import Decision
 from experiments.selection.ranking import Entry
-from experiments.tracking.artifacts import has_files, put_files
 from experiments.tracking.store import Store
 from rockburst.learning.scores import confusion
 
-FILE = "pictures.svg"
 BARS_DRAWN = 30
 
 
-def log_winners_pictures(store: Store, decisions: Iterable[Decision], runs: Iterable[Run]) -> None:
-    """Give the run of each decision's challenger its pictures, unless it has them already."""
-    winners = {decision.challenger.run_id for decision in decisions if decision.challenger}
-    for run in runs:
-        if run.info.run_id in winners and not has_files(run.info.artifact_uri, [FILE]):
-            _log_pictures(StoredRun(store, Entry([run])))
-
-
-def _log_pictures(run: StoredRun) -> None:
-    """Log one figure of the run's confusion matrix, importances and fusion weights to the run."""
+def one_figure(store: Store, logged: Run) -> bytes:
+    """Draw a run's confusion matrix, importances and fusion weights side by side, as SVG."""
+    run = StoredRun(store, Entry([logged]))
     bars = {"Permutation importance": (importances(run), "rise in RPS", "{:z.4f}")}
     if len(run.recipe.members) > 1:
         bars["Fusion weights"] = weights(run), "weight", "{:z.2f}"
@@ -35,7 +23,7 @@ def _log_pictures(run: StoredRun) -> None:
         figure, (first, *others) = charts.panels(1 + len(bars), 4.6 * (1 + len(bars)), height=3.6)
         # Fixed margins take a third of the time that fitting them to the labels does.
         figure.set_layout_engine(None)
-        figure.subplots_adjust(left=0.1, right=0.98, bottom=0.25, wspace=0.6)
+        figure.subplots_adjust(left=0.12, right=0.98, bottom=0.25, wspace=0.6)
         draw_confusion(first, run)
         first.set_title("Confusion matrix on held-out cases")
         for panel, (title, (values, measure, number_format)) in zip(
@@ -43,7 +31,7 @@ def _log_pictures(run: StoredRun) -> None:
         ):
             charts.bars(panel, values.head(BARS_DRAWN), measure, number_format)
             panel.set_title(title)
-        put_files(run.store, run.entry.run.info, {FILE: charts.saved(figure, "svg")})
+        return charts.saved(figure, "svg")
 
 
 def draw_confusion(panel: Axes, run: StoredRun) -> None:

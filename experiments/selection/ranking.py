@@ -135,7 +135,8 @@ class Board:
         sums = resample(np.vstack([tests, *totals.values()]))
         sums = sums.reshape(2, 1 + len(totals), len(entries), DRAWS)
         usable = (sums[:, 0] > 0).all(axis=(0, 1))  # A draw may leave out no site.
-        sums = sums[..., usable] if usable.any() else np.full_like(sums, np.nan)
+        if not usable.all():
+            sums = sums[..., usable] if usable.any() else np.full_like(sums, np.nan)
         inside, outside = (dict(zip(totals, each[1:] / each[0], strict=True)) for each in sums)
         counts = pd.DataFrame(tests, columns=names)
         return cls(

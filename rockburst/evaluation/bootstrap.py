@@ -24,11 +24,13 @@ def resample(sums: np.ndarray) -> np.ndarray:
         Totals with the shape (2, quantities, draws): first over the sites drawn, and then over
         the sites that the draw left out.
     """
-    sites, rng, blocks = sums.shape[1], np.random.default_rng(0), []
-    for _ in range(DRAWS // DRAWS_AT_ONCE):
+    sites, rng = sums.shape[1], np.random.default_rng(0)
+    totals = np.empty((2, len(sums), DRAWS))
+    for start in range(0, DRAWS, DRAWS_AT_ONCE):
         counts = rng.multinomial(sites, np.full(sites, 1 / sites), DRAWS_AT_ONCE).T
-        blocks.append(np.stack([sums @ counts, sums @ (counts == 0)]))
-    return np.concatenate(blocks, axis=2)
+        totals[0, :, start : start + DRAWS_AT_ONCE] = sums @ counts
+        totals[1, :, start : start + DRAWS_AT_ONCE] = sums @ (counts == 0)
+    return totals
 
 
 def drawn_means(values: pd.DataFrame, sites: np.ndarray) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from experiments.report.find_run import find_entry
 from experiments.report.findings import Findings
-from experiments.report.sections import explanations, learning
+from experiments.report.sections import explanations, learning, methods
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import model_of
 from tests.conftest import SMALL
@@ -98,6 +98,7 @@ def test_the_scores_are_scikit_learns_and_the_curves_end_at_the_runs_own(exporte
     )
     curve = pd.read_csv(folder / "learning-curve.csv")
     assert len(curve) == 4 and curve["training sites"].is_monotonic_increasing
+    assert curve["training sites"].dtype == int
     assert curve["RPS"].iloc[-1] == pytest.approx(reported.metric("rps"))
     local = pd.read_csv(folder / "scores-after-a-sites-own-cases.csv")["RPS"].tolist()
     assert local[:2] == pytest.approx(
@@ -125,7 +126,8 @@ def test_what_is_slow_or_not_installed_says_how_to_get_it(exported, monkeypatch)
 
 
 def test_a_leader_that_promotion_passed_over_is_not_the_winner(workspace):
-    grid = ("learner=lr,energy_index,nb", "promotion.at_least.plan_covers=null")
+    lifted = ("at_least.plan_covers", "at_most.reversal", "at_most.plan_reversal")
+    grid = ("learner=lr,energy_index,nb", *(f"promotion.{limit}=null" for limit in lifted))
     first = workspace.sweep(*grid)
     leader, *others = findings(workspace).boards[0].entries
     limit = max(entry.mean("range_width") for entry in others)
@@ -134,6 +136,14 @@ def test_a_leader_that_promotion_passed_over_is_not_the_winner(workspace):
     reported = findings(workspace).reported
     assert reported.role == "The winner" and reported.entry.name != leader.name
     assert f"{leader.name} ranks higher, but was passed over" in reported.standing
+    store, run = workspace.store, reported.entry.run
+    tags = store.client.get_model_version_by_alias("rockburst-demo", "challenger").tags
+    text = " ".join(methods.paragraphs(reported, titles=[]))
+    assert f"had an RPS of {float(tags['rps']):.3f}" in text
+    assert f"these are {float(tags['corrected_rps']):.3f}" in text
+    assert b"Permutation importance" in store.read(run, "pictures.svg")
+    parent, _ = find_sweep(store)
+    assert f"{parent.info.run_id}/artifacts/report.html" in parent.data.tags["mlflow.note.content"]
 
     workspace.sweep(*grid, "+promotion.at_least.accuracy=0.999")
     reported = findings(workspace).reported
@@ -169,6 +179,13 @@ def test_any_run_of_any_table_is_shown_and_the_users_names_stay_text(workspace, 
     )
     assert {"Learning curve", "Partial dependence", "Fusion weights", "ROC curves"} <= set(drawn)
     assert "It was trained on 90 of these cases" in page.inner_text("body")
+    outside = page.locator("section:has-text('Each outside case') tbody tr").all_inner_texts()
+    cells = [row.split("\t") for row in outside]
+    observed = [[str(row), "yes", grade] for row, grade in enumerate(table["burst"], start=2)]
+    assert [row[:3] for row in cells] == observed
+    right = np.mean([row[3] == f"{row[2]} ✓" for row in cells])
+    run = workspace.store.client.get_run(record.runs[0])
+    assert right == pytest.approx(run.data.metrics["test_accuracy"])
     assert "Not drawn" not in page.inner_text("body") and "RPS" in page.inner_text("dl")
 
 
