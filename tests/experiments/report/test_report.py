@@ -155,7 +155,8 @@ def test_a_leader_that_promotion_passed_over_is_not_the_winner(workspace):
 def test_any_run_of_any_table_is_shown_and_the_users_names_stay_text(workspace, browse):
     rng, name = np.random.default_rng(0), "<i id=own>$x_$.csv"
     load, kind = rng.normal(size=90), rng.choice(["a$b", "<u>c</u>", ""], 90)
-    table = {"load %": load.round(3), "kind": kind, "burst": np.where(load > 0.3, "yes", "calm")}
+    noisy = load + rng.normal(size=90)
+    table = {"load %": load.round(3), "kind": kind, "burst": np.where(noisy > 0.3, "yes", "calm")}
     pd.DataFrame(table).to_csv(workspace.folder / name, index=False)
     task = (
         "task=table",
