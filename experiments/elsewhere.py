@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from experiments.config.point import Point
 from experiments.tracking import contents, names
 from experiments.tracking.artifacts import put_files
 from experiments.tracking.experiment import open_experiment
-from experiments.tracking.store import Store, json_file, table_file
+from experiments.tracking.store import Store, table_file
 from rockburst.errors import UserError
 from rockburst.evaluation.protocols import make_splits
 from rockburst.evaluation.splits import Split
@@ -146,8 +145,7 @@ def log_run(store: Store, name: str, point: Point, splits: list[Split], arrays: 
     run_id, time = run.info.run_id, run.info.start_time
     metrics = [Metric(names.key(str(k)), value, time, 0) for k, value in repeats.mean().items()]
     client.log_batch(run_id, metrics, names.params(params | {"learner": name, "seed": 0}))
-    case_files = {"cases.json": table_file(cases.rows), "task.json": json_file(asdict(cases.task))}
-    put_files(store, run.info, logged_tables | case_files)
+    put_files(store, run.info, logged_tables | contents.case_files(cases))
     client.set_terminated(run_id)
 
 

@@ -97,7 +97,7 @@ def files(point: Point, result: Result, sites: pd.DataFrame, matrix: pd.DataFram
         "confusion.json": table_file(matrix),
         "fusion.json": json_file({"weights": result.weights, "coefficients": result.coefficients}),
         "recipe.json": json_file(asdict(point.recipe)),
-        **_case_files(point.dataset.cases),
+        **case_files(point.dataset.cases),
         **{name: table_file(pd.DataFrame(rows)) for name, rows in _optional_tables(result).items()},
     }
 
@@ -144,7 +144,8 @@ def dataset(cases: Cases) -> DatasetInput:
 
 
 @lru_cache
-def _case_files(cases: Cases) -> Files:
+def case_files(cases: Cases) -> Files:
+    """Encode the files that hold a run's cases and its task."""
     return {"cases.json": table_file(cases.rows), "task.json": json_file(asdict(cases.task))}
 
 
