@@ -1,6 +1,6 @@
 """A site's log, laid over the table of stretches that it belongs to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
 
@@ -77,8 +77,7 @@ class Entries:
         return len(self.rows)
 
     def __getitem__(self, chosen: np.ndarray) -> Self:
-        parts = (self.rows, self.measured, self.locations, self.grades, self.design_rows)
-        return type(self)(*(part[chosen] for part in parts))
+        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
     @cached_property
     def days(self) -> np.ndarray:

@@ -96,12 +96,14 @@ class Places:
     @cached_property
     def _notations(self) -> dict[int, tuple[str, int]]:
         """For each drive that is written in stations: its prefix, and the digits after the +."""
-        placed, notations = np.flatnonzero(self.table.locations.has_chainage), {}
+        placed = np.flatnonzero(self.table.locations.has_chainage)
+        notations: dict[int, tuple[str, int]] = {}
         drives, firsts = np.unique(self.alignment.drives[placed], return_index=True)
         for drive, row in zip(drives.tolist(), placed[firsts].tolist(), strict=True):
             station = _STATION.search(self.label(row))
-            for digits in (3, 2) if station else ():
-                assert station
+            if station is None:
+                continue
+            for digits in (3, 2):
                 # Stations that do not give the row's own metres are in another unit, such as feet.
                 if int(station[2]) * 10**digits + int(station[3]) in self.table.spans[row] // 1:
                     notations.setdefault(drive, (station[1], digits))
