@@ -22,6 +22,8 @@ from experiments.tracking.reuse import retire
 from rockburst.task.digest import digest
 
 GONE = LoadCheck("damaged", "its files are gone")
+NOT_FOUND = ("it fails with FileNotFoundError", "it fails with ModuleNotFoundError")
+"""How a cause begins if the machine has the model's libraries, but a file or module is missing."""
 WRITTEN_BY_LOADING = {"__pycache__", "registered_model_meta"}
 
 
@@ -82,7 +84,9 @@ class LoadChecks:
                 return LoadCheck("works", "")
             expected = check_rows(run, partial(run_file, self.model.store, run)) if run else None
             check = check_model(folder, parsed(expected))
-        if check.status == "damaged":
+        # A new run was fitted on this machine, so what it cannot find lay in the user's own folder.
+        not_self_contained = isinstance(model, Run) and check.cause.startswith(NOT_FOUND)
+        if check.status == "damaged" or not_self_contained:
             cause = f"it does not load and predict in a new process ({check.cause})"
             return LoadCheck("damaged", cause)
         return check
