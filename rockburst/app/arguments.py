@@ -31,6 +31,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def _predict(command: argparse.ArgumentParser) -> None:
+    """Add the options of `rockburst predict`, which grades each row of a table."""
     _reading(command)
     add = command.add_argument
     add("--model", default=CHAMPION, metavar="URI", help=MODEL_HELP)
@@ -65,6 +66,7 @@ def _predict(command: argparse.ArgumentParser) -> None:
 
 
 def _project(command: argparse.ArgumentParser) -> None:
+    """Add the options for joining a project's profile, specimens and stresses."""
     add = command.add_argument_group("joining a profile, specimens and stresses").add_argument
     add("more_files", nargs="*", type=Path, metavar="MORE", help="the project's other files")
     add(
@@ -83,6 +85,7 @@ def _project(command: argparse.ArgumentParser) -> None:
 
 
 def _web(command: argparse.ArgumentParser) -> None:
+    """Add the options of `rockburst web`, which serves the form for a browser."""
     add = command.add_argument
     add("--model", default=CHAMPION, metavar="URI", help=MODEL_HELP)
     add("--language", choices=LANGUAGES, help="of the page (default: the browser's)")
@@ -98,12 +101,14 @@ def _web(command: argparse.ArgumentParser) -> None:
 
 
 def _template(command: argparse.ArgumentParser) -> None:
+    """Add the options of `rockburst template`, which writes a workbook to fill in."""
     add = command.add_argument
     add("file", type=Path, metavar="FILE.xlsx", help="the workbook to write")
     add("--language", choices=LANGUAGES, default="en", help="of its text (default: %(default)s)")
 
 
 def _audit(command: argparse.ArgumentParser) -> None:
+    """Add the options of `rockburst audit`, which checks a table of training cases."""
     _reading(command)
     command.add_argument(
         "--task", default="design", help="a task's name or YAML file (default: %(default)s)"
@@ -111,6 +116,7 @@ def _audit(command: argparse.ArgumentParser) -> None:
 
 
 def _score(command: argparse.ArgumentParser) -> None:
+    """Add the options of `rockburst score`, which tests models on graded cases."""
     _reading(command)
     add = command.add_argument
     add("--model", action="append", metavar="URI", help=f"{MODEL_HELP}; may be repeated")
@@ -118,6 +124,7 @@ def _score(command: argparse.ArgumentParser) -> None:
 
 
 def _reading(command: argparse.ArgumentParser) -> None:
+    """Add the input file, and the options that say how to read it, to a subcommand."""
     command.add_argument("file", type=Path, metavar="FILE", help="a CSV file or a workbook")
     add = command.add_argument_group("reading a file").add_argument
     add(

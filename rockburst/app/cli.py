@@ -14,6 +14,7 @@ from rockburst.errors import UserError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the subcommand that the arguments name, print any error, and give an exit code."""
     args = parser().parse_args(argv)
     if argv is None and args.command != "web":
         # Searching the libraries' objects for cycles is a quarter of a short run, and frees little.

@@ -124,16 +124,19 @@ def same_file(one: Path, other: Path) -> bool:
 
 
 def _same_bytes(one: Path, other: Path) -> bool:
+    """Tell whether two paths are both files, and have identical contents."""
     return one.is_file() and other.is_file() and filecmp.cmp(one, other, shallow=False)
 
 
 def _same_table(design: Source, log: Source) -> bool:
+    """Tell whether the rows to grade and the log are the same sheet of identical files."""
     return design.options.sheet == log.options.sheet and _same_bytes(design.path, log.path)
 
 
 def _read_design(
     source: Source, task: Task, labels: Sequence[str], model: Model | None = None
 ) -> Table:
+    """Read the table of stretches to grade, joining a project's files if it has several."""
     plan = (lambda inputs: model.answer(inputs).plan_for) if model else None
     table = read_files([source.path, *source.more], task, source.options, labels, plan)
     return _with_choices(table, source)

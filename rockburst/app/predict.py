@@ -120,6 +120,7 @@ def _format(args: argparse.Namespace) -> str:
 
 
 def _check_output(args: argparse.Namespace, option: str, output: Path) -> None:
+    """Refuse an output path that is one of the input files, or that cannot be written."""
     sources = [args.file, *args.more_files, args.observed, args.criteria, args.support]
     for source in filter(None, sources):
         if same_file(source, output):

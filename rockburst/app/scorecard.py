@@ -83,6 +83,7 @@ def scorecard(model: Model, table: OutsideTable) -> Scores:
 
 
 def _is_forward(model: Model) -> bool:
+    """Tell whether the model was tested by forecasting later rows from earlier ones."""
     return model.card["params"].get("protocol") == "time"
 
 

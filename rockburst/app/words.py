@@ -73,6 +73,7 @@ def _labels(task: Task) -> dict[str, str]:
 
 
 def _value(task: Task, measured: Measurements, row: int, column: int) -> str:
+    """Write one input of one row as a number, a range or a category, with any ± error."""
     value, each = measured.values[row, column], task.inputs[column]
     if each.kind == "category" and not np.isnan(value):
         return _("another kind") if value == UNKNOWN_CATEGORY else each.categories[int(value)]

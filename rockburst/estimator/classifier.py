@@ -214,16 +214,19 @@ class RockburstClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _holding(self, model: Model) -> Self:
+        """Make this classifier answer with a model that is already fitted, and return it."""
         self._fitted = Calibrated(model)
         return self
 
     def _recipe(self, task: Task, frame: pd.DataFrame) -> Recipe:
+        """Turn this classifier's parameters into the full description of what to fit."""
         caution = {"risk": self.risk, "level": self.level}
         recipe = self._given_recipe(caution) if self.recipe else self._named(task, frame, caution)
         members = recipes.with_params(list(recipe.members), self.learner_params or {})
         return replace(recipe, members=tuple(members))
 
     def _given_recipe(self, caution: dict[str, float]) -> Recipe:
+        """Read the parameter `recipe`, and refuse other parameters that it would override."""
         usual = RockburstClassifier()
         unused = [
             name
@@ -235,6 +238,7 @@ class RockburstClassifier(ClassifierMixin, BaseEstimator):
         return Recipe.from_dict({**(self.recipe or {}), "caution": caution})
 
     def _named(self, task: Task, frame: pd.DataFrame, caution: dict[str, float]) -> Recipe:
+        """Describe what to fit from the parameters `learner`, `fusion`, `sampler` and so on."""
         given = task.made_of(frame)
         features = tuple(given if self.features is None else self.features)
         unknown = set(features) - set(given)
@@ -252,6 +256,7 @@ class RockburstClassifier(ClassifierMixin, BaseEstimator):
 
 
 def _checked_weights(sample_weight: Any, rows: int) -> np.ndarray | None:
+    """Give the sample weights as an array: one for each row, none negative, not all zero."""
     if sample_weight is None:
         return None
     weights = check_array(

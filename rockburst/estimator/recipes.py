@@ -81,6 +81,7 @@ def with_params(pool: list[MemberRecipe], params: dict[str, Any]) -> list[Member
 
 
 def _with_param(member: MemberRecipe, name: str, value: Any) -> MemberRecipe:
+    """Copy a member's recipe with one learner parameter set, and no longer searched."""
     learner, tuning = member.learner, member.tuning
     if name in TRAITS:
         return replace(member, learner=replace(learner, **{name: value}))

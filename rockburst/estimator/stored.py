@@ -44,18 +44,22 @@ def stored_arguments(card: dict[str, Any]) -> dict[str, Any]:
 
 
 def _name_or(part: Any, name: str, make: Callable[[str], Any]) -> Any:
+    """Give the name if `make` still builds this part of a recipe from it, else the part."""
     return name if _means(name, part, make) else part
 
 
 def _means(name: str, part: Any, make: Callable[[str], Any]) -> bool:
+    """Tell whether `make` builds exactly this part of a recipe from this name."""
     with suppress(UserError):  # The name may be that of a user's own file.
         return bool(make(name) == part)
     return False
 
 
 def _lone_step(name: str) -> Any:
+    """Make the first preprocessing step that this name stands for, or None if it has none."""
     return next(iter(recipes.steps(name)), None)
 
 
 def _lone_member(name: str) -> Any:
+    """Make the recipe of the first learner that this name stands for."""
     return recipes.members(name)[0]

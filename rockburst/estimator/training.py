@@ -71,6 +71,7 @@ class Training:
         return Model.unlogged(split.task, recipe, self._forecaster, cases, held_out)
 
     def _compute(self, job: Job) -> Any:
+        """Run a fitting job, and any that it needs, unless its result is already cached."""
         if job.key not in self._results:
             self._results[job.key] = job(self._compute)
         return self._results[job.key]

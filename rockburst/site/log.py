@@ -109,6 +109,7 @@ class MatchedLog:
 
     @cached_property
     def matches(self) -> Matches:
+        """Which of the table's drives each logged row lies on, and from which face it was dug."""
         return match_drives(self.design.alignment, self.entries.locations)
 
     @cached_property

@@ -123,4 +123,5 @@ def _plain(name: str) -> str:
 
 
 def _plain_all(names: np.ndarray) -> list[str]:
+    """Drop case, spaces and punctuation from each name, so that names can be compared."""
     return [_plain(name) for name in names]

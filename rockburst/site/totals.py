@@ -111,6 +111,7 @@ class Totals:
 
     @cached_property
     def _drives(self) -> np.ndarray:
+        """For each piece of undriven ground, the position in `drives` that it is added to."""
         ahead = self.forecast.ahead
         return ahead.drives if len(self.drives) > 1 else np.zeros(len(ahead), int)
 

@@ -111,6 +111,7 @@ def _disk_is_full(error: BaseException | None) -> bool:
 
 
 def _store_trouble(error: Exception) -> str:
+    """Word an error from the MLflow server or its database as a message for the user."""
     import requests
 
     cut_off = requests.exceptions.ChunkedEncodingError

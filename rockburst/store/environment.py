@@ -79,6 +79,7 @@ def _unmet_needs(folder: Path) -> list[str]:
 
 
 def _version(library: str) -> str | None:
+    """Give the installed version of a library, or None if it is not installed."""
     try:
         return metadata.version(library)
     except metadata.PackageNotFoundError:
@@ -86,6 +87,7 @@ def _version(library: str) -> str | None:
 
 
 def _with_causes(error: BaseException | None) -> list[BaseException]:
+    """List an error and the chain of errors that led to it, the outermost first."""
     errors: list[BaseException] = []
     while error and error not in errors:
         errors.append(error)
@@ -94,6 +96,7 @@ def _with_causes(error: BaseException | None) -> list[BaseException]:
 
 
 def _failure(error: BaseException) -> str:
+    """Say how a model failed, as a short clause that can stand inside a message."""
     if isinstance(error, DifferentAnswers):
         return "its probabilities differ from those that were scored"
     message = " ".join(str(error).split())[:300].rstrip(".")

@@ -85,6 +85,7 @@ def read_held_out(files: Files) -> HeldOut:
 
 
 def _read(folder: Path) -> Files:
+    """Read a stored model's files by name, as its format lays them out, with checksums."""
     data, code = folder / "data" / "model", folder / "code"
     files = {"card.json": (data / "card.json").read_bytes()}
     card = json.loads(files["card.json"])

@@ -84,6 +84,7 @@ def resolve(client: MlflowClient, uri: str) -> tuple[str, str]:
 
 
 def _load(folder: Path, name: str, client: MlflowClient | None = None) -> Model:
+    """Load the model in a local folder, and call it by `name` in any error."""
     if not (folder / "data" / "model" / "card.json").is_file():
         raise UserError(f"{name} is not a rockburst model, or its files are gone.")
     try:

@@ -81,6 +81,7 @@ class _FormatOneForecaster:
     model: Any
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
+        """Give the probability of each grade, from a model of the oldest stored format."""
         return self.model.answer(inputs).probabilities
 
 

@@ -67,6 +67,7 @@ def keep_files_beside(file: Path, experiment_id: str) -> None:
 
 @contextmanager
 def _opened(file: Path) -> Iterator[sqlite3.Connection]:
+    """Open a SQLite file for one transaction, and turn its errors into `UserError`."""
     try:
         with closing(sqlite3.connect(file, timeout=WAIT_SECONDS)) as database, database:
             yield database
@@ -89,6 +90,7 @@ def _has_column(database: sqlite3.Connection, table: str, column: str) -> bool:
 
 
 def _run_ids(database: sqlite3.Connection, experiment_id: str) -> set[str]:
+    """Read the ids of all of one experiment's runs from MLflow's database."""
     rows = database.execute("SELECT run_uuid FROM runs WHERE experiment_id = ?", [experiment_id])
     return {run_id for (run_id,) in rows}
 
@@ -119,6 +121,7 @@ def _new_home(file: Path, recorded: Path, run_ids: set[str]) -> Path | None:
 
 
 def _has_runs(file: Path, experiment_id: str, run_ids: set[str]) -> bool:
+    """Tell whether the database in this file has any of these runs in this experiment."""
     try:
         with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as database:
             return not run_ids.isdisjoint(_run_ids(database, experiment_id))

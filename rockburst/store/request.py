@@ -35,6 +35,7 @@ def as_sent(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _check_fields(text: str) -> None:
+    """Refuse CSV text in which a row has more or fewer fields than the header."""
     lines = csv.reader(io.StringIO(text, newline=""))
     header, *rows = (fields for fields in lines if len(fields) > 1 or "".join(fields).strip())
     for number, fields in enumerate(rows, start=1):

@@ -46,6 +46,7 @@ def _loaded_by_its_own_code(folder: Path) -> Any:
 
 
 def main(folder: str, verdict_file: str) -> None:
+    """Try the model in a folder, and write as JSON whether it works and, if not, why."""
     gc.disable()  # Searching for cycles is a quarter of the imports' time.
     try:
         try_model(Path(folder), json.load(sys.stdin))

@@ -46,6 +46,7 @@ class Snapshot:
         return f"{self.name}.{name}" if name.partition(".")[0] in self.packages else name
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """Tell Python's import system where a module is in the stored code, or give None."""
         root, *parts = name.split(".")
         if root != self.name:
             return None
@@ -58,6 +59,7 @@ class Snapshot:
         """Python's own kind of module will do."""
 
     def exec_module(self, module: Any) -> None:
+        """Run a stored module's source, so that its own imports find the stored code first."""
         path = module.__spec__.origin
         module.__file__ = f"{self.name}/{path}"
         module.__builtins__ = {**vars(builtins), "__import__": self._import}

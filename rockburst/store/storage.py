@@ -91,6 +91,7 @@ class StoredForecaster:
         return type(self), (self.task, self.files)
 
     def _unpack(self, refit: bool) -> Forecasts:
+        """Restore the learners and what combines them. `refit` fits library objects anew."""
         unpack = partial(
             self._snapshot.module("rockburst.learning.packing").unpack,
             unpickler=partial(ModelUnpickler, self._snapshot),
@@ -101,6 +102,7 @@ class StoredForecaster:
         return self._snapshot.module("rockburst.model.forecaster").Forecaster(members, fusion)
 
     def _checked(self, forecaster: Forecasts) -> Forecasts:
+        """Return the forecaster, or raise if it no longer gives the stored probabilities."""
         check = self._card["check"]
         if check:
             inputs = self.task.encode(pd.DataFrame(check["inputs"], columns=self.task.input_names))
@@ -111,6 +113,7 @@ class StoredForecaster:
 
 
 def _read_cases(task: Task, files: Files) -> pd.DataFrame:
+    """Read the training cases that were stored with a model, keeping names as text."""
     texts = ["site", "source", *filter(task.is_category, task.input_names)]
     return pd.read_csv(
         io.BytesIO(files["cases.csv"]),

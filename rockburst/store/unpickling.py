@@ -30,6 +30,7 @@ class ModelUnpickler(pickle.Unpickler):
         self.snapshot = snapshot
 
     def find_class(self, module: str, name: str) -> Any:
+        """Find a pickled class, in the stored code first, and adapt scikit-learn's old trees."""
         found = super().find_class(self.snapshot.renamed(module), name)
         if (module, name) == ("sklearn.tree._tree", "Tree") and _trees_take_categories():
             return _tree_of_any_version(found)
@@ -39,6 +40,7 @@ class ModelUnpickler(pickle.Unpickler):
 
 
 def _trees_take_categories() -> bool:
+    """Tell whether the installed scikit-learn's trees can split on categories (1.10 on)."""
     return "split_kind" in _node_type().names  # type: ignore[operator]
 
 
@@ -52,11 +54,14 @@ def _node_type() -> np.dtype:
 
 @cache
 def _without_categories(estimator_class: type) -> type:
+    """Subclass a tree estimator, with defaults for the attributes that old pickles lack."""
     return type(estimator_class.__name__, (estimator_class,), NO_CATEGORIES)
 
 
 @cache
 def _tree_of_any_version(tree_class: Any) -> type:
+    """Subclass scikit-learn's `Tree` so that it also loads pickles from before 1.10."""
+
     class Tree(tree_class):
         def __new__(cls, features: int, classes: Any, outputs: int, categories: Any = None) -> Any:
             if categories is None:

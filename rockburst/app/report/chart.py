@@ -114,6 +114,7 @@ def log_chart(report: Report, drawn: dict[int, Chart]) -> Chart | None:
 
 
 def _drive_chart(report: Report, drive: int) -> Chart:
+    """Lay out one drive's planned and logged grades, and its ground, along its chainage."""
     forecast, alignment, progress = report.forecast, report.alignment, report.progress
     own = (alignment.drives == drive) & report.table.locations.has_chainage
     extents = line.chainage_of(alignment.extents[own])

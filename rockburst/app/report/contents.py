@@ -85,14 +85,17 @@ class Report:
 
     @property
     def task(self) -> Task:
+        """The model's definition of its inputs, grades and empirical criteria."""
         return self.loaded.model.task
 
     @property
     def title(self) -> str:
+        """The report's heading: the table's own title, or else the name of its file."""
         return self.table.title or self.table.path.name
 
     @cached_property
     def forecast(self) -> Forecast:
+        """The model's answer for every row, at the chosen risk and using any site log."""
         return site_forecast(self.loaded.model.at_risk(self.risk), self.table, self.log)
 
     @property
@@ -102,6 +105,7 @@ class Report:
 
     @property
     def alignment(self) -> Alignment:
+        """Where the table's rows lie: on which drive (a tube or level), at what chainage."""
         return self.forecast.design.alignment
 
     @cached_property
@@ -111,14 +115,17 @@ class Report:
 
     @cached_property
     def places(self) -> Places:
+        """What names the table's rows and chainages, in the notation of the user's file."""
         return Places(self.table, self.alignment)
 
     @cached_property
     def summary(self) -> Summary:
+        """The undriven ground, added up by grade and grouped into lengths with one plan."""
         return Summary(self.forecast, self.places)
 
     @cached_property
     def reasons(self) -> dict[Reach, Reason]:
+        """Why each length of ground has its planned grade. A long table has only the worst."""
         return explain(self.forecast, self.table, self.summary.reaches)
 
     @cached_property
@@ -221,14 +228,17 @@ class Report:
 
     @cached_property
     def _flags(self) -> list[str]:
+        """Each row's assumptions and doubts as one text, with semicolons between them."""
         return self.answers["flags"].fillna("").tolist()
 
     @cached_property
     def _log_places(self) -> Places:
+        """What names the rows and chainages of the site's log of observed grades."""
         assert self.log
         return Places(self.log.table, Alignment(self.log.table.locations))
 
     def _reading(self, table: Table) -> list[str]:
+        """List sentences on how one file was read: its warnings, and the columns used or not."""
         used = [header for header in table.cells if header not in table.unused]
         lines = [*table.warnings, _("Columns used: {headers}.").format(headers=listed(used))]
         if not table.unused:

@@ -48,6 +48,7 @@ def _candidates(reach: Reach, doubts: np.ndarray, good: np.ndarray) -> list[int]
 
 
 def _in_words(model: Model, advised: Advice, event: int, row: int) -> NextStep:
+    """Word the advice on which input to measure or check, and what that could change."""
     label, names = _(model.task[advised.name].label), grade_words(model.task)
     if not advised.doubtful:
         text = _(

@@ -91,6 +91,7 @@ class Places:
 
     @cached_property
     def _label_cells(self) -> np.ndarray:
+        """(rows, label columns): the cells that name each row, such as its chainages."""
         return self.table.cells[self.label_headers].to_numpy(object)
 
     @cached_property
@@ -111,4 +112,5 @@ class Places:
 
 
 def _trimmed(decimals: str) -> str:
+    """Drop the trailing zeros of a number that has a decimal point, and a bare point too."""
     return decimals.rstrip("0").rstrip(".")

@@ -62,10 +62,12 @@ class Progress:
 
     @property
     def forecast(self) -> Forecast:
+        """The present answer for every row, which uses the whole log of observed grades."""
         return self.summary.forecast
 
     @property
     def log(self) -> MatchedLog:
+        """The site's observed grades, matched to the rows of the table."""
         assert self.forecast.log
         return self.forecast.log
 
@@ -76,6 +78,7 @@ class Progress:
 
     @property
     def earlier_title(self) -> str:
+        """The label of the plan to compare with: that of an earlier day, or with no log."""
         if self.since:
             return _("Plan on {day}").format(day=self.since.isoformat())
         return _("Plan without the log")
@@ -120,6 +123,7 @@ class Progress:
 
     @cached_property
     def faces(self) -> list[FaceNews]:
+        """A description of each advancing end of the excavation, and of the ground before it."""
         return [self._news(face) for face in find_faces(self.forecast)]
 
     def changed(self) -> list[str]:
@@ -189,6 +193,7 @@ class Progress:
         return notes
 
     def _news(self, face: Face) -> FaceNews:
+        """Describe one face: its place, direction and recent bursts, and the plans ahead."""
         places, entries = self.summary.places, self.log.entries[face.entries]
         drive = places.alignment.drive_names[face.drive]
         title = _("{face} at {chainage}").format(

@@ -123,6 +123,7 @@ def explain(forecast: Forecast, table: Table, reaches: Sequence[Reach]) -> dict[
 
 
 def _part(task: Task, name: str, value: str, points: float) -> Part:
+    """Label what one input adds to a chance with its symbol and value, or as not measured."""
     if value == "-":
         return Part(_(task[name].label), _("not measured"), None)
     return Part(_(task[name].label), f"{value} {task[name].unit}".rstrip(), points)

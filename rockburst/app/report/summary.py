@@ -54,6 +54,7 @@ class Summary:
 
     @cached_property
     def totals(self) -> Totals:
+        """The undriven metres or rows at each grade, as planned and as expected, by drive."""
         return Totals(self.forecast)
 
     @cached_property
@@ -84,11 +85,13 @@ class Summary:
 
     @property
     def title(self) -> str:
+        """The heading of the totals, which says whether they count metres or rows."""
         in_metres = self.places.alignment.in_metres
         return _("Metres at each grade") if in_metres else _("Rows at each grade")
 
     @property
     def interval_title(self) -> str:
+        """The heading of the intervals around the expected amounts, with their level."""
         return _("{level:.0%} interval").format(level=LEVEL)
 
     def number(self, amount: float) -> str:

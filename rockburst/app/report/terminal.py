@@ -126,6 +126,7 @@ def _key(report: Report, short: dict[str, str]) -> str:
 
 
 def _totals(report: Report) -> str:
+    """Write a table of the planned and the expected amount of each grade, the worst first."""
     summary, totals = report.summary, report.summary.totals
     columns = [
         ["", *grade_words(report.task)],
@@ -152,6 +153,7 @@ def _drives(report: Report) -> str:
 
 
 def _costs(report: Report) -> str:
+    """Write a table of the quantities and the cost of rock support, and the notes on it."""
     lines = [["", "", _("By the plan"), _("Expected"), report.summary.interval_title]]
     for cost in costs(report):
         interval = between(quantity(cost.low), quantity(cost.high))
@@ -161,6 +163,7 @@ def _costs(report: Report) -> str:
 
 
 def _faces(progress: Progress) -> str:
+    """Write where each face of the excavation stands, and the grades planned just ahead."""
     names, lines = [*grade_words(progress.forecast.model.task), _("not graded")], []
     for news in progress.faces:
         lines.append(f"{news.title}. {' '.join(news.sentences)}")
@@ -170,6 +173,7 @@ def _faces(progress: Progress) -> str:
 
 
 def _changes(progress: Progress) -> str:
+    """Write what the model learned from the site's log, and where the plan changed."""
     changes = first(map(progress.change_text, progress.changes), len(progress.changes))
     lines = [*progress.lines(), *progress.changed(), *(f"  {change}" for change in changes)]
     return _lines(*map(printable, lines))
@@ -182,8 +186,10 @@ def _initials(names: Sequence[str]) -> dict[str, str]:
 
 
 def _cell(value: str | float) -> str:
+    """Write a text or a number for a table's cell, with a dash if it is empty or NaN."""
     return (value or "-") if isinstance(value, str) else figure(value)
 
 
 def _lines(*lines: str) -> str:
+    """Join texts with line breaks, leaving out the empty ones."""
     return "\n".join(filter(None, lines))

@@ -96,6 +96,7 @@ def write_workbook(report: Report, file: BinaryIO) -> None:
 
 
 def _rows(book: Any, report: Report, chips: dict[str, Any]) -> None:
+    """Write the sheet of the user's rows and their answers. `chips` colours each grade."""
     shares = list(report.task.probability_names)
     table = combined(report.table, report.answers.round(dict.fromkeys(shares, 3)))
     sample = table.head(200).astype(str).fillna("")
@@ -117,6 +118,7 @@ def _rows(book: Any, report: Report, chips: dict[str, Any]) -> None:
 
 
 def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
+    """Write the summary sheet: the totals, the log's news, the model's record and limits."""
     summary, loaded, progress = report.summary, report.loaded, report.progress
     block = [f"{heading}: {text}" for heading, text in report.title_block.entries().items()]
     opening = [*block, *map(_, loaded.warnings), *report.reading_in_words()]
@@ -187,11 +189,13 @@ def _support(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
 
 
 def _amount_style(sheet: Sheet, report: Report) -> Any:
+    """Make the cell format for an amount: whole metres, or rows with one decimal."""
     number_format = '#,##0" m"' if report.alignment.in_metres else "#,##0.0"
     return sheet.book.add_format(WRAP | {"num_format": number_format})
 
 
 def _criteria(sheet: Sheet, report: Report, totals: CriteriaTotals) -> None:
+    """Write the sheet of amounts at each grade, by the plan and by each empirical rule."""
     sheet.header([_("Graded by"), _("Drive"), *totals.columns], len(totals.lines))
     styles = [None, None, *[_amount_style(sheet, report)] * len(totals.columns)]
     for title, drive, amounts in totals.lines:
@@ -199,6 +203,7 @@ def _criteria(sheet: Sheet, report: Report, totals: CriteriaTotals) -> None:
 
 
 def _reaches(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
+    """Write a row for each length of ground with one planned grade, with the reasons."""
     summary, names = report.summary, grade_words(report.task)
     headers = [_("Reach"), _("Metres") if report.alignment.in_metres else _("Rows")]
     headers += [_("Plan for"), _("Drive"), _("Chance"), _("Flags")]
@@ -222,6 +227,7 @@ def _reaches(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
 
 
 def _legend(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
+    """Write the sheet that explains the grades, terms, columns and empirical criteria."""
     wrap = sheet.book.add_format(WRAP)
     sheet.header([_("Grade"), _("Meaning")])
     for grade, name in zip(report.task.grades, grade_words(report.task), strict=True):

@@ -83,6 +83,7 @@ class Champion:
         self._serve(source)
 
     def _serve(self, source: str) -> None:
+        """Serve the version at this URI, loading it if it is new or if a retry is due."""
         before, now = self.serving, time.monotonic()
         if source == before.source and before.loaded:
             self.serving = Serving(before.loaded, source, confirmed_at=now)
@@ -93,6 +94,7 @@ class Champion:
                 self.serving = Serving(None, source, str(damage), now)
 
     def _poll(self) -> None:
+        """Ask the registry every few seconds, for ever, which version the alias names."""
         while True:
             try:
                 self.refresh()

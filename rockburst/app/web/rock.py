@@ -48,6 +48,7 @@ def graded(model: Model, fields: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _read(model: Model, fields: Mapping[str, str]) -> Measurements:
+    """Read one rock's inputs from the form's fields. A wrong value raises `UserError`."""
     task = model.reading
     columns = {
         each.name: read_column(each, pd.Series([fields.get(f"input.{each.name}", "")]))

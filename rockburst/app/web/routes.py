@@ -119,14 +119,17 @@ def create_app(
 
 
 def _render(template: str, /, **values: object) -> str:
+    """Fill an HTML template with these values and the state of the served model."""
     return PAGES.get_template(template).render(values, serving=g.serving)
 
 
 def _refusal(message: str, status: int) -> tuple[str, int]:
+    """Make the response that tells the user why a request failed, with its HTTP status."""
     return _render("question.html", message=message, question=None), status
 
 
 def _risk() -> float | None:
+    """Read the request's accepted chance of a burst above the plan, or None if blank."""
     text = request.values.get("risk")
     try:
         return float(text) if text else None

@@ -42,6 +42,7 @@ def serve(uri: str, host: str, port: int, allowed: Collection[str], language: st
 
 
 def _name_to_type(host: str) -> str:
+    """Give the host name to put in a browser's URL, for the address that is listened on."""
     if host in ("0.0.0.0", "::"):
         return "localhost"
     return f"[{host}]" if ":" in host else host
