@@ -30,7 +30,7 @@ UNGRADED = -1
 
 
 def audit(path: Path, task: Task, options: ReadOptions) -> bool:
-    """Print the findings. Returns whether nothing is so wrong that a sweep would refuse it."""
+    """Print what is wrong or odd in a table of cases. Return False if it is unfit to train on."""
     table = read_cases_table(path, task, options)
     if len(table.cells) > MAX_CASES:
         raise UserError(f"An audit takes up to {MAX_CASES:,} rows, not {len(table.cells):,}.")

@@ -42,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(args: argparse.Namespace) -> bool:
-    """Whether every row could be used."""
+    """Import and call the chosen subcommand. Return whether every row could be used."""
     if args.command == "web":
         from rockburst.app.web.server import serve
 
@@ -80,5 +80,5 @@ def _run(args: argparse.Namespace) -> bool:
 
 
 def _abandon_output() -> None:
-    """Python would try standard output again as it exits, and fail again."""
+    """Send standard output to the null device, so that Python's last flush does not fail too."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

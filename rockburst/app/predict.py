@@ -31,7 +31,10 @@ CSV_MARK = codecs.BOM_UTF8
 
 
 def predict(args: argparse.Namespace, options: ReadOptions) -> bool:
-    """Run the command. Return whether every row of the table and of the log could be used."""
+    """Grade the user's table and write the answer. Return whether every row could be used.
+
+    That includes the rows of the site's log, if one is given.
+    """
     form = _format(args)
     title_block = TitleBlock(args.project, args.revision, args.prepared_by, args.checked_by)
     if title_block.entries() and form not in MAX_ROWS:

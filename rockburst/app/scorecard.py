@@ -32,7 +32,7 @@ def parts(model: Model, table: OutsideTable) -> dict[str, np.ndarray]:
     that was tested forward is meant for rows like its own, so only equal inputs count there.
     """
     rows, trained = table.measured.values, model.training.inputs
-    if _is_forward(model):
+    if _is_scored_in_time_order(model):
         kinds = equal_rows(np.vstack([rows, trained]))
         seen = np.isin(kinds[: len(rows)], kinds[len(rows) :])
     else:
@@ -48,7 +48,7 @@ def metrics(model: Model, table: OutsideTable, answer: Answer, rows: np.ndarray)
 
 
 def answer_as_tested(model: Model, table: OutsideTable) -> Answer:
-    """Answer for the table. A model that was tested as it learned also learns from these rows."""
+    """Grade the table's rows. If the model learned row by row in its test, it does so here."""
     answer = model.answer(table.measured)
     if model.card["params"].get("protocol.learning") != "True":
         return answer
@@ -63,7 +63,7 @@ def answer_as_tested(model: Model, table: OutsideTable) -> Answer:
 
 def scorecard(model: Model, table: OutsideTable) -> Scores:
     """Score a model on all rows, and again on the `unseen_cases` and on the `seen_cases`."""
-    if _is_forward(model):
+    if _is_scored_in_time_order(model):
         table = table.in_blocks()
     answer, guess = answer_as_tested(model, table), _guess(model, table)
     cards = {
@@ -82,7 +82,7 @@ def scorecard(model: Model, table: OutsideTable) -> Scores:
     }
 
 
-def _is_forward(model: Model) -> bool:
+def _is_scored_in_time_order(model: Model) -> bool:
     """Tell whether the model was tested by forecasting later rows from earlier ones."""
     return model.card["params"].get("protocol") == "time"
 
@@ -96,10 +96,10 @@ def _in_turn(model: Model, table: OutsideTable) -> Iterator[tuple[np.ndarray, np
 
 
 def _guess(model: Model, table: OutsideTable) -> np.ndarray:
-    """Forecast each row with no model, as the baseline of the model's own test did."""
+    """Forecast each row from the frequencies of the grades alone, as a baseline for the model."""
     trained, levels = model.training.grades, len(model.task.grades)
     guess = np.tile(np.bincount(trained, minlength=levels) / len(trained), (len(table.grades), 1))
-    if _is_forward(model):
+    if _is_scored_in_time_order(model):
         for rows, known in _in_turn(model, table):
             grades = np.concatenate([trained, table.grades[rows]])
             all_known = np.concatenate([np.arange(len(trained)), len(trained) + known])

@@ -89,7 +89,7 @@ def grade_numbers(task: Task, labels: np.ndarray) -> np.ndarray:
 
 
 def _spans(task: Task, labels: np.ndarray) -> bool:
-    """Whether these sorted numbers can only be the task's own grades."""
+    """Tell whether these sorted labels run from 0 to the number of the task's worst grade."""
     return labels[0] == 0 and labels[-1] == len(task.grades) - 1
 
 

@@ -61,7 +61,7 @@ class Totals:
         """(drives, grades): the mean amount that will have each grade."""
         by_worst = np.zeros((len(self.drives), 2, self._probabilities.shape[1]))
         np.add.at(by_worst, self._drives, self._amounts[..., None] * self._probabilities[:, None])
-        shares = self._logged_shares / self._logged_shares.sum(axis=1, keepdims=True)
+        shares = self._logged_counts / self._logged_counts.sum(axis=1, keepdims=True)
         return by_worst[:, 0] @ shares + by_worst[:, 1]
 
     @cached_property
@@ -81,7 +81,7 @@ class Totals:
         for pieces, amounts in zip(reaches, drawn, strict=True):
             by_worst[:, self._drives[pieces[0]]] += amounts
         # The logged shares are themselves uncertain, so each draw has its own (Dirichlet).
-        counts = np.broadcast_to(self._logged_shares, (DRAWS, *self._logged_shares.shape))
+        counts = np.broadcast_to(self._logged_counts, (DRAWS, *self._logged_counts.shape))
         shares = np.random.default_rng(1).gamma(counts)
         shares /= shares.sum(axis=2, keepdims=True)
         return by_worst[:, :, 0] @ shares + by_worst[:, :, 1]
@@ -107,7 +107,7 @@ class Totals:
     @cached_property
     def follows_log(self) -> bool:
         """Whether the log shows lengths in which only a part had the worst grade."""
-        return bool(np.tril(self._logged_shares, -1).any())
+        return bool(np.tril(self._logged_counts, -1).any())
 
     @cached_property
     def _drives(self) -> np.ndarray:
@@ -150,8 +150,8 @@ class Totals:
         return np.c_[1 - untried, untried][forecast.ahead.rows] * forecast.ahead.amounts[:, None]
 
     @cached_property
-    def _logged_shares(self) -> np.ndarray:
-        """(worst grade, grade): how the logged lengths with each worst grade were made up.
+    def _logged_counts(self) -> np.ndarray:
+        """(worst grade, grade): how much of each grade the log has, by a length's worst grade.
 
         Each row is counted in cases, and includes one assumed case. In that one, the burst takes up
         as much of its length as all the logged bursts did, and the rest is quiet.

@@ -100,7 +100,7 @@ def explained() -> Iterator[None]:
 
 
 def _disk_is_full(error: BaseException | None) -> bool:
-    """Look through an error and those that led to it, since the libraries wrap one in another."""
+    """Tell whether a full disk caused this error, or any of the errors that led to it."""
     if error is None or isinstance(error, UserError):
         return False
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):

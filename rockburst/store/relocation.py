@@ -84,7 +84,7 @@ def _experiments(database: sqlite3.Connection) -> dict[str, str]:
 
 
 def _has_column(database: sqlite3.Connection, table: str, column: str) -> bool:
-    """A database that another version of MLflow made may lack some, and MLflow will say so."""
+    """Tell whether a table has this column. Another version of MLflow may not have made it."""
     query = "SELECT 1 FROM pragma_table_info(?) WHERE name = ?"
     return bool(database.execute(query, [table, column]).fetchone())
 
@@ -130,7 +130,7 @@ def _has_runs(file: Path, experiment_id: str, run_ids: set[str]) -> bool:
 
 
 def _rewrite(database: sqlite3.Connection, old: str, new: str) -> None:
-    """Move every path that is this folder, or lies inside it."""
+    """Replace the folder `old` with `new` in every path that the database records."""
     for table, column in PATH_COLUMNS:
         if _has_column(database, table, column):
             database.execute(
@@ -141,5 +141,5 @@ def _rewrite(database: sqlite3.Connection, old: str, new: str) -> None:
 
 
 def _as_location(folder: Path) -> str:
-    """MLflow parses a path as a URI, so one that a URI would misread is given as a URI."""
+    """Write a folder as MLflow records it: a path, or a URI if MLflow would misread the path."""
     return folder.as_uri() if re.search("[%#?;:]", str(folder)) else folder.as_posix()

@@ -56,7 +56,7 @@ class Snapshot:
         return ModuleSpec(name, self, origin=f"{stem}.py") if f"{stem}.py" in self.sources else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
-        """Python's own kind of module will do."""
+        """Return None, which tells Python to create an ordinary empty module."""
 
     def exec_module(self, module: Any) -> None:
         """Run a stored module's source, so that its own imports find the stored code first."""
@@ -77,7 +77,7 @@ class Snapshot:
         fromlist: Sequence = (),
         level: int = 0,
     ) -> ModuleType:
-        """What an `import` statement does inside the copy."""
+        """Stand in for `__import__` in the stored code, so that it imports stored modules."""
         if level:
             return __import__(name, globals, locals, fromlist, level)
         module = __import__(self.renamed(name), globals, locals, fromlist)

@@ -154,7 +154,7 @@ class Report:
         return lines
 
     def reading_in_words(self) -> list[str]:
-        """Say the same to a client, who has no use for sentences about the command's options."""
+        """Say how the files were read, for a client: without sentences about command options."""
         lines = (re.split(r"(?<=\.) (?=[A-Z])|(?<=。)", line) for line in self.reading())
         kept = (" ".join(s for s in line if not re.search(r"\W--[a-z]", s)) for line in lines)
         return [self.plain(line).strip() for line in kept if line.strip()]
@@ -206,7 +206,7 @@ class Report:
         """List the flags of a reach's rows. A flag that only some of them have names those rows."""
         flagged: dict[str, list[int]] = {}
         for row in reach.rows:
-            for flag in filter(None, self._flags[row].split("; ")):
+            for flag in filter(None, self._flags_by_row[row].split("; ")):
                 flagged.setdefault(self.plain(flag), []).append(self.table.rows[row])
         return [
             flag if len(rows) == len(reach.rows) else f"{flag} ({row_list(np.array(rows))})"
@@ -218,7 +218,7 @@ class Report:
         """The flags that every row ahead has. A page with several reaches says them once."""
         if len(self.summary.reaches) < 2:
             return []
-        texts = (self._flags[row] for row in self.forecast.ahead.rows)
+        texts = (self._flags_by_row[row] for row in self.forecast.ahead.rows)
         first, *others = (text.split("; ") for text in dict.fromkeys(texts))
         return [self.plain(flag) for flag in first if flag and all(flag in own for own in others)]
 
@@ -227,7 +227,7 @@ class Report:
         return plain(self.task, text)
 
     @cached_property
-    def _flags(self) -> list[str]:
+    def _flags_by_row(self) -> list[str]:
         """Each row's assumptions and doubts as one text, with semicolons between them."""
         return self.answers["flags"].fillna("").tolist()
 

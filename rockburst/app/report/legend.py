@@ -53,7 +53,7 @@ def limits(report: Report) -> list[str]:
 
 
 def record(loaded: LoadedModel, risk: float | None) -> str:
-    """Give the model's record, and say so if the plan in hand is for another risk."""
+    """Say how well the model did in its test, and warn if that test was at another risk."""
     scored = loaded.model.caution.risk
     if risk in (None, scored) or "plan_covers" not in loaded.model.card["metrics"]:
         return loaded.record
@@ -69,7 +69,7 @@ def record(loaded: LoadedModel, risk: float | None) -> str:
 
 
 def plan_meaning(report: Report) -> str:
-    """Say what the plan is."""
+    """Explain to a reader what the grade to plan for means, at the report's risk."""
     return _(
         "The grade to design for: the lowest that has at most a {risk:g}% chance of being "
         "exceeded, and never below the most likely one."
@@ -77,7 +77,7 @@ def plan_meaning(report: Report) -> str:
 
 
 def expected_meaning(report: Report) -> str:
-    """Say what the expected amounts are."""
+    """Explain to a reader what the expected metres or rows of each grade mean."""
     if report.summary.totals.follows_log:
         return _(
             "How much will have each grade on average, with no margin. As in the log, only a part "

@@ -41,7 +41,7 @@ def next_steps(model: Model, table: Table, reaches: Sequence[Reach]) -> list[Nex
 
 
 def _candidates(reach: Reach, doubts: np.ndarray, good: np.ndarray) -> list[int]:
-    """Choose the rows of a reach to try: its worst, and one for each other set of doubts."""
+    """Choose the rows to advise on: the worst, and a few that differ in their unsure inputs."""
     modelled = reach.rows[good[reach.rows]]
     kinds = (modelled[rows] for rows in rows_alike(doubts[modelled]))
     return [reach.worst, *islice((rows[0] for rows in kinds if reach.worst not in rows), KINDS)]

@@ -40,7 +40,7 @@ PAGES.filters["quantity"] = quantity
 
 
 def render(report: Report) -> str:
-    """Write the whole page."""
+    """Write a report as the HTML of one self-contained page."""
     table, charts = report.table, drive_charts(report)
     naming = [*report.places.label_headers, table.headers.get("drive"), table.headers.get("level")]
     own = [header for header in table.cells if header not in naming]
@@ -60,15 +60,15 @@ def render(report: Report) -> str:
         costs=costs(report),
         stress_charts=stress_charts(table),
         reaches={drive: list(reaches) for drive, reaches in by_drive},
-        opened_reaches=_most_serious(report),
+        opened_reaches=_reaches_to_expand(report),
         own=own[:OWN_COLUMNS],
         other_columns=len(own[OWN_COLUMNS:]),
         rows=list(_rows(report, own[:OWN_COLUMNS])),
     )
 
 
-def _most_serious(report: Report) -> list[Reach]:
-    """Choose the reaches to open: by their plan, and then by the chance that it is needed."""
+def _reaches_to_expand(report: Report) -> list[Reach]:
+    """Choose the lengths of ground whose details start open: the worst and likeliest bursts."""
     reasons = report.reasons
     return sorted(reasons, key=lambda r: (-r.plan, -reasons[r].chance))[:OPEN_REACHES]
 

@@ -66,7 +66,7 @@ def stress_charts(table: Table) -> list[StressChart]:
 
 
 def _ticks(largest: float) -> np.ndarray:
-    """Up to five round steps from zero that reach this value."""
+    """Choose an axis's ticks: up to five round steps from zero that reach this value."""
     steps = 10 ** np.floor(np.log10(largest / 5)) * np.array([1, 2, 5, 10])
     step = steps[steps >= largest / 5][0]
     return step * np.arange(np.ceil(largest / step) + 1)

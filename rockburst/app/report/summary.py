@@ -41,7 +41,7 @@ class Reach:
 
     @property
     def event(self) -> int:
-        """Its reasons are about the chance of this grade or worse. The mildest would be certain."""
+        """The grade whose chance, or worse, is explained: the plan, but never the mildest."""
         return max(self.plan, 1)
 
 

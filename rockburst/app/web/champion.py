@@ -68,7 +68,7 @@ class Champion:
             threading.Thread(target=self._poll, daemon=True).start()
 
     def refresh(self) -> None:
-        """Ask the registry once. Only an outage keeps a model that it has not confirmed."""
+        """Serve the version that the alias now names. If the registry is down, keep the last."""
         try:
             with explained():
                 client = connect()
