@@ -75,10 +75,12 @@ class Cache:
                 path.unlink(missing_ok=True)
 
     def _path(self, job: Job) -> Path:
+        """Give the file for a job's result, named by a hash of the job and of its code."""
         key = digest(job.key, code_hash((type(job).__module__, *job.recipe.targets), CHOOSE_ROWS))
         return self.folder / key[:2] / (key[2:] + SUFFIX)
 
     def _read(self, job: Job) -> Any:
+        """Load a job's result and mark it as just used. Give None if it is absent or damaged."""
         path = self._path(job)
         try:
             content = zlib.decompress(path.read_bytes())
@@ -89,6 +91,7 @@ class Cache:
         return pickle.loads(content)
 
     def _compute(self, job: Job, compute: Compute) -> Any:
+        """Compute and store a job's result under a lock, unless another process just has."""
         path = self._path(job)
         lock = FileLock(path.with_name(path.name + ".lock"))
         try:
@@ -101,6 +104,7 @@ class Cache:
             lock.release()
 
     def _write(self, path: Path, result: Any) -> Any:
+        """Pickle a result to this file, whole or not at all, and give the result back."""
         try:
             write_whole(path, zlib.compress(pickle.dumps(result, protocol=5), level=0))
         except OSError as error:
@@ -108,6 +112,7 @@ class Cache:
         return result
 
     def _unwritable(self, error: OSError) -> UserError:
+        """Make the error that tells the user that the cache folder cannot be written."""
         return UserError(
             f"The cache folder {self.folder} cannot be written ({error.strerror}). "
             "Set ROCKBURST_CACHE to another."

@@ -98,8 +98,10 @@ def run_batch(config: DictConfig) -> None:
 
 
 def _report(batch: Path) -> Path:
+    """Give the path of the file in which a cluster job records the work it has ended."""
     return batch.with_suffix(".jsonl")
 
 
 def _reported(batch: Path) -> dict[int, str | None]:
+    """Read, by number, why each ended bundle of jobs failed, or None if it succeeded."""
     return dict(map(json.loads, _report(batch).read_text().splitlines()))

@@ -54,6 +54,7 @@ def check_model(folder: Path, expected: dict[str, list] | None = None) -> LoadCh
 
 
 def _why_it_ended(process: subprocess.CompletedProcess) -> str:
+    """Put into words the signal or exit code of the process that tried to load a model."""
     if process.returncode < 0:
         return (
             f"the process that loaded it was ended by signal {-process.returncode}, as happens "

@@ -134,6 +134,7 @@ def _dispatch(bundles: list[Bundle], cache: Cache, workers: Workers, abandoned: 
 
 
 def _failure(future: Future) -> str | None:
+    """Say why a worker's finished piece of work failed, or give None if it succeeded."""
     error = future.exception()
     if isinstance(error, ProcessExpired):
         return f"a worker died (exit code {error.exitcode})"

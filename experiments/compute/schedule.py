@@ -94,6 +94,7 @@ class Schedule:
             yield point, known if isinstance(known, Inapplicable) else self._collect(known)
 
     def _plan(self, point: Point) -> None:
+        """Queue the work for one combination, unless it is cached, queued or cannot apply."""
         try:
             point.recipe.check_installed()
             evaluation = point.evaluation()
@@ -124,16 +125,19 @@ class Schedule:
         self._add([evaluation], needs=[*fits, *parts])
 
     def _add(self, jobs: Sequence[Job], needs: Sequence[Job]) -> None:
+        """Queue these jobs as one worker's bundle, to start after the jobs that they need."""
         after = {self._numbers[job.key] for job in needs if job.key in self._numbers}
         self._numbers |= {job.key: len(self.bundles) for job in jobs}
         self.bundles.append(Bundle(len(self.bundles), jobs, after))
 
     def _is_new(self, job: Job) -> bool:
+        """Say whether the job is neither cached nor seen before, and note it as seen."""
         seen = job.key in self._seen
         self._seen.add(job.key)
         return not seen and job not in self.cache
 
     def _outcomes(self, settings: Config, launcher: LauncherConfig | None) -> Outcomes:
+        """Run the queued jobs, here or on a cluster, and yield how each bundle of them ends."""
         workers, jobs = settings["workers"], settings["cluster"]["jobs"]
         if not launcher:
             yield from run_bundles(self.bundles, self.cache, workers)
@@ -145,6 +149,7 @@ class Schedule:
             yield from cluster.run_bundles(bundles, self.cache, workers, jobs)
 
     def _collect(self, evaluation: Evaluation) -> Computed | Inapplicable:
+        """Fetch an evaluation's scores and final fitted learners, or why it cannot apply."""
         compute = self.cache.computer()
         try:
             result = compute(evaluation)
@@ -175,4 +180,5 @@ def _failure(evaluation: Evaluation, failures: dict[str, str]) -> Failed | None:
 
 
 def _learner(fit: Fit) -> str:
+    """Give the name of the learning algorithm that this job fits."""
     return fit.recipe.learner.name

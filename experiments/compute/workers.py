@@ -80,6 +80,7 @@ def describe(error: BaseException) -> str:
 
 @lru_cache(maxsize=1)
 def _adopt(caller: Caller) -> None:
+    """Take on the calling process's folder and import path, and forget cached sources."""
     os.chdir(caller.folder)
     sys.path[:] = caller.import_path
     forget_sources()

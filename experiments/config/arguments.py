@@ -41,10 +41,12 @@ def parse_arguments(arguments: Sequence[str]) -> CommandLine:
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        """Raise a `UserError` for a wrong flag, where argparse would exit the process."""
         raise UserError(f"{message}. `--help` lists the flags.")
 
 
 def _parser() -> argparse.ArgumentParser:
+    """Build the parser of the sweep command's flags, whose help lists every option."""
     groups = [f"  {group}: {listing(group, choices(group))}" for group in ("experiment", *GROUPS)]
     parser = _Parser(
         prog=PROGRAM,

@@ -41,6 +41,7 @@ def check_classes(points: list[Point]) -> None:
 
 
 def _checks(point: Point) -> Iterator[partial[None]]:
+    """Yield a check to call for each class and search that one combination would use."""
     recipe, grades = point.recipe, len(point.dataset.cases.task.grades)
     yield partial(_check_fusion, recipe.fusion, recipe.meta)
     if recipe.meta:
@@ -57,6 +58,7 @@ def _checks(point: Point) -> Iterator[partial[None]]:
 
 
 def _check_learner(learner: Learner, space: Config, grades: int) -> None:
+    """Refuse a learner that cannot be built, lacks a method, or would ignore a setting."""
     who = f"Learner {learner.name}"
     seeded = {learner.seed_param: 0} if learner.seed_param else {}
     if learner.target.startswith("rockburst."):
@@ -83,6 +85,7 @@ def _check_learner(learner: Learner, space: Config, grades: int) -> None:
 
 
 def _check_step(step: Step, space: Config) -> None:
+    """Refuse a preprocessing step that cannot be built, or cannot transform or drop rows."""
     who = f"The step {step.name}"
     for searched in _corners(space):
         built = _build(who, step, step.params | searched)
@@ -96,6 +99,7 @@ def _check_step(step: Step, space: Config) -> None:
 
 
 def _check_search(tuning: Tuning) -> None:
+    """Refuse a search that is not an Optuna sampler or a function that we can call."""
     from rockburst.learning.tuning import given_arguments, is_sampler  # It imports Optuna.
 
     who, search = "The search", tuning.search
@@ -116,6 +120,7 @@ def _check_search(tuning: Tuning) -> None:
 
 
 def _check_sampler(sampler: Component) -> None:
+    """Refuse a resampler that cannot be built, cannot resample or ignores a parameter."""
     built = _build("The sampler", sampler, sampler.params)
     if not hasattr(built, "fit_resample"):
         raise UserError(f"The sampler {sampler.target} has no `fit_resample`.")
@@ -125,6 +130,7 @@ def _check_sampler(sampler: Component) -> None:
 
 
 def _check_fusion(fusion: Component, meta: Learner | None) -> None:
+    """Refuse a way of combining learners that is no `Fusion`, or has a wrong parameter."""
     stacked = {"meta": meta, "seed": 0} if meta else {}
     for name in stacked.keys() & fusion.params:
         raise UserError(f"The fusion: the sweep gives a stack its `{name}`. Set {name}= instead.")
@@ -135,6 +141,7 @@ def _check_fusion(fusion: Component, meta: Learner | None) -> None:
 
 
 def _imported(who: str, target: str) -> Any:
+    """Import what a dotted name stands for, or raise a `UserError` that starts with `who`."""
     if target.startswith("__main__."):
         raise UserError(f"{who}: put {target} in a module, where workers can import it.")
     try:
@@ -189,5 +196,6 @@ def _corners(space: Config) -> list[Config]:
 
 
 def _ends(bounds: Config) -> list[float]:
+    """Give a searched range's low and high, as integers if all its values are integers."""
     kind = int if all(isinstance(value, int) for value in bounds.values()) else float
     return [kind(bounds["low"]), kind(bounds["high"])]

@@ -60,6 +60,7 @@ class Datasets:
         return self._loaded[key]
 
     def _tested(self, dataset: Dataset, data: Data) -> Dataset:
+        """Give the dataset with the outside test table of `data.test` read and attached."""
         path, own = _path(data["test"]), data.get("test_options") or {}
         borrowed = bool(data.get("path") or data.get("extra")) and not own
         options = replace(_options(data | own), shared=borrowed)
@@ -76,6 +77,7 @@ class Datasets:
             raise UserError("data.test takes one file in a sweep. rockburst score tests on others.")
 
     def _read(self, data: Data, task: Task) -> Dataset:
+        """Read the simulated, published or user's cases that the `data` settings ask for."""
         family = "rockburst" if task.name == "design" else f"rockburst-{_slug(task.name)}"
         match data["kind"]:
             case "simulated":
@@ -107,6 +109,7 @@ class Datasets:
             return self._read(shipped("data", "simulated"), task)
 
     def _with_published(self, path: Path, task: Task, data: Data) -> Cases:
+        """Join the cases in the user's file to the published ones."""
         published = published_rows(task, added=task.input_names)
         own = self._own(path, task, data)
         for name in task.input_names:
@@ -120,11 +123,13 @@ class Datasets:
         return assemble(f"{_name(task)}+{path.name}", own.task, pd.concat([published, rows]))
 
     def _own(self, path: Path, task: Task, data: Data) -> CaseFile:
+        """Read the user's file of cases, and keep the reader's notes to show later."""
         own = read_case_file(path, task, _options(data), data.get("order"), data["allow"])
         self._notice(*own.notes)
         return own
 
     def _notice(self, *texts: str) -> None:
+        """Keep these messages to show to the user, each only once."""
         self.notices += [text for text in texts if text not in self.notices]
 
 
@@ -150,6 +155,7 @@ def _check_options(data: Data) -> None:
 
 
 def _options(data: Data) -> ReadOptions:
+    """Turn the `data` settings into options for reading a table, such as its sheet."""
     # YAML reads a sheet or a header called 2024 as a number.
     columns = {str(name): str(header) for name, header in (data.get("columns") or {}).items()}
     texts: dict[str, Any] = {
@@ -159,6 +165,7 @@ def _options(data: Data) -> ReadOptions:
 
 
 def _path(text: Any) -> Path:
+    """Turn a setting's value into a path, with `~` expanded to the home folder."""
     return Path(str(text)).expanduser()
 
 

@@ -55,6 +55,7 @@ class Draft:
         return Point(self.labels, self.recipe, dataset, protocol, name, tags, data, reason)
 
     def _why_ignored(self, key: str) -> str | None:
+        """Say why the setting at this key has no effect on this combination, or give None."""
         return why_ignored(key, self.settings, self.recipe)
 
     def _model_name(self) -> str:

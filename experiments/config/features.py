@@ -44,6 +44,7 @@ def choose_features(
 
 
 def _check(label: str, features: tuple[str, ...], task: Task) -> None:
+    """Refuse a list of features that is empty, repeats one, or has one the task lacks."""
     if not features:
         raise UserError(f"features.names must be some of {', '.join(task.feature_names)}.")
     for name, count in Counter(features).items():

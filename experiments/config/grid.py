@@ -85,6 +85,7 @@ def _remarks_on_cases(points: Collection[Point]) -> list[str]:
 
 
 def _features_by_task(drafts: list[Draft]) -> dict[Task, set[str]]:
+    """Collect, for each task, every feature that some combination of the sweep uses."""
     features: dict[Task, set[str]] = defaultdict(set)
     for draft in drafts:
         features[draft.task].update(draft.recipe.members[0].features)
@@ -98,10 +99,12 @@ def _needed_inputs(drafts: list[Draft]) -> dict[Task, Task]:
 
 
 def _apart_from_subset_name(point: Point) -> str:
+    """Hash a combination's settings, cases and folds, ignoring its feature set's name."""
     return digest(point.params | {"features": ""}, point.dataset.cases.task, point.comparison)
 
 
 def _notices(drafts: list[Draft]) -> list[str]:
+    """List warnings of added features that go unused, and learners with nothing to tune."""
     notices, used = [], _features_by_task(drafts)
     for task, draft in {draft.task: draft for draft in drafts}.items():
         added = draft.settings.task.get("extra") or any(

@@ -41,6 +41,7 @@ def chosen_launcher(request: Request) -> LauncherConfig | None:
 
 
 def _refuse_unused(request: Request, local: bool) -> None:
+    """Raise a `UserError` for a Hydra or cluster setting that would have no effect."""
     if request.chosen["hydra/sweeper"] != "basic":
         raise UserError(f"hydra/sweeper cannot be changed: {REFUSED['hydra.sweeper']}.")
     typed = [each for each in request.fixed if each.root == "hydra"]

@@ -48,6 +48,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 def _files(group: str, own_folders: Sequence[Path]) -> list[Path]:
+    """List a config group's YAML files, the user's first and then the built-in ones."""
     return [file for folder in (*own_folders, SHIPPED) for file in (folder / group).glob("*.yaml")]
 
 

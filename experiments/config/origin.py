@@ -81,10 +81,12 @@ def _versions() -> dict[str, str]:
 
 
 def _project_commit() -> str | None:
+    """Give this project's git commit, or None if it is not run from a clone."""
     return _commit(SHIPPED) if (SHIPPED.parent / ".git").exists() else None
 
 
 def _commit(folder: Path) -> str | None:
+    """Give the folder's git commit, marked `-dirty` if edited, or None outside git."""
     return _git(folder, "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*") or None
 
 

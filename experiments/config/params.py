@@ -50,6 +50,7 @@ def recipe_params(recipe: Recipe) -> Config:
 
 
 def _search_params(tuning: Tuning) -> Config:
+    """Describe a parameter search, without its ranges, as MLflow params under `tuning`."""
     values = asdict(tuning) | {"search": tuning.search.target}
     del values["space"]
     return _flat("tuning", values) | _flat("tuning.search", tuning.search.params)
@@ -73,6 +74,7 @@ def data_params(data: Config) -> Config:
 
 
 def _component(prefix: str, component: Component) -> Config:
+    """Describe a class and its arguments as MLflow params under this prefix."""
     return _flat(prefix, {"class": component.target, **component.params})
 
 
@@ -82,4 +84,5 @@ def _traits(learner: Learner) -> Config:
 
 
 def _flat(prefix: str, values: Config) -> Config:
+    """Flatten nested values into dotted keys under this prefix, each with its text."""
     return {key: written(value) for key, value in leaves(values, prefix)} if values else {}

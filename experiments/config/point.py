@@ -110,6 +110,7 @@ def _unseeded(values: Any, seed: int) -> Any:
 
 @lru_cache
 def _folds(cases: Cases, protocol: Protocol) -> str:
+    """Check that the cases can be split this way, and hash the protocol and its folds."""
     protocols.check(cases, protocol)
     folds = [] if protocol.samples_first else [each.folds for each in _make_splits(cases, protocol)]
     return digest(protocol, folds)

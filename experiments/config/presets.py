@@ -65,6 +65,7 @@ def defaults(preset: Preset, protocol: str) -> list[Setting]:
 
 
 def _axes(grid: Config, source: str) -> Axes:
+    """Turn one grid of a named sweep into a list of settings to try for each key."""
     axes = {}
     for written, values in grid.items():
         key = written.lstrip("+~")

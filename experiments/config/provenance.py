@@ -136,6 +136,7 @@ def _installed(name: str) -> list[metadata.Distribution]:
 
 @cache
 def _pins(targets: tuple[str, ...], always: tuple[str, ...]) -> list[str]:
+    """List as `name==version` the libraries that these classes import, and `always`."""
     packages = follow(targets, COMMON_MODULES)[1].union(always)
     versions = {name: v for each in packages for name, v in installed_versions(each).items()}
     return sorted(f"{name}=={version}" for name, version in versions.items())
@@ -143,6 +144,7 @@ def _pins(targets: tuple[str, ...], always: tuple[str, ...]) -> list[str]:
 
 @cache
 def _source(module: str) -> Source | None:
+    """Read the source file of a module of the project or the user, or else give None."""
     stem = module.replace(".", "/")
     for folder in _folders(module.partition(".")[0]):
         for path in (f"{stem}/__init__.py", f"{stem}.py"):
@@ -173,6 +175,7 @@ def _read_code(content: bytes) -> tuple[str, list[str]]:
 
 
 def _is_docstring(statement: ast.stmt) -> bool:
+    """Say whether a statement is only a constant, as a docstring is."""
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 

@@ -27,6 +27,7 @@ def make_recipe(
 
 
 def _meta_file(name: str, composition: Composition, composer: Composer) -> Config:
+    """Read and check the settings of the one learner that combines a stack's members."""
     config = composer.resolve(composition.config | {"learner": composer.option("learner", name)})
     files = {key: values for key, values in config["learner"].items() if "_target_" in values}
     if len(files) != 1:

@@ -78,6 +78,7 @@ class Request:
 
     @cached_property
     def _preset(self) -> Preset:
+        """Check the named sweep that `experiment=` chose against its schema, and give it."""
         return validate(Preset, self.preset, "experiment")
 
     def _axes(self, arguments: list[str]) -> Axes:
@@ -89,6 +90,7 @@ class Request:
         return axes
 
     def _sweeper_axes(self) -> Axes:
+        """Read the values to sweep that a config file lists under `hydra.sweeper.params`."""
         params = [each for each in self.base.changes if each.key.startswith(SWEEPER_PARAMS)]
         lines = [f"{p.key.removeprefix(SWEEPER_PARAMS)}={written(p.value)}" for p in params]
         return {
@@ -97,6 +99,7 @@ class Request:
         }
 
     def _is_fixed(self, axis: list[Setting]) -> bool:
+        """Say whether a key's setting is applied once to the whole sweep, and is not swept."""
         first = axis[0]
         if first.root in BEFORE_POINTS and len(axis) > 1:
             raise UserError(f"{first.key} takes one value in a sweep.")
@@ -115,4 +118,5 @@ class Request:
 
 
 def _chooses_points(axes: Axes) -> bool:
+    """Say whether these arguments choose what to run, or sweep any key over values."""
     return any(key in CHOOSE_POINTS or len(axis) > 1 for key, axis in axes.items())

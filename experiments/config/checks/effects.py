@@ -37,6 +37,7 @@ def searches(recipe: Recipe) -> bool:
 
 
 def _of_step(name: str, steps: list[str], settings: Settings, recipe: Recipe) -> str | None:
+    """Say why a setting of this preprocessing step has no effect, or give None."""
     if name not in settings.preprocess:
         return f"{name} is not among the steps"
     tuning = recipe.members[0].tuning
@@ -49,6 +50,7 @@ def _of_step(name: str, steps: list[str], settings: Settings, recipe: Recipe) ->
 
 
 def _of_learner(name: str, steps: list[str], settings: Settings, recipe: Recipe) -> str | None:
+    """Say why a setting of this learner has no effect, or give None if it has one."""
     member = next((each for each in recipe.members if each.learner.name == name), None)
     if not member:
         return f"{name} is not among the learners"

@@ -95,10 +95,12 @@ def native_parameters(kind: Any) -> set[str] | None:
 
 
 def _lightgbm_synonyms() -> Iterable[list[str]]:
+    """List, for each of LightGBM's parameters, all the names by which it can be given."""
     from lightgbm.basic import _ConfigAliases
 
     return _ConfigAliases._get_all_param_aliases().values()
 
 
 def _kinds(kind: type) -> set[str]:
+    """Give the names of a class and of all the classes that it inherits from."""
     return {base.__name__ for base in kind.__mro__}

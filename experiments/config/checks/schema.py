@@ -20,6 +20,7 @@ from rockburst.learning.scores import TUNABLE
 
 
 def _not_a_bool(value: Any) -> Any:
+    """Refuse true or false where a number is wanted, and let any other value through."""
     if isinstance(value, bool):
         raise ValueError("must be a number")
     return value
@@ -96,6 +97,7 @@ class Range(Section):
 
     @model_validator(mode="after")
     def _can_be_searched(self) -> Self:
+        """Refuse a backwards range, or a log range that has a step or is not above 0."""
         if self.low > self.high or (self.log and (self.low <= 0 or self.step)):
             raise ValueError("must rise from low to high and, with log, lie above 0 with no step")
         return self
@@ -111,6 +113,7 @@ class Searchable(Section):
     @field_validator("space")
     @classmethod
     def _choices_or_ranges(cls, space: Config) -> Config:
+        """Refuse a searched parameter that has neither a list of choices nor a valid range."""
         for name, values in space.items():
             if values is not None and not (isinstance(values, list) and values):
                 try:
@@ -162,6 +165,7 @@ class Search(Component):
 
 
 def _named_search(value: Any) -> Any:
+    """Expand a search's short name, such as `tpe`, to a mapping that names its class."""
     if not isinstance(value, str):
         return value
     if value not in NAMED_SEARCHES:
@@ -222,6 +226,7 @@ class Promotion(Section):
     @field_validator("at_least", "at_most")
     @classmethod
     def _never_the_outside_test(cls, limits: Config) -> Config:
+        """Refuse a limit on a `test_` metric: the outside table must not choose the model."""
         if any(metric.startswith("test_") for metric in limits):
             raise ValueError("must name no test_ metric, because nothing is chosen by data.test")
         return limits
@@ -235,6 +240,7 @@ class Registry(Section):
     @field_validator("name")
     @classmethod
     def _fits_a_uri(cls, name: str | None) -> str | None:
+        """Refuse a registered model's name that could not stand in a `models:/` URI."""
         if name is not None and not re.fullmatch(r"[\w.-]{1,200}", name):
             raise ValueError("must be at most 200 letters, digits and . _ -")
         return name
@@ -284,6 +290,7 @@ class Preset(Section):
 
     @model_validator(mode="after")
     def _tags_are_mappings(self) -> Self:
+        """Refuse a named sweep whose `tags` are not a mapping of names to values."""
         if not all(isinstance(grid.get("tags", {}), dict) for grid in (*self.grids, self.common)):
             raise ValueError("must give `tags` as names with their values")
         return self

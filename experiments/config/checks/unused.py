@@ -42,6 +42,7 @@ def _check_settings(request: Request, drafts: list[Draft]) -> None:
 
 
 def _check_features(request: Request, drafts: list[Draft]) -> None:
+    """Refuse `features=` if a named sweep's own `features.names` would override it."""
     for change in (each for draft in drafts for each in draft.ignored):
         of_a_preset = change.key == "features.names" and change.source and not change.inherits
         if of_a_preset and "features" in request.given:
@@ -49,6 +50,7 @@ def _check_features(request: Request, drafts: list[Draft]) -> None:
 
 
 def _check_search(drafts: list[Draft]) -> None:
+    """Refuse a parameter search if none of its learners has a parameter left to search."""
     searching = [draft for draft in drafts if draft.settings.tuning.search]
     if searching and not any(searches(draft.recipe) for draft in searching):
         labels = searching[0].labels
@@ -59,6 +61,7 @@ def _check_search(drafts: list[Draft]) -> None:
 
 
 def _check_single_values(drafts: list[Draft]) -> None:
+    """Refuse several values for a setting that must be the same for the whole sweep."""
     for key in WHOLE_SWEEP:
         first = getattr(drafts[0].settings, key)
         if any(getattr(draft.settings, key) != first for draft in drafts):
@@ -66,6 +69,7 @@ def _check_single_values(drafts: list[Draft]) -> None:
 
 
 def _why(setting: Setting, drafts: list[Draft]) -> str:
+    """Write the message that a setting has no effect, with the reason or a hint."""
     for draft in drafts:
         reason = draft.ignored.get(setting)
         if reason:

@@ -117,6 +117,7 @@ def _chosen_parts(group: str, parts: Any, composition: Composition) -> Any:
 
 
 def _source(key: str, composition: Composition) -> str:
+    """Say which file or option gave this key, as ` (in ...)` for an error, or nothing."""
     for setting in reversed(composition.changes):
         if any(f"{each}.".startswith(f"{key}.") for each in setting.keys):
             return f" (in {setting.source})" if setting.source else ""
@@ -126,4 +127,5 @@ def _source(key: str, composition: Composition) -> str:
 
 
 def _names(schema: Any) -> list[str]:
+    """List the keys of a pydantic model as a user writes them in YAML."""
     return [field.alias or name for name, field in schema.model_fields.items()]

@@ -108,6 +108,7 @@ class Composer:
         return config, chosen | {group: option_names(each) for group, each in given.items()}
 
     def _ask_hydra(self, overrides: tuple[str, ...]) -> tuple[Config, dict[str, list[str]]]:
+        """Have Hydra compose these overrides. Give the config and each group's chosen options."""
         config = _plain(compose_whole(self.folders, self.primary, overrides))
         recorded = config.pop("hydra")["runtime"]["choices"]
         chosen = {key.partition("@")[0]: [name] for key, name in reversed(recorded.items()) if name}
@@ -149,6 +150,7 @@ def open_composer(own_folders: Sequence[Path], primary: str) -> Composer:
 
 @lru_cache(maxsize=1)
 def _shipped_composer(primary: str, _contents: tuple[bytes, ...]) -> Composer:
+    """Make a composer of the built-in config files, cached until their contents change."""
     return Composer(Folders([]), primary)
 
 
@@ -180,6 +182,7 @@ def _changes_in(key: str, files: tuple[File, ...]) -> list[Setting]:
 
 
 def _parts(key: str, section: Any) -> Iterator[tuple[str, Any]]:
+    """Yield a config section with its key, or each learner or step in it with its own."""
     if key in LISTED_GROUPS and isinstance(section, dict):
         yield from ((f"{key}.{name}", values) for name, values in section.items())
     elif key != "experiment" and section != {}:
@@ -217,6 +220,7 @@ def _edited(node: Config, steps: list[str], setting: Setting) -> Config:
 
 
 def _resolved(config: Config) -> Config:
+    """Fill in a config's `${...}` references, or raise a `UserError` that names the key."""
     try:
         return _plain(OmegaConf.create(config), resolve=True, throw_on_missing=True)
     except OmegaConfBaseException as error:
@@ -226,8 +230,10 @@ def _resolved(config: Config) -> Config:
 
 
 def _plain(config: Any, **options: bool) -> Any:
+    """Convert an OmegaConf config to ordinary dictionaries and lists."""
     return OmegaConf.to_container(config, **options)  # type: ignore[arg-type]
 
 
 def _first_line(error: Exception) -> str:
+    """Give the first line of an error's message, without its full stop."""
     return str(error).partition("\n")[0].rstrip(".")

@@ -100,6 +100,7 @@ class Folders:
         return option in self.options(group) or bool(self.folder_of(name))
 
     def _is_group(self, key: str) -> bool:
+        """Say whether this key names a folder of options, ours or Hydra's own."""
         return key.startswith("hydra/") or any((folder / key).is_dir() for folder in self.all)
 
     def _files(self, name: str) -> list[File]:
@@ -111,6 +112,7 @@ class Folders:
         return [self._file(n) for n, _ in in_merge_order(name, defaults_of(name), defaults_of)]
 
     def _read(self, name: str) -> File:
+        """Read the config file of this name, or generate it if it is a `stack_` fusion."""
         folder = self.folder_of(name)
         group, _, option = name.rpartition("/")
         if folder:
@@ -123,6 +125,7 @@ class Folders:
 
 
 def _parsed(name: str, path: Path) -> File:
+    """Parse a YAML config file into its values, its `defaults` list and its package."""
     loaded = OmegaConf.to_container(OmegaConf.load(path))
     if not isinstance(loaded, dict):
         raise UserError(f"{name}.yaml must hold keys with their values, and not a list.")

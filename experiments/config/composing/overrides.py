@@ -107,6 +107,7 @@ def written(value: Any) -> str:
 
 
 def _parse(argument: str) -> Override:
+    """Parse `KEY=VALUE` with Hydra's grammar, masking characters that it would reject."""
     key, equals, value = argument.partition("=")
     key = _masked(key, r"[^\x00-\x7f]|[][ ()%]")
     parser = OverridesParser.create()

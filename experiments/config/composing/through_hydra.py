@@ -62,6 +62,7 @@ def entry_for(primary: str) -> str:
 
 @cache
 def _store_stack(name: str) -> None:
+    """Register a `stack_<learner>` fusion with Hydra, since it has no file of its own."""
     ConfigStore.instance().store(name, stack_option(name), group="fusion")
 
 
