@@ -68,6 +68,7 @@ def main() -> None:
 
 
 def _parse_arguments() -> argparse.Namespace:
+    """Parse the command line, which must name two or more different runs or sweeps."""
     parser = argparse.ArgumentParser(
         prog="python -m experiments.compare",
         description="Paired differences between runs or sweeps on the same cases, and the "
@@ -131,6 +132,7 @@ def _find(store: Store, text: str) -> Compared:
 
 
 def _leader_of_sweep(store: Store, parent_id: str) -> Compared:
+    """Find the best-ranked model of a sweep, or refuse if it has none or several."""
     _, record = find_sweep(store, parent_id)
     found = boards(store, store.runs(record.runs))
     if not found:
@@ -142,6 +144,7 @@ def _leader_of_sweep(store: Store, parent_id: str) -> Compared:
 
 
 def _check_same_cases(models: list[Compared]) -> None:
+    """Raise a `UserError` unless all these models were tested on the same cases."""
     tags = [model.entry.run.data.tags for model in models]
     if len({each["data_hash"] for each in tags}) > 1:
         lines = [
@@ -173,6 +176,7 @@ def _notes(models: list[Compared], board: Board) -> list[str]:
 
 
 def _print_differences(table: pd.DataFrame) -> None:
+    """Print a table for each score, with each pair's difference, interval and p-values."""
     titles = ["first", "second", "scores", "difference", "95% interval", "p", "corrected p"]
     for score, rows in table.groupby("score", sort=False):
         cells = [
@@ -206,6 +210,7 @@ def _print_section(section: Section) -> None:
 
 
 def _print_table(header: list[str], rows: list[list[str]]) -> None:
+    """Print rows of text under a header in the terminal, wrapping long cells."""
     columns = (Column(title, overflow="fold") for title in header)
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for row in rows:

@@ -98,6 +98,7 @@ def export(table: pd.DataFrame, form: str) -> None:
 
 
 def _next_steps(store: Store, parent: Run, sweep: Record, board: Board) -> list[str]:
+    """List the links and commands to suggest to the user once a sweep has ended."""
     uri, experiment = store.client.tracking_uri, parent.info.experiment_id
     pages = {
         "this sweep": links.run_page(experiment, parent.info.run_id),
@@ -120,5 +121,6 @@ def _next_steps(store: Store, parent: Run, sweep: Record, board: Board) -> list[
 
 
 def _notices(notices: list[str]) -> None:
+    """Print these messages in a yellow box, if there are any."""
     if notices:
         console.print(Panel("\n".join(notices), style="bold yellow", expand=False))

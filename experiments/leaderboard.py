@@ -73,6 +73,7 @@ def sweeps(store: Store, top: int | None = None) -> pd.DataFrame:
 
 
 def _sweep_row(store: Store, parent: Run) -> dict:
+    """Summarise a past sweep as one row: its id, end, counts, arguments and promotion."""
     record = parsed(run_file(store, parent, FILE)) or {}
     return {
         "sweep": parent.info.run_id,
@@ -85,6 +86,7 @@ def _sweep_row(store: Store, parent: Run) -> dict:
 
 
 def _print_sweeps(listed: pd.DataFrame) -> None:
+    """Print the table of past sweeps, and say how to use their ids."""
     listed = listed.drop(columns="promotion")
     columns = (Column(name, overflow="fold", no_wrap=name == "sweep") for name in listed)
     shown = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
@@ -94,6 +96,7 @@ def _print_sweeps(listed: pd.DataFrame) -> None:
 
 
 def _joined(ranked: list[Board], top: int | None = None) -> pd.DataFrame:
+    """Join the top rows of leaderboards, with each leader's scores corrected for luck."""
     tables = []
     for board in ranked:
         rows = board.table().iloc[:top].copy()

@@ -131,6 +131,7 @@ class _Page:
         return page + ending
 
     def _decision(self, decision: Decision) -> str:
+        """Write in Markdown which models are champion and challenger after the sweep, and why."""
         holders = {"Champion": decision.champion, "Challenger": decision.challenger}
         if decision.challenger == decision.champion:
             del holders["Challenger"]
@@ -142,15 +143,18 @@ class _Page:
         return "\n\n".join([*lines, "\n".join(f"- {text(line)}" for line in decision.lines())])
 
     def _report(self) -> str:
+        """Write a link to the sweep's report, with the command that creates it."""
         report = link(REPORT, links.file_page(self.experiment, self.parent_id, REPORT))
         command = f"python -m experiments.report --sweep {self.parent_id}"
         return f"**The report** is {report}, once `{command}` has written it."
 
     def _holder(self, name: str, holder: Holder) -> str:
+        """Write links to the run and the registered version of a champion or challenger."""
         version = link(f"{name} version {holder.version}", links.version_page(name, holder.version))
         return f"{self._run(holder.model, holder.run_id)}, registered as {version}"
 
     def _board(self, board: Board, top: int) -> str:
+        """Write a leaderboard's top rows in Markdown, with links to its runs and its notes."""
         cells = standings.rows(board, top)
         ids = [entry.run.info.run_id for entry in board.entries[:top]]
         models = list(map(self._run, cells[standings.NAME], ids, strict=True))
@@ -164,6 +168,7 @@ class _Page:
         return "\n\n".join([heading, table(cells), text(notes)])
 
     def _outcome(self, run_id: str) -> str:
+        """Label a run as champion, challenger or passed over, or give an empty text."""
         for decision in self.decisions:
             if decision.champion and decision.champion.run_id == run_id:
                 return "**champion**"
@@ -174,9 +179,11 @@ class _Page:
         return ""
 
     def _run(self, label: str, run_id: str) -> str:
+        """Make a Markdown link to a run's page in MLflow, with a long label shortened."""
         return link(names.shorten(label, 100), links.run_page(self.experiment, run_id))
 
     def _rerun(self) -> str:
+        """Write the closing section, with the command that runs the sweep again."""
         where = f" in a copy of the folder `{RERUN}`" if self.record.files else ""
         return (
             f"### To rerun it\n\nUnder Artifacts, `{LEADERBOARD}` ranks every model, and `{FILE}` "

@@ -128,6 +128,7 @@ def rollback(model: Registered) -> str:
 
 
 def _objection(store: Store, run: Run) -> str | None:
+    """Say why a run fails the default conditions of promotion, or give None."""
     if run.data.params["protocol"] == "paper":
         return LEAKY
     refusal = objection(run.data.metrics, shipped("promotion", "default"), strict=False)
@@ -148,6 +149,7 @@ def _damage(checks: LoadChecks, model: RunOrVersion) -> str | None:
 
 
 def _known_name(store: Store, name: str | None) -> str:
+    """Give the registered model's name to act on, or raise a `UserError` if unknown."""
     names = registered_names(store)
     name = name or (names[0] if len(names) == 1 else "rockburst")
     if name not in names:
@@ -156,6 +158,7 @@ def _known_name(store: Store, name: str | None) -> str:
 
 
 def _sweep_run(store: Store, run_id: str) -> Run:
+    """Find the finished run with this id, or raise a `UserError` if it has no model."""
     run = live_run(store, run_id)
     if not (run and is_scored(run)):
         raise UserError(f"Run {run_id} is not a finished run of a sweep.")

@@ -68,6 +68,7 @@ def main() -> None:
 
 
 def _find_run(store: Store, run_id: str) -> Run:
+    """Find the scored run with this id, or raise a `UserError` that says what is wrong."""
     found = store.runs([run_id]) if run_id.isalnum() else []
     if not found:
         raise UserError(f"The store has no run {run_id}. The leaderboard's JSON gives the ids.")
@@ -89,6 +90,7 @@ def _download_model(store: Store, run: Run, folder: Path) -> tuple[Files, dict[s
 
 
 def _sources(model: Files) -> list[Source]:
+    """Unzip the Python source files that were logged with a model."""
     with zipfile.ZipFile(io.BytesIO(model[SOURCE])) as archive:
         return [Source(path, archive.read(path)) for path in archive.namelist()]
 
@@ -117,6 +119,7 @@ def _differences(model: Files, versions: dict[str, str]) -> list[str]:
 
 
 def _has_changed(logged: Source) -> bool:
+    """Say whether a logged `rockburst` module's code differs from the installed one's."""
     if not logged.path.startswith("rockburst/"):
         return False
     file = Path(rockburst.__file__).parents[1] / logged.path
@@ -127,6 +130,7 @@ def _has_changed(logged: Source) -> bool:
 
 
 def _evaluate(store: Store, run: Run, model: Files, cache: Cache) -> Result:
+    """Fit and score a run's stored recipe again, on its stored cases, split as before."""
     try:
         recipe = Recipe.from_dict(store.read_json(run, "recipe.json"))
         cases, protocol = _cases(store, run, model), _protocol(run.data.params)
@@ -152,6 +156,7 @@ def _cases(store: Store, run: Run, model: Files) -> Cases:
 
 
 def _protocol(params: dict[str, str]) -> Protocol:
+    """Rebuild the way in which a run's cases were split, from its logged params."""
     kind = ForwardProtocol if params["protocol"] == "time" else Protocol
     keys = {field.name: f"protocol.{field.name}" for field in fields(kind)}
     settings = {name: yaml.safe_load(params[key]) for name, key in keys.items() if key in params}

@@ -83,6 +83,7 @@ def _record_results(record: Record, points: list[Point], results: Results) -> di
 def _promote(
     record: Record, promotions: list[Promotion], boards: list[ranking.Board], results: Results
 ) -> list[Decision]:
+    """Decide each registered name's champion, or say why this sweep may promote nothing."""
     if record.failed:
         return [Decision(None, "runs failed, so no alias moved")]
     if not boards:

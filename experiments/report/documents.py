@@ -74,6 +74,7 @@ def as_latex(section: Section) -> bytes:
 
 
 def _latex_row(cells: list[str]) -> str:
+    """Write these cells as one row of a LaTeX table, with their text escaped."""
     return " & ".join(map(latex, cells)) + r" \\"
 
 
@@ -111,6 +112,7 @@ def text_as_word(parts: dict[str, list[str]]) -> bytes:
 
 
 def _saved(document: Document) -> bytes:
+    """Give the bytes of a Word document, with its author and comments properties blank."""
     document.core_properties.author = document.core_properties.comments = ""
     document.save(content := BytesIO())
     return content.getvalue()

@@ -80,6 +80,7 @@ class Findings:
 
     @property
     def _why_none_won(self) -> list[str]:
+        """Give sentences that quote why promotion named no winner, if it recorded a reason."""
         if not self.record.promotion:
             return []
         # A record of format 1 has no decisions, and names its challenger only in words.
@@ -88,11 +89,13 @@ class Findings:
         return [opening, "Promotion said:", *said, *explain_limits(said)]
 
     def _board_of(self, run_id: str) -> Board | None:
+        """Find the leaderboard that holds this run, or give None."""
         return next((board for board in self.boards if _position(board, run_id) >= 0), None)
 
     def _reported(
         self, role: str, entry: Entry, board: Board, sentences: list[str], corrected: dict
     ) -> ReportedRun:
+        """Make the run that the report describes, with its rank put before these sentences."""
         rank = _position(board, entry.run.info.run_id) + 1
         standing = " ".join([f"It ranks {rank:,} of {len(board.entries):,} by RPS.", *sentences])
         return ReportedRun(self.store, entry, board, role, standing, corrected)

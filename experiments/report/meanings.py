@@ -182,6 +182,7 @@ def search_in_words(tuning: Tuning) -> str:
 
 
 def _last_name(target: str) -> str:
+    """Give a class's or function's own name, without the modules in its dotted path."""
     return target.rpartition(".")[2]
 
 

@@ -28,4 +28,5 @@ def render(report: Report) -> bytes:
 
 
 def _svg(figure: Figure) -> str:
+    """Encode a figure as base64 SVG, to embed in the HTML page."""
     return b64encode(charts.saved(figure, "svg")).decode()

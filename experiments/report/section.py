@@ -27,6 +27,7 @@ class Section:
         return [[self._cell(value) for value in row] for row in rows]
 
     def _cell(self, value: object) -> str:
+        """Format a table's value as text: blank if missing, and rounded if it is a float."""
         if pd.isna(value):  # type: ignore[call-overload]
             return ""
         return f"{value:z,.{self.decimals}f}" if isinstance(value, float) else str(value)

@@ -86,6 +86,7 @@ def _without_refit(
 def _version_scored_by(
     contest: Contest, version: ModelVersion, entry: Entry, note: str | None = None
 ) -> Incumbent:
+    """Make the version the model to beat, judged by this leaderboard entry's scores."""
     flaw = objection(entry.run.data.metrics, contest.conditions, strict=False)
     return Incumbent(version, entry, caution_of(entry.run.data.params), note, flaw)
 

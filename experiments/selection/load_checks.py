@@ -60,13 +60,16 @@ class LoadChecks:
         return self._fingerprints[model_uri(model)]
 
     def _causes(self, status: str) -> dict[str, str]:
+        """Give, by model URI, the cause of each check so far that ended with this status."""
         return {uri: check.cause for uri, check in self._results.items() if check.status == status}
 
     def _check_run(self, run: Run) -> LoadCheck:
+        """Check that the model that a run logged is still there, loads and predicts."""
         logged = self._logged_model(run)
         return self._check_files(run, logged.artifact_location, run) if logged else GONE
 
     def _check_version(self, version: ModelVersion) -> LoadCheck:
+        """Check a registered version's model. Tag it if it works; retire its run if damaged."""
         run = live_run(self.model.store, version.run_id)
         check = self._check_files(version, self.model.location(version), run)
         if check.status == "works":
@@ -76,6 +79,7 @@ class LoadChecks:
         return check
 
     def _check_files(self, model: RunOrVersion, location: str, run: Run | None) -> LoadCheck:
+        """Fetch a model's files and load them in a new process, unless they passed before."""
         with downloaded(location) as folder:
             if not folder or not (folder / "MLmodel").is_file():
                 return self._gone_or_out_of_sight(model)
@@ -92,6 +96,7 @@ class LoadChecks:
         return check
 
     def _gone_or_out_of_sight(self, model: RunOrVersion) -> LoadCheck:
+        """Tell a model whose files were deleted from one whose folder this machine lacks."""
         logged = self._logged_model(model)
         absent = self.model.store.absent_folder(logged.experiment_id) if logged else None
         if absent:
@@ -99,6 +104,7 @@ class LoadChecks:
         return GONE
 
     def _logged_model(self, model: RunOrVersion) -> LoggedModel | None:
+        """Find MLflow's record of the model behind a run or version, or give None."""
         model_id = model_uri(model).removeprefix("models:/")
         if not model_id.startswith("m-"):
             return None

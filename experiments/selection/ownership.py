@@ -47,6 +47,7 @@ def lost_cases(before: pd.DataFrame, now: Cases) -> str | None:
 
 
 def _other_cases(model: Registered, holders: list[ModelVersion], point: Point) -> str | None:
+    """Say how the new cases or task depart too far from the registered model's, if so."""
     cases = point.dataset.cases
     for version in holders:
         if version.tags["data_hash"] == cases.hash:
@@ -58,6 +59,7 @@ def _other_cases(model: Registered, holders: list[ModelVersion], point: Point) -
 
 
 def _other_task(model: Registered, version: ModelVersion, point: Point) -> str | None:
+    """Say if the new task has other grades than the champion, or lacks its features."""
     task = point.dataset.cases.task
     grades = int(version.tags.get("grades", len(task.grades)))
     if grades != len(task.grades):
@@ -76,6 +78,7 @@ def _identities(table: pd.DataFrame) -> set[tuple]:
 
 
 def _cases_of(model: Registered, version: ModelVersion) -> pd.DataFrame | None:
+    """Read a version's training cases from its run or its model, or give None if gone."""
     run = live_run(model.store, version.run_id)
     table = parsed(run_file(model.store, run, "cases.json"))
     if table:

@@ -171,6 +171,7 @@ class Promotion:
                 return choice
 
     def _move_aliases(self, contest: Contest, choice: rules.Choice) -> Decision:
+        """Register the chosen models, point `challenger` and `champion` at them, and report."""
         model, versions = self.model, contest.versions
 
         def registered(run: Run, **tags: str) -> ModelVersion:
@@ -208,6 +209,7 @@ class Promotion:
 
 
 def _refit_run(refit: Point | NotRefitted, results: Results) -> Run | NotRefitted:
+    """Give the run that refitted the champion's recipe, or the reason why there is none."""
     if isinstance(refit, NotRefitted):
         return refit
     result = results[refit]
@@ -222,10 +224,12 @@ def _not_refitted(cause: Exception | Failed) -> NotRefitted:
 
 
 def _comparison(run: Run) -> str | None:
+    """Give the hash that runs on the same cases and folds share, if the run has it."""
     return run.data.tags.get("comparison")
 
 
 def _holder(version: ModelVersion | None) -> Holder | None:
+    """Summarise a registered version by its number, run id and model name, if it exists."""
     if not version:
         return None
     return Holder(str(version.version), version.run_id or "", version.tags.get("model", ""))

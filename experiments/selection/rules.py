@@ -72,6 +72,7 @@ def decide(contest: Contest) -> Choice:
 
 
 def _what_the_machine_lacks(contest: Contest) -> str:
+    """Say that no alias moved because a model cannot be loaded on this machine, and why."""
     uri, cause = next(iter(contest.unavailable.items()))
     numbers = [version.version for version in contest.versions if version.source == uri]
     model = f"version {numbers[-1]}" if numbers else "the model to be promoted"
@@ -156,8 +157,10 @@ def _challenger_wins(
 
 
 def _caution(entry: Entry) -> str:
+    """Write the risk and level at which a leaderboard entry was run, as a user types them."""
     return caution_of(entry.run.data.params)
 
 
 def _joined(*clauses: str | None) -> str:
+    """Join the clauses that are not empty with semicolons."""
     return "; ".join(filter(None, clauses))

@@ -119,6 +119,7 @@ def left_out(record: Record, most: int) -> list[str]:
 
 
 def _model_name(row: dict) -> str:
+    """Give a model's name, with its name in a paper and its number of seeds if it has any."""
     name = row["model"]
     if row["paper_name"]:
         name += f" ({row['paper_name']})"
@@ -128,6 +129,7 @@ def _model_name(row: dict) -> str:
 
 
 def _plan_cells(entry: Entry) -> dict[str, str]:
+    """Format how often the grade to plan for covered the truth, or was two too high."""
     covers = entry.mean("plan_covers")
     # A run of format 1 scored another plan, and has no `plan_covers`.
     too_high = "" if isnan(covers) else f"{entry.mean('plan_over_by_two'):.0%}"
@@ -151,13 +153,16 @@ def _warning_cells(entry: Entry) -> dict[str, str]:
 
 
 def _two_grades(board: Board) -> bool:
+    """Say whether the leaderboard's task has just two grades, such as burst and no burst."""
     return board.entries[0].run.data.tags.get("grades") == "2"
 
 
 def _number(value: float, spec: str) -> str:
+    """Format a number, or give an empty text if it is NaN."""
     return "" if isnan(value) else format(value, spec)
 
 
 def _interval(row: dict, score: str, spec: str) -> str:
+    """Format a score with its interval, as `value [low,high]`."""
     value, low, high = (format(row[score + end], spec) for end in ("", "_low", "_high"))
     return f"{value} [{low},{high}]"

@@ -150,6 +150,7 @@ def case_files(cases: Cases) -> Files:
 
 
 def _description(point: Point, result: Result, matrix: pd.DataFrame) -> str:
+    """Write a run's description for MLflow: its caveats, scores and confusion matrix."""
     scores, task = result.metrics, point.dataset.cases.task
     record = plan_record(scores, task, point.recipe.caution["risk"])
     return "\n\n".join(

@@ -31,6 +31,7 @@ def empty_database() -> bytes:
 
 
 def _migrated() -> bytes:
+    """Have MLflow create a new SQLite database with all its tables, and give its bytes."""
     # MLflow keeps the file open, and Windows cannot delete it then.
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         draft = Path(folder, "draft.db")

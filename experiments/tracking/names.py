@@ -59,4 +59,5 @@ def tag_values(values: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _fitted(values: Mapping[str, Any], limit: int) -> dict[str, str]:
+    """Give these values as texts without secrets, cut to the limit, under valid keys."""
     return {key(name): shorten(redact(str(value)), limit) for name, value in values.items()}

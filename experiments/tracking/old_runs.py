@@ -54,6 +54,7 @@ def check_rows(run: Run, read: Callable[[str], bytes | None]) -> bytes | None:
 
 
 def _changed(content: bytes, change: Callable[[dict[str, Any]], dict[str, Any]]) -> bytes:
+    """Apply a change to the content of a JSON file. A damaged one is given back as it is."""
     try:
         return json.dumps(change(json.loads(content))).encode()
     except ValueError, LookupError, TypeError:  # It is damaged, which is for its reader to say.
@@ -61,10 +62,12 @@ def _changed(content: bytes, change: Callable[[dict[str, Any]], dict[str, Any]])
 
 
 def _with_command(record: dict[str, Any]) -> dict[str, Any]:
+    """Add to an old sweep's record the command that repeats it, if it lacks one."""
     return {"command": f"{PROGRAM} -m {shlex.join(record['arguments'])}".strip()} | record
 
 
 def _with_rock_group(table: dict[str, Any]) -> dict[str, Any]:
+    """Rename the column `rock` of an old table to `rock_group`."""
     return table | {"columns": ["rock_group" if c == "rock" else c for c in table["columns"]]}
 
 

@@ -34,6 +34,7 @@ def score_runs(store: Store, runs: Sequence[tuple[Dataset, Run]]) -> list[str]:
 
 
 def _scored(store: Store, run: Run, table: OutsideTable) -> dict[str, float]:
+    """Give a run's metrics on the outside table, scoring and logging them if need be."""
     tags = {"test_file": table.name, "test_hash": table.hash}
     if tags.items() <= run.data.tags.items():
         return run.data.metrics
@@ -80,6 +81,7 @@ def _rank(run: Run) -> tuple[bool, float]:
 
 
 def _summary(dataset: Dataset, scored: list[tuple[Run, dict[str, float]]]) -> Iterator[str]:
+    """Yield lines to print on how the runs did on the outside table's unseen cases."""
     assert dataset.test
     cases, seen = (int(scored[0][1][name]) for name in ("test_cases", "test_seen"))
     yield (

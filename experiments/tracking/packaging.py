@@ -59,11 +59,13 @@ def package(point: Point, computed: Computed, run_id: str, model_id: str, name: 
 
 @lru_cache
 def _about(cases: Cases) -> dict[str, Any]:
+    """Describe the task and the training data as plain values, to store with a model."""
     return {"task": asdict(cases.task), "data": cases.profile}
 
 
 @lru_cache
 def _csv(cases: Cases) -> bytes:
+    """Encode the distinct cases' inputs, grades, sites and sources as a CSV file."""
     columns = [*cases.task.input_names, "grade", "site", "source"]
     return cases.distinct[columns].to_csv(index=False, lineterminator="\n").encode()
 
@@ -101,4 +103,5 @@ def _mlflow_files(cases: Cases, pins: tuple[str, ...]) -> tuple[Files, bytes]:
 
 @lru_cache
 def _zipped(sources: tuple[Source, ...]) -> bytes:
+    """Pack these source files into the bytes of one zip archive."""
     return snapshot.zipped({source.path: source.content for source in sources})

@@ -40,6 +40,7 @@ class Tracker:
 
     @property
     def experiment(self) -> str:
+        """The id of the MLflow experiment that the sweep's runs are logged in."""
         return self.parent.info.experiment_id
 
     def reuse(self, points: list[Point]) -> dict[Point, Run]:
@@ -124,6 +125,7 @@ class Tracker:
         return run_id
 
     def _fill(self, run: Run, point: Point, computed: Computed, model: LoggedModel | None) -> None:
+        """Log one combination's model, metrics, params, tags, dataset and files to its run."""
         client, run_id, result = self.store.client, run.info.run_id, computed.result
         cases, name = point.dataset.cases, names.model_name(point.name)
         model = model or client.create_logged_model(self.experiment, name, run_id)
@@ -146,6 +148,7 @@ class Tracker:
             client.log_outputs(run_id, [LoggedModelOutput(model.model_id, step=0)])
 
     def _tag(self, run: Run, tags: dict[str, str]) -> None:
+        """Set those of these tags that the run lacks or has with another value."""
         for key, value in names.tag_values(tags).items() - run.data.tags.items():
             self.store.client.set_tag(run.info.run_id, key, value)
             run.data.tags[key] = value

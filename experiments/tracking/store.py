@@ -95,6 +95,7 @@ class Store:
         return current_file(run, name, partial(self._read_as_stored, run, name))
 
     def _read_as_stored(self, run: Run, name: str) -> bytes:
+        """Read one of a run's files from disk or the server, without updating its format."""
         folder = local_folder(run.info.artifact_uri)
         if folder:
             return (folder / name).read_bytes()
@@ -186,6 +187,7 @@ def _lists(ids: list[str]) -> Iterator[str]:
 
 
 def _lock(name: str) -> FileLock:
+    """Make a named file lock for the store: beside its database, or in the user's cache."""
     uri = tracking_uri()
     file = database_file(uri)
     if file:

@@ -41,6 +41,7 @@ def _at_risk(tests: list[pd.DataFrame], risk: float) -> dict[str, float]:
 
 
 def _table(reported: ReportedRun, by_risk: pd.DataFrame, scored: float) -> Section:
+    """Make the table of hits, misses and false alarms at each threshold for warning."""
     table = pd.DataFrame(
         {
             "risk": by_risk["risk"].map("{:g}".format),
@@ -60,6 +61,7 @@ def _table(reported: ReportedRun, by_risk: pd.DataFrame, scored: float) -> Secti
 
 
 def _curve(reported: ReportedRun) -> Section:
+    """Draw the precision-recall curve of the run's warnings of the worse grade."""
     truth, probabilities = reported.forecasts(pd.concat(reported.tests))
     precision, recall, _ = precision_recall_curve(truth, probabilities[:, 1])
     figure, (panel,) = charts.panels(width=5, height=3.2)

@@ -57,6 +57,7 @@ def sections(reported: ReportedRun, with_repeats: bool) -> Iterator[Section]:
 
 
 def _distributions(values: pd.DataFrame, grades: pd.Series, names: tuple[str, ...]) -> Section:
+    """Draw box and violin plots of each feature's values, grade by grade."""
     figure, panels = charts.panels(
         len(values.columns), min(3.3 * len(values.columns), charts.PAGE_INCHES), 2.4
     )

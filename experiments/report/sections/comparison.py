@@ -40,6 +40,7 @@ def rps_by_site(runs: Runs) -> pd.DataFrame:
 
 
 def _friedman(runs: Runs) -> Iterator[Section]:
+    """Yield the Friedman test and its diagram, given three or more runs and two sites."""
     if len(runs) < 3:
         return
     losses = rps_by_site(runs)
@@ -96,6 +97,7 @@ def _verdict(test: FriedmanTest, unit: str) -> str:
 
 
 def _roc_curves(runs: Runs) -> Section:
+    """Draw several models' ROC curves together, by grade, and tabulate their areas."""
     grades = next(iter(runs.values())).task.grade_names
     # With two grades, the milder one's curve is only the mirror image of the other's.
     levels = [1] if len(grades) == 2 else list(range(len(grades)))

@@ -30,6 +30,7 @@ def sections(reported: ReportedRun) -> Iterator[Section]:
 
 
 def _shap(reported: ReportedRun, attribution: Attribution) -> Iterator[Section]:
+    """Yield the SHAP summary and dependence plots: how inputs move the expected grade."""
     values, used, grades = (
         attribution.shap_values(),
         attribution.model.used,
@@ -75,6 +76,7 @@ def _shap(reported: ReportedRun, attribution: Attribution) -> Iterator[Section]:
 
 
 def _partial_dependence(reported: ReportedRun, attribution: Attribution) -> Section:
+    """Draw each grade's mean probability as each of the most telling inputs is varied."""
     curves = {name: attribution.partial_dependence(name) for name in attribution.model.used}
     spans = pd.Series({name: (c.max() - c.min()).sum() for name, c in curves.items()})
     names = spans.nlargest(INPUTS).index
@@ -97,6 +99,7 @@ def _partial_dependence(reported: ReportedRun, attribution: Attribution) -> Sect
 
 
 def _width(panels: int) -> float:
+    """Give the width in inches of a figure with this many panels, at most a page's."""
     return min(1.5 + 2.5 * panels, charts.PAGE_INCHES)
 
 

@@ -34,6 +34,7 @@ class Refit(Ensemble):
 
     @property
     def calibrates(self) -> bool:
+        """Always False: the learning curve's refits leave their probabilities uncalibrated."""
         return False
 
 
@@ -96,16 +97,19 @@ def thinned(whole: Split, fold: int, share: float) -> Split:
 
 
 def _is_quick(refits: list[Refit]) -> bool:
+    """Say whether these refits need few enough fits and rows, and no parameter search."""
     fits = [fit for refit in refits for fit in refit.fits()]
     rows = sum(len(fit.split.rows) for fit in fits)
     return len(fits) <= QUICK_FITS and rows <= QUICK_ROWS and not any(fit.search for fit in fits)
 
 
 def _groups(split: Split, without: int) -> int:
+    """Count the groups of cases, such as sites, that lie outside the fold `without`."""
     return len(np.unique(split.rows.groups[split.folds != without]))
 
 
 def _probabilities(whole: Split, refits: list[Refit], compute: Compute) -> np.ndarray:
+    """Gather each fold's refitted, held-out probabilities into one (cases, grades) array."""
     probabilities = np.empty((len(whole.rows), len(whole.task.grades)))
     for fold, refit in zip(whole.tests, refits, strict=True):
         probabilities[whole.folds == fold] = compute(refit).probabilities
@@ -113,6 +117,7 @@ def _probabilities(whole: Split, refits: list[Refit], compute: Compute) -> np.nd
 
 
 def _scores(whole: Split, probabilities: np.ndarray) -> dict[str, float]:
+    """Give the RPS and accuracy of these probabilities, with intervals over the sites."""
     truth = whole.rows.grades
     right = probabilities.argmax(axis=1) == truth
     cases = pd.DataFrame({"RPS": rps(truth, probabilities), "accuracy": right})

@@ -47,6 +47,7 @@ def paragraphs(reported: ReportedRun, titles: Collection[str]) -> list[str]:
 
 
 def _cases(reported: ReportedRun) -> str:
+    """Write the sentences on how many cases there were, their sources and their grades."""
     cases, task = reported.cases, reported.task
     files = (source.partition(": ")[0] for source in cases["source"].unique())
     sources = "; ".join(dict.fromkeys(TABLES.get(name, name) for name in files))
@@ -149,12 +150,14 @@ def _rounded(value: str) -> str:
 
 
 def _weights(reported: ReportedRun) -> str:
+    """Write the sentence that gives each learner's weight in the final ensemble."""
     names = [member.learner.name for member in reported.recipe.members]
     weights = ", ".join(f"{name} {reported.metric(f'weight.{name}'):.2f}" for name in names)
     return f"In the final model, the weights were {weights}."
 
 
 def _test(reported: ReportedRun) -> str:
+    """Write the paragraph on how the model was tested and ranked, and what it scored."""
     params, seeds = reported.params, len(reported.entry.runs)
     sentences = [f"{SPLITS[reported.split].format(folds=params['protocol.folds'])}."]
     if reported.split == "time":

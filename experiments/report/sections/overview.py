@@ -31,6 +31,7 @@ def sections(findings: Findings) -> Iterator[Section]:
 
 
 def _summary(findings: Findings) -> Section:
+    """Write the report's opening: the data, the main model's scores and what helped."""
     reported = findings.reported
     models, task = len(reported.board.entries), reported.task
     subject = "one model that grades" if models == 1 else f"{models:,} models that grade"
@@ -49,6 +50,7 @@ def _summary(findings: Findings) -> Section:
 
 
 def _names(findings: Findings) -> Section:
+    """Make the table that explains each learner, sampler and other name in the sweep."""
     runs = [StoredRun(findings.store, entry) for each in findings.boards for entry in each.entries]
     own_runs = [run for run in runs if not run.made_elsewhere]
     rows = [

@@ -41,6 +41,7 @@ def sections(reported: ReportedRun) -> Iterator[Section]:
 def _bars(
     title: str, text: str, values: pd.Series, kind: str, measure: str, decimals: int
 ) -> Section:
+    """Make a report section with a bar chart of the first values, and a table of all."""
     drawn = values.head(pictures.BARS_DRAWN)
     figure, (panel,) = charts.listed(len(drawn), width=6)
     charts.bars(panel, drawn, measure, f"{{:z.{decimals}f}}")

@@ -54,6 +54,7 @@ def _listed(rows: pd.DataFrame) -> str:
 
 
 def _leaderboard(board: Board) -> Section:
+    """Make the report section that lists the best models, with notes on the columns."""
     notes = [
         "The best model is first. Accuracy is the share of the cases whose most likely grade was "
         "right, and QWK is agreement beyond chance, where 1 is perfect. The plan is the cautious "
@@ -68,6 +69,7 @@ def _leaderboard(board: Board) -> Section:
 
 
 def _effect(factor: str, rows: pd.DataFrame, caption: str) -> Section:
+    """Draw and tabulate how scores differ between runs that differ in one choice alone."""
     by_score = rows.pivot(index=["value", "against", "pairs"], columns="score")
     table = pd.DataFrame(
         {

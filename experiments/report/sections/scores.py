@@ -71,6 +71,7 @@ def mean_roc(forecasts: list[tuple[np.ndarray, np.ndarray]], level: int) -> tupl
 
 
 def _overall(reported: ReportedRun, scores: pd.Series, pooled: pd.DataFrame) -> Section:
+    """Tabulate the run's held-out scores, each with its 95% interval and its meaning."""
     draws = drawn_scores(*reported.forecasts(pooled), pooled["site"].to_numpy())
     low, high = draws.quantile(INTERVAL).to_dict("records")
     columns = {"value": scores, "low": low, "high": high}
@@ -89,6 +90,7 @@ def _overall(reported: ReportedRun, scores: pd.Series, pooled: pd.DataFrame) -> 
 
 
 def _plan(reported: ReportedRun) -> Section:
+    """Make the section on how often the grade to plan for, and the range, held the truth."""
     task, worst = reported.task, reported.task.grade_names[-1]
     sentences = [
         "The plan is the grade to design for: the lowest one whose chance of being exceeded is at "
@@ -116,6 +118,7 @@ def _plan(reported: ReportedRun) -> Section:
 
 
 def _outside(reported: ReportedRun) -> Section:
+    """Tabulate the final model's scores on the separate test table, `data.test`."""
     cases, seen = round(reported.metric("test_cases")), round(reported.metric("test_seen"))
     parts = [("all", "test", cases)]
     if seen:
@@ -135,6 +138,7 @@ def _outside(reported: ReportedRun) -> Section:
 
 
 def _confusion(reported: ReportedRun, scores: pd.Series, pooled: pd.DataFrame) -> Section:
+    """Draw the confusion matrix, and tabulate the scores of each grade."""
     grades = reported.task.grade_names
     figure, (panel,) = charts.panels(width=2.6 + 0.5 * len(grades), height=1.4 + 0.4 * len(grades))
     pictures.draw_confusion(panel, reported)
@@ -152,6 +156,7 @@ def _confusion(reported: ReportedRun, scores: pd.Series, pooled: pd.DataFrame) -
 
 
 def _roc(reported: ReportedRun) -> Section:
+    """Draw each grade's ROC curve against the other grades, averaged over the tests."""
     names, forecasts = reported.task.grade_names, list(map(reported.forecasts, reported.tests))
     figure, (panel,) = charts.panels(width=4.2, height=3.6)
     for level, colour in enumerate(charts.grade_colours(len(names))):
@@ -169,6 +174,7 @@ def _roc(reported: ReportedRun) -> Section:
 
 
 def _calibration(reported: ReportedRun, pooled: pd.DataFrame) -> Section:
+    """Draw each grade's stated probabilities against how often they came true."""
     names, (truth, probabilities) = reported.task.grade_names, reported.forecasts(pooled)
     figure, (panel,) = charts.panels(width=4.2, height=3.6)
     for level, colour in enumerate(charts.grade_colours(len(names))):

@@ -68,6 +68,7 @@ def best_so_far(trials: pd.DataFrame, metric: str) -> pd.Series:
 
 
 def _overlay(trials: dict[StoredRun, pd.DataFrame]) -> Section:
+    """Draw several searches' best scores so far, and compare each with random search."""
     runs, metric = list(trials), _tuning(next(iter(trials))).metric
     labels = [run.params["tuning"] for run in runs]
     if len(set(labels)) < len(labels):
@@ -157,8 +158,10 @@ def _tuning(run: StoredRun) -> Tuning:
 
 
 def _is_random(run: StoredRun) -> bool:
+    """Say whether the run's parameters were tuned by random search."""
     return _tuning(run).search.target == "optuna.samplers.RandomSampler"
 
 
 def _width(panels: int) -> float:
+    """Give the width in inches of a figure with this many panels, at most a page's."""
     return min(2 + 4 * panels, charts.PAGE_INCHES)

@@ -39,6 +39,7 @@ def sections(findings: Findings) -> Iterator[Section]:
 
 
 def _dots(table: pd.DataFrame, label: str) -> Figure:
+    """Draw the first rows of a table as a dot plot, with a colour for each column."""
     figure, (panel,) = charts.listed(min(len(table), MODELS_DRAWN))
     charts.dots(panel, table.head(MODELS_DRAWN), label)
     charts.legend(figure, panel)
@@ -46,6 +47,7 @@ def _dots(table: pd.DataFrame, label: str) -> Figure:
 
 
 def _headline(findings: Findings, results: StudyResults) -> Section:
+    """Set each model's published accuracy beside ours, reproduced and at a new site."""
     models = results.models
     table = results.beside("accuracy", models)
     table.insert(0, "published", models["published"].to_numpy())
@@ -73,6 +75,7 @@ def _headline(findings: Findings, results: StudyResults) -> Section:
 
 
 def _other_scores(results: StudyResults) -> Section:
+    """Tabulate each model's precision, recall, F1 and kappa under each way of testing."""
     columns = {
         f"{metric}, {title}": values
         for metric in ("precision", "recall", "f1", "kappa")
@@ -86,6 +89,7 @@ def _other_scores(results: StudyResults) -> Section:
 
 
 def _leaks_closed(models: pd.DataFrame) -> Iterator[Section]:
+    """Yield the section on accuracy under ever stricter tests, if three or more were run."""
     splits = models.pivot_table("accuracy", "split", "model").reindex(list(TESTS))
     table = splits.dropna(axis=1, thresh=3).dropna(how="all").rename(index=TESTS).iloc[:, :4]
     if not table.empty:
@@ -98,6 +102,7 @@ def _leaks_closed(models: pd.DataFrame) -> Iterator[Section]:
 
 
 def _training(results: StudyResults) -> Iterator[Section]:
+    """Yield a plot of single learners' accuracy on training rows and on test rows."""
     if len(models := results.models[results.models["fusion"] == "none"]):
         table = results.beside("accuracy", models)
         table["on its training rows"] = models["train_accuracy"].to_numpy()
@@ -106,6 +111,7 @@ def _training(results: StudyResults) -> Iterator[Section]:
 
 
 def _gains(results: StudyResults) -> Iterator[Section]:
+    """Yield a plot of how much accuracy each ensemble gains over its best member."""
     gains = StudyResults(
         {title: rows.assign(gain=gain(rows)) for title, rows in results.by_test.items()}
     )

@@ -27,6 +27,7 @@ def sections(findings: Findings, results: StudyResults) -> Iterator[Section]:
 
 
 def _subsets(results: StudyResults, reported: ReportedRun) -> Iterator[Section]:
+    """Yield heat maps of accuracy by model and set of features, if several sets were run."""
     tables = {
         title: rows[rows["paper_name"] != ""]
         .pivot_table("accuracy", "paper_name", "features")
@@ -72,6 +73,7 @@ def _importances(results: StudyResults, published: dict[str, float] | None) -> I
 
 
 def _sampling(results: StudyResults, published: dict[str, float]) -> Iterator[Section]:
+    """Yield a plot of each learner's kappa under each resampler, if several were run."""
     tables = {
         title: rows[rows["fusion"] == "none"].pivot_table("kappa", "learner", "sampler").dropna()
         for title, rows in results.by_test.items()
@@ -96,6 +98,7 @@ def _sampling(results: StudyResults, published: dict[str, float]) -> Iterator[Se
 def _field_cases(
     results: StudyResults, cases: list[dict] | None, reported: ReportedRun
 ) -> Iterator[Section]:
+    """Yield the grades that our models predict for the paper's own field examples."""
     title, models = "The paper's field cases", results.models[results.models["paper_name"] != ""]
     if not cases or models.empty:
         return
