@@ -83,6 +83,7 @@ def fetch(publication: Publication) -> Path:
 
 
 def _download(publication: Publication, path: Path) -> None:
+    """Download a published file to this path, and refuse it if its checksum is wrong."""
     import pooch
 
     url = f"{HOST}/{quote(publication.path)}"
@@ -110,6 +111,7 @@ def _download(publication: Publication, path: Path) -> None:
 
 
 def _unavailable(publication: Publication, error: Exception) -> Unavailable:
+    """Make the error that says that a download failed, and what the user can do."""
     return Unavailable(
         f"{publication.file} could not be downloaded ({type(error).__name__}). "
         "Check the network and any proxy, or set ROCKBURST_DATA to a folder that holds the file."

@@ -149,6 +149,7 @@ def about(path: Path, notes: list[str]) -> list[str]:
 
 
 def _notes(table: Table, kept: np.ndarray) -> Iterator[str]:
+    """Say which rows of a file were left out, and which have gaps, ranges or assumptions."""
     rows, measured = table.rows[kept], table.measured[kept]
     header = table.headers["grade"]
     if header.casefold() != "grade" and not table.task.target:

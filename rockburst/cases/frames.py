@@ -92,4 +92,5 @@ def read_cases(
 
 
 def _frame(cases: Cases) -> pd.DataFrame:
+    """Give the cases without their repeats, as a table of inputs, grade and site."""
     return cases.distinct[[*cases.columns, "site"]]

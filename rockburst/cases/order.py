@@ -100,6 +100,7 @@ def block_numbers(drives: np.ndarray, steps: np.ndarray) -> np.ndarray:
 
 
 def _holds_dates(cells: pd.Series) -> bool:
+    """Tell whether most of a column's first filled cells are dates."""
     written = cells[cells != ""].head(_SAMPLED_ROWS)
     if not written.str.match(_LIKE_A_DATE).mean() > 0.5:
         return False
@@ -176,10 +177,12 @@ def _along_drives(table: Table, kept: np.ndarray, header: str) -> Order:
 
 
 def _falls(values: pd.Series) -> bool:
+    """Tell whether these values fall at least once and never rise."""
     return values.is_monotonic_decreasing and not values.is_monotonic_increasing
 
 
 def _numbers(cells: pd.Series) -> np.ndarray:
+    """Read text cells as numbers, by their own decimal mark. An unreadable one is NaN."""
     return read_numbers(cells, decimal_mark(cells.drop_duplicates())).values
 
 

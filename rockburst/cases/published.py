@@ -102,6 +102,7 @@ def microseismic_rows() -> pd.DataFrame:
 
 
 def _csv(publication: Publication, sites: list[str]) -> pd.DataFrame:
+    """Read a published CSV file as cases, given the name of each row's site."""
     task = shipped_task()
     table = pd.read_csv(fetch(publication), encoding="utf-8")
     table = table[[*(each.symbol for each in task.inputs), "MR"]]

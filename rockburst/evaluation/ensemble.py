@@ -52,6 +52,7 @@ class Ensemble:
 
     @cached_property
     def key(self) -> str:
+        """A hash of all that this job's result depends on, under which it is cached."""
         fitted, folds = replace(self.recipe, caution={}), sorted(self.without)
         return digest("ensemble", fitted, self.split, folds, self.first, self._calibration_rows)
 
@@ -185,6 +186,7 @@ class Ensemble:
         return OutOfFold(probabilities, rows.grades, rows.groups, folds)
 
     def _new_fusion(self) -> Fusion:
+        """Build the recipe's way of combining its members, not yet fitted."""
         if self.recipe.meta:
             return self.recipe.fusion.build(meta=self.recipe.meta, seed=self.recipe.members[0].seed)
         return self.recipe.fusion.build()

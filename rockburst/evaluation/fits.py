@@ -69,6 +69,7 @@ class Sample:
 
     @cached_property
     def key(self) -> str:
+        """A hash of the preparation and its training rows, under which the result is cached."""
         return digest("sample", self.recipe, self.split.hashes(self.without)[0])
 
     def __call__(self, compute: Compute) -> Any:
@@ -93,6 +94,7 @@ class Search(MemberJob):
 
     @cached_property
     def key(self) -> str:
+        """A hash of the recipe, its training rows and their folds, to cache the result by."""
         rows, folds = self.split.hashes(self.without)[0], self.split.inner_hash(self.without)
         return digest("search", self.recipe, rows, folds)
 
@@ -136,6 +138,7 @@ class Fit(MemberJob):
 
     @cached_property
     def key(self) -> str:
+        """A hash of all that this fit's result depends on, under which it is cached."""
         content = self.split.hashes(self.without)
         return digest("fit", self.recipe, content, self.search, self.permutes, self.final)
 
@@ -194,4 +197,5 @@ class Fit(MemberJob):
             return learn(self.split.task, recipe, prepared)
 
     def _sample(self) -> Sample:
+        """Make the job that imputes, preprocesses and resamples this fit's training rows."""
         return Sample(self.recipe.preparation, self.split, self.without)

@@ -67,6 +67,7 @@ class Evaluation:
 
     @cached_property
     def key(self) -> str:
+        """A hash of the recipe and how it is tested, under which the result is cached."""
         sites = self.splits[0].sites.tolist()
         return digest("evaluation", self.recipe, self.splits, sites, self.local_cases)
 

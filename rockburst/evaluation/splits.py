@@ -140,4 +140,5 @@ class Split:
 
     @cached_property
     def _hashes(self) -> dict[Folds, tuple[str, str]]:
+        """The results of `hashes` so far, by the folds that are held out."""
         return {}

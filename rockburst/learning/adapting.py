@@ -50,6 +50,7 @@ def fit_resample(
 
 
 def _sampled(sampler: Any, inputs: np.ndarray, grades: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Run a sampler and give its inputs and grades. Raise `ValueError` if no row is left."""
     inputs, grades = sampler.fit_resample(inputs, grades)
     if not len(grades):
         raise ValueError("it leaves no row")

@@ -52,6 +52,7 @@ class CumulativeLink(Ordinal):
         self.features = features
 
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> None:
+        """Find the slopes, the cuts and the spread between sites at the posterior's mode."""
         self.scaler_ = StandardScaler().fit(self._powers(X))
         energy = (self._trait("role") == "energy") & self.weakest_link
         self.links_ = np.array([link for link in (~energy, energy) if link.any()])
@@ -74,6 +75,7 @@ class CumulativeLink(Ordinal):
         self.params_ = minimize(loss, mean, jac=True, method="L-BFGS-B", bounds=Bounds(lowest)).x
 
     def _exceeds(self, X: np.ndarray) -> np.ndarray:
+        """Give each row's chance of exceeding each grade, averaged over possible sites."""
         columns, severities = self._columns(X), self._severities()
         slopes, cuts, spread = _unpack(self.params_, columns)
         margins = (columns @ slopes)[:, :, None] - cuts[:, None, :]
@@ -83,6 +85,7 @@ class CumulativeLink(Ordinal):
         return exceeds
 
     def _severities(self) -> np.ndarray:
+        """Give the points at which a site's random intercept is tried: 0 if it has none."""
         return SEVERITIES if self.site_effect else np.zeros(1)
 
     def _powers(self, X: np.ndarray) -> np.ndarray:

@@ -110,6 +110,7 @@ def _space(file: Config, paper: str | None, given: Set[str]) -> dict[str, Any]:
 
 
 def _search(tuning: Config, space: dict[str, Any]) -> Tuning | None:
+    """Make the settings of a parameter search, or None if it is off or the space is empty."""
     search = Component.from_config(tuning["search"]) if tuning["search"] else None
     if not (search and space):
         return None

@@ -74,6 +74,7 @@ class Best(Fusion):
     """Uses only the member with the lowest out-of-fold RPS."""
 
     def _weigh(self, held: OutOfFold) -> np.ndarray:
+        """Give all the weight to the member with the lowest out-of-fold RPS."""
         members = len(held.probabilities)
         if members == 1:
             return np.ones(1)
@@ -86,6 +87,7 @@ class Equal(Fusion):
     learns = False
 
     def _weigh(self, held: OutOfFold) -> np.ndarray:
+        """Give every member the same weight."""
         return _equal(len(held.probabilities))
 
 
@@ -111,6 +113,7 @@ class Vote(Fusion):
         self.by_fold = by_fold
 
     def _weigh(self, held: OutOfFold) -> np.ndarray:
+        """Give each member the score of its most likely grades as its weight."""
         folds = held.folds if self.by_fold else np.zeros_like(held.folds)
         parts = folds == np.unique(folds)[:, None]
         names = [str(level) for level in range(held.probabilities.shape[2])]
@@ -132,6 +135,7 @@ class Greedy(Fusion):
         self.steps = steps
 
     def _weigh(self, held: OutOfFold) -> np.ndarray:
+        """Count how often each member was picked for the mix that had the lowest RPS."""
         total = np.zeros_like(held.probabilities[0])
         picks, losses = [], []
         for size in range(1, self.steps + 1):
@@ -191,8 +195,10 @@ class Stack(Fusion):
 
 
 def _equal(members: int) -> np.ndarray:
+    """Make equal weights that sum to 1, for this many members."""
     return np.full(members, 1 / members)
 
 
 def _side_by_side(probabilities: np.ndarray) -> np.ndarray:
+    """Turn probabilities of (members, rows, grades) into (rows, members × grades)."""
     return np.hstack(list(probabilities))

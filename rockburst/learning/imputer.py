@@ -150,6 +150,7 @@ class Imputer:
 
 
 def _transformed(task: Task, inputs: np.ndarray) -> np.ndarray:
+    """Take logarithms of the inputs that the task marks `log`, and keep the others."""
     return logarithms(inputs, np.array([each.log for each in task.inputs]))
 
 

@@ -23,6 +23,7 @@ def explaining_missing_libraries() -> Iterator[None]:
 
 
 def _advice(package: str) -> str:
+    """Say that an optional library is not installed, and how to get it."""
     if package == "catboost" and sys.version_info[:2] > LAST_PYTHON_FOR_CATBOOST:
         return (
             "CatBoost is not installed, because it has no build for Python "

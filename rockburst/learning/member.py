@@ -43,6 +43,7 @@ class Member:
 
     @cached_property
     def _used(self) -> tuple[str, ...]:
+        """The names of the inputs that this member's features are made of."""
         return self.task.sources(self.features)
 
     def from_features(self, values: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ class MonotoneTrees(Ordinal):
     """The base of ensembles that learn each threshold as a binary target, under constraints."""
 
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> None:
+        """Train a model of exceeding each grade but the worst, within the task's directions."""
         columns = self._columns(X)
         directions = np.ones(columns.shape[1], int)
         directions[: X.shape[1]] = self._trait("direction")
@@ -25,6 +26,7 @@ class MonotoneTrees(Ordinal):
         ]
 
     def _exceeds(self, X: np.ndarray) -> np.ndarray:
+        """Give each row's chance of exceeding each grade but the worst, one in each column."""
         columns = self._columns(X)
         return np.column_stack([self._predict(model, columns) for model in self.models_]).clip(0, 1)
 
@@ -93,6 +95,7 @@ class MonotoneForest(MonotoneTrees):
         return Trees.from_estimators(trees)
 
     def _predict(self, model: Any, columns: np.ndarray) -> np.ndarray:
+        """Average one threshold's trees, to give each row's chance of exceeding it."""
         return model.mean(columns)[:, 0]
 
 
@@ -118,6 +121,7 @@ class MonotoneBoosting(MonotoneTrees):
     def _train(
         self, X: np.ndarray, above: np.ndarray, weights: np.ndarray, signs: list[int], grade: int
     ) -> Any:
+        """Train a LightGBM model of exceeding one grade, monotone in the signed columns."""
         import lightgbm
 
         params = {

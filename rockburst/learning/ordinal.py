@@ -126,6 +126,7 @@ class Ordinal(ClassifierMixin, BaseEstimator):
         return loads
 
     def _failure_chance(self, X: np.ndarray) -> np.ndarray:
+        """Give each row's chance that the wall fails at all, or 1 if no load has an onset."""
         chance = np.ones(len(X))
         for name, (_, loads) in self._loads(X).items():
             chance *= self.onsets_[name].failure_chance(loads)

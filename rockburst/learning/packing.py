@@ -74,6 +74,7 @@ class _ArrayPickler(pickle.Pickler):
     """Writes arrays in NumPy's file format, which is promised to last, as its pickles are not."""
 
     def reducer_override(self, value: Any) -> Any:
+        """Pickle NumPy's arrays and scalars as `.npy` content, and all else as usual."""
         if isinstance(value, np.generic):
             return operator.getitem, (np.asarray(value), ())
         if _is_plain_array(value):
@@ -91,6 +92,7 @@ class _OwnPickler(_ArrayPickler):
         self._plain_forms: dict[int, tuple] = {}
 
     def persistent_id(self, value: Any) -> int | None:
+        """Set aside a library object that has no plain form, and give its number. Else None."""
         if _is_own(value) or id(value) in self._plain_forms:
             return None
         form = plain_form(value)
@@ -101,6 +103,7 @@ class _OwnPickler(_ArrayPickler):
         return len(self.library_objects) - 1
 
     def reducer_override(self, value: Any) -> Any:
+        """Pickle a library object as the plain data that `persistent_id` found for it."""
         return self._plain_forms.get(id(value)) or super().reducer_override(value)
 
 
@@ -112,6 +115,7 @@ def _separate(fitted: Any) -> tuple[bytes, list[Any]]:
 
 
 def _is_own(value: Any) -> bool:
+    """Tell whether a value is of this project or Python itself, or is plain NumPy data."""
     module = type(value).__module__
     if module.startswith(OWN_MODULES) or module.partition(".")[0] in sys.stdlib_module_names:
         return True
@@ -119,4 +123,5 @@ def _is_own(value: Any) -> bool:
 
 
 def _is_plain_array(value: Any) -> bool:
+    """Tell whether a value is a NumPy array, not of a subclass, with no Python objects."""
     return type(value) is np.ndarray and not value.dtype.hasobject

@@ -26,6 +26,7 @@ class Scaler:
     scale_: np.ndarray
 
     def transform(self, X: np.ndarray) -> np.ndarray:
+        """Standardise each column by its training mean and standard deviation."""
         return (X - self.mean_) / self.scale_
 
 
@@ -36,6 +37,7 @@ class Forest:
     trees: Trees
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        """Average the trees' class probabilities, into the shape (rows, classes)."""
         return self.trees.mean(X)
 
 
@@ -51,6 +53,7 @@ class BoostedTrees:
     """The log-odds before the first round."""
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        """Turn the trees' log-odds into probabilities of the shape (rows, classes)."""
         from scipy.special import softmax
 
         log_odds = self.log_odds(X)
@@ -59,6 +62,7 @@ class BoostedTrees:
         return softmax(log_odds, axis=1)
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
+        """Add up the boosting rounds: a column for each class, or one for two classes."""
         return self.start + self.weight * np.hstack([each.mean(X) for each in self.trees])
 
 
@@ -69,6 +73,7 @@ class LightGBMClassifier:
     booster: Any
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        """Give the booster's probabilities in the shape (rows, classes), on one thread."""
         answers = self.booster.predict(X, num_threads=1)
         return np.column_stack([1 - answers, answers]) if answers.ndim == 1 else answers
 
@@ -125,10 +130,12 @@ def read_catboost(content: bytes) -> Any:
 
 
 def _is_fitted(estimator: Any) -> bool:
+    """Tell whether a scikit-learn estimator has been fitted."""
     return hasattr(estimator, "n_features_in_")
 
 
 def _centres_and_scales(scaler: Any) -> bool:
+    """Tell whether a fitted scaler both subtracts the mean and divides by the deviation."""
     return _is_fitted(scaler) and scaler.with_mean and scaler.with_std
 
 
@@ -138,10 +145,12 @@ def _has_numeric_trees(estimator: Any) -> bool:
 
 
 def _is_usual_boosting(boosting: Any) -> bool:
+    """Tell whether fitted boosting has numeric splits, and the default loss and start."""
     return _has_numeric_trees(boosting) and boosting.loss == "log_loss" and boosting.init is None
 
 
 def _boosted_trees(boosting: Any) -> PlainForm:
+    """Copy a fitted `GradientBoostingClassifier` into the arguments of `BoostedTrees`."""
     trees = [Trees.from_estimators(own) for own in boosting.estimators_.T]
     weight = boosting.learning_rate * len(boosting.estimators_)
     # The start is the same for every row, so it is what the trees leave unexplained in any one.
@@ -151,6 +160,7 @@ def _boosted_trees(boosting: Any) -> PlainForm:
 
 
 def _model_file(booster: Any, name: str) -> bytes:
+    """Give the bytes that a booster saves under this file name, in its library's format."""
     with TemporaryDirectory() as folder:
         booster.save_model(str(Path(folder, name)))
         return Path(folder, name).read_bytes()

@@ -261,6 +261,7 @@ class Recipe:
 
 
 def _built(value: Any) -> Any:
+    """Replace each mapping that has a `_target_`, at any depth, by the object it names."""
     if isinstance(value, list):
         return [_built(each) for each in value]
     if not isinstance(value, dict):
@@ -289,6 +290,7 @@ def _set_nested(estimator: Any, name: str, value: Any) -> None:
 
 
 def _nested_targets(value: Any) -> list[str]:
+    """List the import paths under every `_target_` in nested mappings and lists."""
     if isinstance(value, dict):
         own = [value["_target_"]] if "_target_" in value else []
         return own + _nested_targets(list(value.values()))

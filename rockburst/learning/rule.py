@@ -51,4 +51,5 @@ class Rule(ClassifierMixin, BaseEstimator):
         return self.predict_proba(X).argmax(axis=1)
 
     def _bands(self, X: np.ndarray) -> np.ndarray:
+        """Give the grade that the empirical criterion alone assigns to each row."""
         return self.criterion_.grade(np.asarray(X)[:, self.column_])

@@ -152,4 +152,5 @@ def _auc(positive: np.ndarray, score: np.ndarray) -> float:
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """Divide two arrays, and give 0 wherever the divisor is not above zero."""
     return np.divide(top, bottom, out=np.zeros_like(bottom), where=bottom > 0)

@@ -91,6 +91,8 @@ def given_arguments(tuning: Tuning, seed: int) -> Params:
 
 
 def _run_sampler(tuning: Tuning, seed: int, loss: Callable[[Params], float]) -> None:
+    """Let an Optuna sampler propose parameters to minimise `loss`, within the budget."""
+
     def objective(trial: optuna.Trial) -> float:
         return loss(
             {name: _suggest(trial, name, tuning.space[name]) for name in sorted(tuning.space)}
@@ -145,4 +147,5 @@ def _value_at(share: float, values: Any) -> Any:
 
 
 def _is_whole(bounds: Params) -> bool:
+    """Tell whether a parameter's range is given in integers alone."""
     return all(isinstance(value, int) for value in bounds.values())

@@ -154,6 +154,7 @@ def _follow(route: Route, target: Known, work: Derivation, given: Mapping[str, C
 
 
 def _apart(first: Column, second: Column, tolerance: np.ndarray) -> np.ndarray:
+    """Mark the rows where two values differ by more than their uncertainty and tolerance."""
     reach = first.half_ranges + second.half_ranges + 2 * (first.deviations + second.deviations)
     smaller = np.minimum(np.abs(first.values), np.abs(second.values))
     with np.errstate(invalid="ignore"):
@@ -163,6 +164,7 @@ def _apart(first: Column, second: Column, tolerance: np.ndarray) -> np.ndarray:
 def _disagreements(
     target: Known, result: Column, origins: frozenset[str], rows: np.ndarray
 ) -> dict[int, str]:
+    """Write a message for each marked row, whose quantity has two conflicting values."""
     others = _(", ").join(sorted(origins))
     message = _(
         "cannot be both {first:.4g} and {second:.4g}, as it is by {others} (correct the row, or "

@@ -15,6 +15,7 @@ QUIET = N_("no events, so graded as one event of 1 J and 1 m³")
 
 
 def _per_day(logarithm: np.ndarray, days: np.ndarray) -> np.ndarray:
+    """Turn the base-10 logarithm of a total into that of its daily rate."""
     return logarithm - np.log10(days)
 
 

@@ -50,10 +50,12 @@ def at_worst_angle(major: np.ndarray, minor: np.ndarray, vertical: np.ndarray) -
 
 
 def _same(value: np.ndarray, *_others: np.ndarray) -> np.ndarray:
+    """Return the first argument: the formula of a route that only copies a quantity."""
     return value
 
 
 def _circle(sources: str, formula: Formula, remark: str, **rest: Any) -> Route:
+    """Make a route to σθ around a circular opening. Spaces separate the sources' names."""
     return Route("circle", tuple(sources.split()), formula, remark, **rest)
 
 

@@ -15,11 +15,13 @@ from rockburst.task.units import WEIGHT
 
 
 def _quantity(name: str, symbol: str, headers: str, vague: str = "", **rest: Any) -> Input:
+    """Define a numeric survey input, from its sure and vague headers as comma lists."""
     spellings, doubtful = (tuple(filter(None, text.split(", "))) for text in (headers, vague))
     return Input(name, symbol, headers=spellings, vague_headers=doubtful, kind="number", **rest)
 
 
 def _stress(name: str, symbol: str, headers: str, least: float = 0.01, **rest: Any) -> Input:
+    """Define a surveyed stress, which must lie between `least` and 500 MPa."""
     return _quantity(name, symbol, headers, unit="MPa", limits=(least, 500), **rest)
 
 
@@ -188,6 +190,7 @@ def as_azimuths(cells: pd.Series) -> pd.Series:
 
 
 def _azimuth(cell: str) -> str:
+    """Rewrite a bearing such as N35E as degrees from north. Other text stays as it is."""
     found = _BEARING.fullmatch(re.sub(r"[\s°º度]", "", cell).upper().translate(_COMPASS))
     if not found or bool(found["early"]) == bool(found["late"]):
         return cell

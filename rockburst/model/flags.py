@@ -60,6 +60,7 @@ class Flags:
         return _(quantity.label)
 
     def _doubtful_inputs(self, measured: Measurements) -> dict[str, np.ndarray]:
+        """Mark, by flag, the rows with an input that is missing, uncertain or of a new kind."""
         raised, uncertain = {}, measured.uncertain
         for column, name in enumerate(self.task.input_names):
             if name in self.used:
@@ -73,6 +74,7 @@ class Flags:
         return raised
 
     def _beyond_training(self, features: np.ndarray) -> dict[str, np.ndarray]:
+        """Mark, by flag, the rows with a feature outside the range of the training cases."""
         trained = self.task.features(self.training.inputs)
         low, high = np.fmin.reduce(trained), np.fmax.reduce(trained)
         # The slack keeps a training case inside after a conversion of units.
@@ -88,6 +90,7 @@ class Flags:
         }
 
     def _against_criteria(self, features: np.ndarray, grade: np.ndarray) -> dict[str, np.ndarray]:
+        """Mark, by flag, the rows two or more grades from the worst stress criterion's."""
         by_stress = [
             criterion.grade(features[:, self.task.feature_names.index(criterion.feature)])
             for criterion in self.task.criteria
@@ -99,6 +102,7 @@ class Flags:
         return {below: worst - grade >= 2, above: (worst >= 0) & (grade - worst >= 2)}
 
     def _far(self, inputs: np.ndarray) -> np.ndarray:
+        """Mark the rows whose nearest training case is unusually far away."""
         if not self._numeric_features:
             return np.zeros(len(inputs), bool)
         tree, limit = self._neighbours
@@ -123,14 +127,17 @@ class Flags:
 
     @cached_property
     def _numeric_features(self) -> list[str]:
+        """The names of the numeric features that follow from the inputs the model reads."""
         return self.task.numbers_made_of(self.used)
 
     def _numbers(self, inputs: np.ndarray) -> np.ndarray:
+        """Work out the numeric features with gaps filled, in logarithms where marked `log`."""
         names = self._numeric_features
         values = self.task.features(self.imputer.imputed(inputs), names)
         return logarithms(values, np.array([self.task[name].log for name in names]))
 
     @cached_property
     def _scale(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and standard deviation of each numeric feature in the training cases."""
         values = self._numbers(self.training.inputs)
         return np.nanmean(values, axis=0), np.maximum(np.nanstd(values, axis=0), 1e-9)

@@ -80,6 +80,7 @@ def read_chainages(
 
 
 def _spans(cells: pd.Series, unit: str, decimal: str | None) -> tuple[np.ndarray, np.ndarray]:
+    """Read chainages as (rows, 2) ends in metres, and give each one's prefix, such as ZK."""
     texts = pa.chunked_array(pa.array(cells)).combine_chunks()
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         # The marks go first, because normalising would turn a raised digit into a plain one.

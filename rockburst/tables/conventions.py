@@ -111,5 +111,6 @@ def _sign_of_induced(
 
 
 def _median(column: Column) -> float:
+    """Give the median of a column's finite values, or 0 if it has none."""
     values = column.values[np.isfinite(column.values)]
     return float(np.median(values)) if len(values) else 0.0

@@ -49,6 +49,7 @@ def read_criteria(path: Path, task: Task) -> tuple[Criterion, ...]:
 
 
 def _criterion(name: str, entry: Any, task: Task) -> Criterion:
+    """Check one entry of a client's file, and make a criterion of its feature and cuts."""
     if (
         not isinstance(entry, dict)
         or entry.keys() - {"title"} != {"feature", "cuts"}
@@ -77,6 +78,7 @@ def _criterion(name: str, entry: Any, task: Task) -> Criterion:
 
 
 def _mapping(path: Path) -> list[tuple[str, Any]]:
+    """Read a YAML or JSON file of criteria as pairs of a name and its settings."""
     try:
         if path.stat().st_size > MAX_BYTES:
             problem = _("{file} has more than {limit:,} bytes, which is the limit.")
@@ -97,6 +99,7 @@ def _mapping(path: Path) -> list[tuple[str, Any]]:
 
 
 def _table(path: Path) -> list[tuple[str, Any]]:
+    """Read a table of criteria, one in each row, as pairs of a name and its settings."""
     grid = read_grid(path, lambda row: 0, ReadOptions()).head(MAX_CRITERIA + 5).fillna("")
     rows = [row for row in grid.to_numpy().tolist() if sum(map(bool, row)) > 1]
     if rows and not rows[0][-1].lstrip("-.")[:1].isdigit():

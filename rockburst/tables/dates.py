@@ -45,6 +45,7 @@ def _in_numbers(date: re.Match[str]) -> str:
 
 
 def _with_year_last(texts: pd.Series) -> np.ndarray:
+    """Read dates such as 13/09/2026. Refuse them if day and month cannot be told apart."""
     parts = texts.str.extract(_YEAR_LAST)
     day_first = _assembled(parts.drop(columns="mark"))
     exchanged = parts.drop(columns="mark").rename(columns={"day": "month", "month": "day"})

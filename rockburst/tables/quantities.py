@@ -81,6 +81,7 @@ def read_quantities(task: Task, layout: Layout, options: ReadOptions) -> Quantit
 
 
 def _read_columns(task: Task, layout: Layout, options: ReadOptions) -> Quantities:
+    """Read each measured column as numbers in the task's units, or as categories."""
     groups = layout.measurements
     columns = [each for group in groups.values() for each in group.values()]
     texts = {each.header: rows.written_out(layout.cells[each.header]) for each in columns}
@@ -166,6 +167,7 @@ def _numbers(
 
 
 def _parsed(cells: pd.Series, column: Candidate, decimal: str | None) -> Column:
+    """Read cells as numbers, bearings included. One such as 1.250 may be left in doubt."""
     numbers = read_numbers(
         as_azimuths(cells) if column.meaning.name in AZIMUTHS else cells, decimal
     )

@@ -130,6 +130,7 @@ def locate(
 
 
 def _unread_chainages(cells: pd.Series, ends: np.ndarray, good: np.ndarray) -> list[str]:
+    """Write a note on the rows whose chainage cannot be read, if there are any."""
     unread = good & np.isnan(ends[:, 0]) & ~cells.isin(BLANKS).to_numpy()
     if np.isnan(ends).all():
         note = _("{header} holds no chainage that can be read, so it only names rows.")

@@ -75,6 +75,7 @@ def read_support(path: Path, task: Task, encoding: str | None = None) -> Support
 
 
 def _header_score(row: list[str]) -> int:
+    """Score a row as the header of a support table: 0 unless it names a rate or cost."""
     headers = list(filter(None, map(folded, row)))
     return TABLE_SCORE if len(headers) > 1 and any(map(_RATE.search, headers)) else 0
 
@@ -93,6 +94,7 @@ def _under_header(grid: pd.DataFrame) -> pd.DataFrame:
 
 
 def _support(rows: pd.DataFrame, task: Task) -> Support:
+    """Find each grade's support class, quantities and rate in the rows of a table."""
     graded = [name for name in rows if could_be_grades(task, rows[name], numerals=False)]
     if not graded:
         message = _("No column holds the grades. Give each row one of these words: {grades}.")
@@ -113,6 +115,7 @@ def _support(rows: pd.DataFrame, task: Task) -> Support:
 
 
 def _in_grade_order(rows: pd.DataFrame, header: str, task: Task) -> pd.DataFrame:
+    """Sort the rows from the mildest grade. Refuse them unless each grade has one row."""
     grades = read_grades(task, rows[header]).values
     if np.isnan(grades).any():
         row = rows.index[np.isnan(grades)][0]
@@ -127,11 +130,13 @@ def _in_grade_order(rows: pd.DataFrame, header: str, task: Task) -> pd.DataFrame
 
 
 def _is_per_metre(header: str) -> bool:
+    """Tell whether a header says per metre of drive, and not per square or cubic metre."""
     text = folded(header)
     return bool(_PER_METRE.search(text)) and not _PER_AREA_OR_VOLUME.search(text)
 
 
 def _rate_header(headers: list[str]) -> str:
+    """Find the one header of the cost per metre. Refuse a table with none or several."""
     rates = [name for name in headers if _RATE.search(folded(name))]
     usable = [n for n in rates if _is_per_metre(n) or not _PER_ANYTHING.search(folded(n))]
     if len(usable) != 1:

@@ -14,6 +14,7 @@ def digest(*parts: Any) -> str:
 
 
 def _plain(value: Any) -> Any:
+    """Give what JSON can write in place of an array, a dataclass or another object."""
     if isinstance(value, np.ndarray):
         return value.shape, value.dtype.str, _hash(value.tobytes())
     if isinstance(getattr(value, "key", None), str):  # it has hashed itself already
@@ -26,4 +27,5 @@ def _plain(value: Any) -> Any:
 
 
 def _hash(content: bytes) -> str:
+    """Give the first 32 hexadecimal digits of the SHA-256 hash of these bytes."""
     return hashlib.sha256(content).hexdigest()[:32]

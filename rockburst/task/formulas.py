@@ -63,6 +63,7 @@ def ratio_of(formula: str) -> tuple[str, str] | None:
 
 @cache
 def _parse(formula: str) -> ast.expr:
+    """Parse a formula into a syntax tree, with ^ as a power. Refuse one that is too long."""
     if len(formula) > MAX_LENGTH:
         raise UserError(f"A formula may have {MAX_LENGTH} characters, not {len(formula):,}.")
     try:
@@ -72,6 +73,7 @@ def _parse(formula: str) -> ast.expr:
 
 
 def _not_arithmetic(formula: str) -> UserError:
+    """Make the error that refuses a formula, and lists what a formula may hold."""
     return UserError(
         f"The formula {formula!r} is not arithmetic. It may hold names, numbers, brackets, "
         f"+ - * / ^ and {', '.join(FUNCTIONS)}."

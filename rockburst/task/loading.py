@@ -53,6 +53,7 @@ def shipped_task(name: str = "design") -> Task:
 
 @cache
 def _schema() -> TypeAdapter[Task]:
+    """Build, once, the pydantic validator that turns plain values into a `Task`."""
     return TypeAdapter(Task)
 
 
@@ -70,6 +71,7 @@ def _entries(section: Any) -> list[dict[str, Any]]:
 
 
 def _formula(text: Any) -> dict[str, Any]:
+    """Expand a bare formula into the settings of a derived feature. None gives none."""
     return {} if text is None else {"formula": text}
 
 
@@ -118,6 +120,7 @@ def _check(task: Task) -> None:
 
 
 def _check_names(where: str, given: Iterable[str], known: Iterable[str]) -> None:
+    """Refuse any name in the task's section `where` that is not among the known ones."""
     known = list(known)
     for name in given:
         if name not in known:

@@ -73,6 +73,7 @@ def stack_option(name: str) -> Values:
 
 
 def _read(group: str, name: str) -> Values:
+    """Read one option's YAML file in `conf/`, without following its `defaults` list."""
     files = {file.stem: file for file in sorted((SHIPPED / group).glob("*.yaml"))}
     if name in files:
         return yaml.safe_load(files[name].read_text("utf-8"))

@@ -57,6 +57,7 @@ def _pieces(header: str) -> tuple[set[str], str]:
 
 @lru_cache(maxsize=10_000)
 def _letters(text: str) -> str:
+    """Keep only the letters and digits of a text, in lower case."""
     return re.sub(r"[\W_]", "", folded(text))
 
 

@@ -133,6 +133,7 @@ def impossible(each: Quantity, column: Column) -> dict[int, str]:
 
 
 def _misnamed(header: str, missing: Quantity) -> str:
+    """Say that a column looks like a missing input, and what to call it."""
     if missing.unit:
         message = _(
             "The column {header} looks like {name}, which is missing. "
@@ -147,6 +148,7 @@ def _misnamed(header: str, missing: Quantity) -> str:
 
 
 def _outside(each: Quantity, value: float, low: float, high: float) -> str:
+    """Say that a value is outside its limits and, for a stress, which unit it may be in."""
     if value <= 0 and (each.log or low > 0):
         return _("{value:g} is not above zero").format(value=value)
     fields = {"value": _amount(each, value), "low": f"{low:g}", "high": _amount(each, high)}
@@ -159,9 +161,11 @@ def _outside(each: Quantity, value: float, low: float, high: float) -> str:
 
 
 def _amount(each: Quantity, value: float) -> str:
+    """Write a value with its quantity's unit, such as 1,250 MPa."""
     return f"{value:,.10g} {each.unit}".strip()
 
 
 def _refuse(what: str, problems: np.ndarray) -> None:
+    """Raise a `UserError` that lists the rows with problems under `what`, if any has one."""
     if problems.any():
         raise UserError(f"{what}\n{listing(np.arange(len(problems)) + 1, problems)}")

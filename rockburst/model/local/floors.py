@@ -83,6 +83,7 @@ class Ground:
 
     @property
     def _ratio(self) -> np.ndarray:
+        """The stress at the wall over the rock's compressive strength, σθ/σc."""
         return self.stress / self.strength
 
 

@@ -141,6 +141,7 @@ class Site:
         return self._update(len(self.grades)).untried(self.learning.stretches(inputs, unlearned))
 
     def _updated(self, inputs: np.ndarray, unlearned: np.ndarray, seen: np.ndarray) -> np.ndarray:
+        """Update each row's probabilities with at most the first `seen` cases of the log."""
         probabilities, task = unlearned.copy(), self.learning.terms.task
         counts = np.where(seen < len(self.grades), fitted_counts(seen), seen)
         for start in range(0, len(inputs), ROWS_AT_ONCE):
@@ -165,10 +166,12 @@ class Site:
 
     @cached_property
     def _updates(self) -> dict[int, Update]:
+        """The updates that have been fitted so far, by the number of logged cases used."""
         return {}
 
     @cached_property
     def _log(self) -> Stretches:
+        """The logged cases' calibrated probabilities and terms, ready for fitting an update."""
         return self.learning.stretches(self.inputs, self.unlearned)
 
     @cached_property

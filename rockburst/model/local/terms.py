@@ -46,6 +46,7 @@ class Terms:
         return np.isnan(inputs[:, np.isin(self.task.input_names, self.used)]).any(axis=1)
 
     def _numbers(self, inputs: np.ndarray) -> np.ndarray:
+        """Work out the rising and then the free terms, with gaps filled, before scaling."""
         # A gap is filled from the other inputs alone, or a free term would follow a rising one.
         rising = np.array([each.rising for each in self.task.inputs])
         likeliest = self._imputer.imputed(np.where(rising, np.nan, inputs))
@@ -56,19 +57,23 @@ class Terms:
 
     @cached_property
     def _scale(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and standard deviation of each numeric term in the training cases."""
         values = np.ma.masked_invalid(self._numbers(self.training))
         return values.mean(axis=0).filled(0), np.maximum(values.std(axis=0).filled(1), 1e-9)
 
     @cached_property
     def _imputer(self) -> Imputer:
+        """What fills in a missing input, fitted to the training cases."""
         return Imputer.of(self.task, self.training)
 
     @cached_property
     def _rising(self) -> list[str]:
+        """The names of the numeric features of which more is never safer."""
         return [name for name in self.task.numbers_made_of(self.used) if self.task[name].rising]
 
     @cached_property
     def _free(self) -> list[str]:
+        """The names of the numeric features that are not rising, nor made of a rising input."""
         return [
             name
             for name in self.task.numbers_made_of(self.used)

@@ -29,6 +29,7 @@ FADING = 0.5
 
 @cache
 def _thread_pools() -> ThreadpoolController:
+    """Find the numeric libraries' thread pools once, so that they can be limited."""
     import scipy.optimize  # noqa: F401  (It brings a pool of its own.)
 
     return ThreadpoolController()
@@ -159,6 +160,7 @@ def _design(odds: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 
 def _logistic(odds: np.ndarray) -> np.ndarray:
+    """Convert log-odds to probabilities, without overflow."""
     return (1 + np.tanh(odds / 2)) / 2
 
 

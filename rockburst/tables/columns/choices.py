@@ -85,6 +85,7 @@ def chosen_columns(
 
 
 def _named(text: str, known: Mapping[str, Quantity]) -> Meaning | None:
+    """Read the NAME of `--column`, such as `sigma_c_min/kPa`. None if it names nothing."""
     if text in known or text == UNUSED:
         return Meaning(text, chosen=True)
     name, _slash, unit = text.partition("/")

@@ -139,4 +139,5 @@ def _split(text: str, known: Mapping[str, Word], most: int) -> tuple[Word, ...] 
 
 
 def _key(header: str) -> str:
+    """Reduce a header for comparison, without case or spaces, but keep σH and σh apart."""
     return key(with_subscripts(header[:200]))

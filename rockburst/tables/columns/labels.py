@@ -81,6 +81,7 @@ def read_sites(cells: pd.Series) -> pd.Series:
 
 
 def _sure(candidates: list[Candidate]) -> list[Candidate]:
+    """Keep the columns that the user named, or else those whose headers leave no doubt."""
     chosen = [each for each in candidates if each.meaning.chosen]
     return chosen or [each for each in candidates if each.meaning.sure]
 

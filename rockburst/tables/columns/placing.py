@@ -194,6 +194,7 @@ def _which_column(
 
 
 def _words(quantity: Quantity) -> str:
+    """Describe a quantity for a question, by its symbol, its title and its unit."""
     words = _(", ").join(dict.fromkeys(filter(None, [_(quantity.label), _(quantity.title)])))
     if not quantity.unit:
         return words

@@ -11,6 +11,7 @@ from rockburst.task.spelling import spellings
 
 
 def _listed(text: str) -> tuple[str, ...]:
+    """Split a text into the items that its commas separate."""
     return tuple(text.split(", "))
 
 

@@ -21,7 +21,7 @@ class Archive:
     def __init__(self, path: Path, zipped: ZipFile, limits: Limits) -> None:
         """Refuse an archive that is too large when unpacked, before any part is read."""
         self.path, self.limits, self._zipped = path, limits, zipped
-        self._members = {_plain(member.filename): member for member in zipped.infolist()}
+        self._members = {_normalised_path(member.filename): member for member in zipped.infolist()}
         unpacked = sum(member.file_size for member in zipped.infolist())
         limits.check(path, bytes=unpacked)
         if unpacked > max(SMALL, MAX_COMPRESSION * path.stat().st_size):
@@ -33,11 +33,11 @@ class Archive:
             )
 
     def __contains__(self, part: str) -> bool:
-        return _plain(part) in self._members
+        return _normalised_path(part) in self._members
 
     def open(self, part: str) -> IO[bytes]:
         """Open a part for reading. A `KeyError` says that there is none."""
-        return self._zipped.open(self._members[_plain(part)])
+        return self._zipped.open(self._members[_normalised_path(part)])
 
     def read(self, part: str) -> bytes:
         """Read a whole part."""
@@ -59,5 +59,6 @@ class Archive:
         return self.links("").get("officeDocument", "xl/workbook.xml")
 
 
-def _plain(name: str) -> str:
+def _normalised_path(name: str) -> str:
+    """Write a path in a zip file in lower case, with forward slashes and none in front."""
     return name.replace("\\", "/").lstrip("/").lower()

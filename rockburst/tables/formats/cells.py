@@ -82,4 +82,5 @@ def trimmed(grid: pd.DataFrame) -> pd.DataFrame:
 
 
 def _frame(rows: dict[int, list[str]]) -> pd.DataFrame:
+    """Make a data frame of text from rows by their numbers. Short rows end in NaN."""
     return pd.DataFrame(dict(enumerate(zip_longest(*rows.values()))), list(rows), dtype="str")

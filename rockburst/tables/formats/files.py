@@ -64,6 +64,7 @@ def read_grid(path: Path, score: Score, options: ReadOptions) -> pd.DataFrame:
 
 
 def _sheets_of_workbook(path: Path, score: Score, options: ReadOptions) -> list[Sheet]:
+    """Read a workbook's tables, and refuse an encoding that was given for it in vain."""
     from rockburst.tables.formats.workbook import read_workbook
 
     if key(options.encoding or "utf-8") != "utf8" and not options.shared:
@@ -74,6 +75,7 @@ def _sheets_of_workbook(path: Path, score: Score, options: ReadOptions) -> list[
 
 
 def _sheet_of_text(path: Path, score: Score, options: ReadOptions) -> Sheet:
+    """Read a text file as one sheet, and refuse a sheet's name that was given in vain."""
     if options.sheet and not options.shared:
         raise UserError(
             _("{file} is not a workbook, so it has no sheet {sheet}.").format(

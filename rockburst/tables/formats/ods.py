@@ -93,6 +93,7 @@ def _add_rows(
 
 
 def _count(element: Element, what: str) -> int:
+    """Read how many rows or columns an XML element repeats or spans. By default it is 1."""
     return int(element.get(f"{_TABLE}number-{what}", 1))
 
 
@@ -106,6 +107,7 @@ def _font(style: Element) -> Run:
 
 
 def _runs(cell: Element, font: Run, fonts: Mapping[str, Run]) -> list[Run]:
+    """Split a cell's text into parts that each have one font: raised, struck or plain."""
     runs = []
     for paragraph in cell.findall(f"{_TEXT}p"):
         runs.append(Run(paragraph.text or "", font.raised, font.struck))

@@ -54,6 +54,7 @@ def _at_least(rows: Iterable[Sequence[Any]], count: int) -> Iterator[Sequence[An
 
 
 def _put(row: list[str], column: int, text: str) -> None:
+    """Set one cell of a row, after padding the row with blanks if it is too short."""
     row += [""] * (column + 1 - len(row))
     row[column] = text
 
@@ -66,6 +67,7 @@ def _shortened_if_seen(text: str, number: int, first_rows: dict[str, int]) -> st
 
 
 def _text(value: Any) -> str:
+    """Write a cell's value as text: a number to 15 digits, and a date in ISO form."""
     if isinstance(value, float):
         return f"{value:.15g}"
     if isinstance(value, datetime.date):

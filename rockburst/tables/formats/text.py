@@ -56,10 +56,13 @@ def read_text(path: Path, score: Score, encoding: str | None, limits: Limits) ->
 
 
 def _which_encoding(question: str) -> Question:
+    """Make the question that asks for a file's encoding, and offers the usual ones."""
     return Question("encoding", question, {name: _(use) for name, use in ENCODINGS.items()})
 
 
 def _separator(head: list[str], score: Score, limits: Limits) -> str:
+    """Choose the separator that splits one of these first lines into the best header."""
+
     def fitness(separator: str) -> tuple[int, int]:
         # Each line alone, so that a stray quotation mark cannot hide the header.
         lines = (line for line in head if separator in line)
@@ -84,6 +87,7 @@ def _check_size(path: Path, separator: str, limits: Limits) -> bool:
 
 
 def _rows(path: Path, lines: TextIO, separator: str) -> Iterator[list[str]]:
+    """Yield the cells of each CSV row. Name the row if a quotation mark breaks it."""
     # Strict, or a quote that is never closed would swallow the rows below it.
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     finished = 0

@@ -114,6 +114,7 @@ class _Workbook:
         return [replace(sheet, warnings=[*sheet.warnings, *skipped]) for sheet in tables]
 
     def _titles(self, name: str | None) -> list[str]:
+        """List the sheets to read: the named one, or all visible ones. Ask if it is absent."""
         sheets = [each for each in self.book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
         if name and name not in names:
@@ -135,6 +136,7 @@ class _Workbook:
         return _loaded(sheet)
 
     def _sheet(self, title: str, outline: Outline, rows: Iterator[list[str]]) -> Sheet:
+        """Collect rows of text into a `Sheet`, which notes the hidden and struck-out ones."""
         cells = trimmed(grid_of(self.path, rows, self.limits).fillna(""))
         hidden = [row + 1 for row in outline.hidden_rows]
         struck = [row + 1 for row in outline.struck_rows]
@@ -148,12 +150,14 @@ class _Workbook:
 
 
 def _has_password(path: Path) -> UserError:
+    """Make the error that refuses a workbook which is protected by a password."""
     return UserError(
         _("{file} is protected by a password. Save a copy without one.").format(file=path.name)
     )
 
 
 def _wasteful(path: Path) -> TooLarge:
+    """Make the error for a workbook that would take far more memory than its contents."""
     return TooLarge(
         _(
             "{file} is over the limit on size: it has a cell far from all the others, or a long "
@@ -163,6 +167,7 @@ def _wasteful(path: Path) -> TooLarge:
 
 
 def _loaded(sheet: Any) -> Iterator[Sequence[Any]]:
+    """Yield the rows of a calamine sheet. Those past the head are converted on demand."""
     # The head comes first, as the rest is not needed unless this sheet is chosen.
     yield from sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS, preserve_errors=True)[
         :HEAD_ROWS
@@ -171,6 +176,7 @@ def _loaded(sheet: Any) -> Iterator[Sequence[Any]]:
 
 
 def _streamed(path: Path, title: str) -> Iterator[Sequence[Any]]:
+    """Yield the rows of an .xlsx sheet one by one with openpyxl, to spare memory."""
     import openpyxl
 
     with path.open("rb") as file:

@@ -36,6 +36,7 @@ def xls_outlines(path: Path, limits: Limits) -> dict[str, Outline]:
 
 
 def _measured(sheet: Any) -> Outline:
+    """Count the filled rows and cells of an xlrd sheet, and find how far they reach."""
     outline = Outline()
     for row in range(sheet.nrows):
         filled = [column for column, value in enumerate(sheet.row_values(row)) if value != ""]
@@ -46,6 +47,7 @@ def _measured(sheet: Any) -> Outline:
 
 
 def _add_formatting(outline: Outline, book: Any, sheet: Any) -> None:
+    """Note a sheet's hidden rows, struck or raised text and number formats in its outline."""
     outline.hidden_rows = {row for row, about in sheet.rowinfo_map.items() if about.hidden}
     for row in range(sheet.nrows):
         filled = {at: value for at, value in enumerate(sheet.row_values(row)) if value != ""}

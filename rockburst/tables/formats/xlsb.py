@@ -67,4 +67,5 @@ def _number(file: BinaryIO) -> int:
 
 
 def _text(record: bytes) -> str:
+    """Decode the UTF-16 string at the start of a record, after its four-byte length."""
     return record[4 : 4 + 2 * int.from_bytes(record[:4], "little")].decode("utf-16-le")

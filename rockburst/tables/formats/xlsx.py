@@ -68,11 +68,13 @@ class XlsxOutlines:
 
     @cached_property
     def _shared_texts(self) -> bytes:
+        """The XML of the workbook's table of shared strings, or no bytes if it has none."""
         part = self.links.get("sharedStrings", "")
         return self.archive.read(part) if part in self.archive else b""
 
     @cached_property
     def _longest_shared_text(self) -> int:
+        """The size of the longest shared string, in bytes of XML."""
         ends = (found.end() for found in re.finditer(b"si>", self._shared_texts))
         return max((end - start for start, end in pairwise(ends)), default=0)
 
@@ -106,6 +108,7 @@ class XlsxOutlines:
         return styles
 
     def _add_formatting(self, outline: Outline, part: str) -> None:
+        """Parse a sheet, and note its hidden rows, merges and cell formats in the outline."""
         outline.merged, row = [], -1
         with self.archive.open(part) as file:
             for _event, element in iterparse(file):
@@ -123,6 +126,7 @@ class XlsxOutlines:
                     outline.merged.append((_position(first), _position(last or first)))
 
     def _add_cell(self, outline: Outline, position: Cell, cell: Element) -> None:
+        """Note a cell's number format, struck or raised text, or formula with no value."""
         number_format, struck = self._styles.get(cell.get("s", ""), ("", False))
         if struck:
             outline.struck_rows.add(position[0])
@@ -158,6 +162,7 @@ def _measure(outline: Outline, block: bytes) -> None:
 
 
 def _has_marks(block: bytes) -> bool:
+    """Tell whether XML may hold hidden rows, marked text, or formulas with no value."""
     if any(mark in block for mark in (*_MARKS, b'hidden="1', b'hidden="t', b"hidden='")):
         return True
     has_formulas = b"<f" in block or b":f" in block
@@ -165,6 +170,7 @@ def _has_marks(block: bytes) -> bool:
 
 
 def _runs(text: Element) -> list[Run]:
+    """Split a cell's text into parts that each have one font: raised, struck or plain."""
     runs = [Run(text.findtext("{*}t") or "")]
     for run in text.iterfind("{*}r"):
         raised = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
@@ -173,15 +179,18 @@ def _runs(text: Element) -> list[Run]:
 
 
 def _is_struck(font: Element) -> bool:
+    """Tell whether the XML of a font, or of a piece of text, strikes the text out."""
     strike = font.find(".//{*}strike")
     return strike is not None and strike.get("val") not in ("0", "false")
 
 
 def _position(reference: str) -> Cell:
+    """Convert a cell's reference, such as B3, to its row and column counted from 0."""
     letters = reference.rstrip("0123456789")
     return int(reference[len(letters) :] or 1) - 1, _column(letters)
 
 
 @lru_cache(maxsize=20_000)
 def _column(letters: str) -> int:
+    """Convert a column's letters, such as AB, to its position counted from 0."""
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters[::-1])) - 1

@@ -96,9 +96,11 @@ class JoinedTable:
         self.problems = self._problems(columns)
 
     def _copy(self, header: str) -> np.ndarray:
+        """Give each joined row its stretch's cell under this header, with dittos resolved."""
         return written_out(self._layout.cells[header]).to_numpy(object)[self._pieces.rows]
 
     def _places(self) -> dict[str, np.ndarray]:
+        """Write the columns that identify each row, such as its drive, chainages and date."""
         labels, rows = self._layout.labels, self._pieces.rows
         locations = self._project.locations[rows]
         texts = {SOURCE: self._layout.cells.index.to_numpy()[rows].astype(str)}
@@ -123,6 +125,7 @@ class JoinedTable:
         return texts
 
     def _quantities(self, columns: Mapping[str, Column]) -> dict[str, np.ndarray]:
+        """Write each measured or derived quantity as a column of text, by its header."""
         task, texts = self._project.profile.task, {}
         # What is given comes before what follows from it.
         for name in dict.fromkeys(["depth", *(each.name for each in SURVEY), *task.quantities]):
@@ -135,6 +138,7 @@ class JoinedTable:
         return texts
 
     def _rock(self) -> dict[str, np.ndarray]:
+        """Write the columns for the number of specimens and the grade by judgement, if any."""
         rock, labels, rows = self._project.rock, self._layout.labels, self._pieces.rows
         texts = {COUNT: rock.counts[rows].astype(str)} if rock else {}
         judged = rock.judged[rows] if rock else no_remarks(len(rows))
@@ -146,6 +150,7 @@ class JoinedTable:
         return texts
 
     def _cautions(self, deepest: np.ndarray) -> list[np.ndarray]:
+        """List remarks by row: on its specimens, and on cover far from the stress tests."""
         rock, field = self._project.rock, self._project.field
         cautions = [rock.remarks[self._pieces.rows]] if rock else []
         if field:
@@ -155,6 +160,7 @@ class JoinedTable:
         return cautions
 
     def _problems(self, columns: Mapping[str, Column]) -> np.ndarray:
+        """Give each row's first fault: a line with slipped cells, or a wrong value."""
         layout, rows = self._layout, self._pieces.rows
         problems = layout.ragged[rows].astype(object)
         for name, column in columns.items():
@@ -173,6 +179,7 @@ def _spanning(first: Column, last: Column) -> Column:
 
 
 def _header(quantity: Quantity) -> str:
+    """Write a quantity's header for the joined table, with its unit in brackets."""
     word = quantity.symbol if quantity.symbol and " " not in quantity.symbol else quantity.name
     word = _HEADERS.get(quantity.name, word)
     return f"{word} ({quantity.unit})" if quantity.unit else word

@@ -154,6 +154,7 @@ def _stated_parts(previews: Sequence[Preview], rules: HeaderRules) -> dict[str, 
 
 
 def _which_sheet(part: str, previews: Sequence[Preview], or_none: bool = False) -> Question:
+    """Make the question of which sheet is the profile, the specimens or the stresses."""
     choices = {f"{each.name}={part}": each.name for each in previews}
     for each in previews if or_none else ():
         choices[f"{each.name}={UNUSED}"] = _("not {sheet}").format(sheet=each.name)

@@ -125,6 +125,7 @@ def _read_project(
     labels: Collection[str],
     plan: Plan | None,
 ) -> Table:
+    """Read a project's profile, specimens and stresses, and join them into one table."""
     shared, read = replace(options, shared=True), {}
     for part, sheet in sheets.items():
         # A part must have the inputs that no other part can give.

@@ -168,6 +168,7 @@ def _answers(
 def _which_unit(
     profile: Quantities, specimens: Quantities, unmatched: list[str], tested: list[str]
 ) -> Question:
+    """Make the question of how to grade the first rock unit that has no specimens."""
     unit = unmatched[0]
     question = _(
         "{file} has no specimens of the rock unit {unit}. How should it be graded?"

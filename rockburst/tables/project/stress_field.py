@@ -87,6 +87,7 @@ def _check_vertical_stress(lines: list[StressLine], title: str) -> None:
 
 
 def _about(line: StressLine) -> str:
+    """Write a note with the equation of a stress against depth, and how it was fitted."""
     if line.proportional:
         note = _(
             "{equation}, in MPa at z metres deep. Its measurements show no rise with depth, so "

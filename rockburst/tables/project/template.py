@@ -103,5 +103,6 @@ def template_bytes() -> bytes:
 
 
 def _write_row(sheet: Any, number: int, values: Sequence[object], style: Any = None) -> None:
+    """Write values into one row of a worksheet, from its first column."""
     for column, value in enumerate(values):
         write_cell(sheet, number, column, value, style)

@@ -43,4 +43,5 @@ def _names(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
 
 
 def _plain(name: str) -> str:
+    """Reduce a category's name for comparison: in lower case, with single spaces."""
     return " ".join(name.casefold().split())

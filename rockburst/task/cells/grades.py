@@ -149,6 +149,7 @@ def _terms(text: str, words: dict[str, int]) -> list[_Term]:
 
 
 def _term(text: str, words: dict[str, int]) -> _Term | None:
+    """Read text as one grade: a word, a numeral or both. Give None if it is no grade."""
     text = re.sub(r"(?<=\d)[.,]0+\b", "", text)
     if text in words:
         return _Term(words[text], None)
@@ -166,4 +167,5 @@ def _term(text: str, words: dict[str, int]) -> _Term | None:
 
 
 def _bare(text: str) -> str:
+    """Put a grade's text in lower case, without words such as rockburst, grade or level."""
     return " ".join(_FILLER.sub(" ", folded(text)).split())

@@ -153,6 +153,7 @@ def quoted(cell: Any) -> str:
 
 
 def _tidy(text: str) -> str:
+    """Strip a cell's text, and make its full-width characters and minus signs ordinary."""
     # Only widths and spaces are folded: a footnote mark, as in 62², must not become a digit.
     folded = (
         character

@@ -90,6 +90,7 @@ def evident_scale(
 
 
 def _meaning(task: Task, scale: range, roman: bool) -> str:
+    """Spell out a scale of grades for a question, as in: 0 is none, 1 is light."""
     names = [*task.grade_names, *task.grades[-1].beyond[:1]]
     return _(", ").join(
         _("{numeral} is {grade}").format(
