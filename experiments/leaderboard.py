@@ -21,7 +21,7 @@ TOP = 20
 
 @command
 def main() -> None:
-    """Run the command."""
+    """Print the ranking of comparable runs, or the list of past sweeps."""
     parser = argparse.ArgumentParser(
         prog="python -m experiments.leaderboard",
         description="Rank every run that shares cases and folds with the latest sweep.",

@@ -47,7 +47,10 @@ def publish(store: Store, parent: Run, record: Record, boards: list[Board]) -> N
 
 
 def _tag_ranks(store: Store, parent: Run, boards: list[Board]) -> None:
-    """A run that is reused from another sweep keeps its rank there, where the UI lists it."""
+    """Tag the sweep's runs with their places on the leaderboard.
+
+    A run that is reused from another sweep keeps its rank there, where the UI lists it.
+    """
     changes = []
     for board in boards:
         for rank, entry in enumerate(board.entries, start=1):
@@ -91,7 +94,10 @@ def _save_view(store: Store, experiment: str, board: Board) -> None:
 
 
 def _metrics(record: Record, boards: list[Board]) -> dict[str, float]:
-    """Named unlike a child's, so that a search for the best `rps` finds no parent."""
+    """Give the metrics of the sweep's own run: its counts of runs and its best scores.
+
+    They are named unlike a child run's, so that a search for the best `rps` finds no parent.
+    """
     counts = {"finished": record.runs, "skipped": record.skipped, "failed": record.failed}
     metrics = {f"runs_{name}": float(len(runs)) for name, runs in counts.items()}
     if boards:

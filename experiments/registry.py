@@ -29,7 +29,7 @@ LEAKY = "protocol=paper is leaky"
 
 @command
 def main() -> None:
-    """Run the command."""
+    """Show the registered versions, promote one or roll back, as the command line asks."""
     parser = argparse.ArgumentParser(prog="python -m experiments.registry")
     named = argparse.ArgumentParser(add_help=False)
     named.add_argument("--name", help="the registered model (default: the only one, or rockburst)")

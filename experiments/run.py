@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @command
 def main() -> None:
-    """Run the command."""
+    """Run the sweep that the command line describes, or only print its config."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     line = parse_arguments(sys.argv[1:])
     if line.cfg or line.info:

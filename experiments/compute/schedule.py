@@ -110,7 +110,7 @@ class Schedule:
             self._queue(evaluation)
 
     def _queue(self, evaluation: Evaluation) -> None:
-        """Add bundles for its searches, its fits and its meta-models, and then for its scores."""
+        """Queue an evaluation's uncached searches, fits and meta-models, and then its scoring."""
         fits, parts = evaluation.fits(), evaluation.parts()
         for _, group in groupby(sorted(filter(self._is_new, fits), key=_learner), _learner):
             same = list(group)

@@ -71,7 +71,10 @@ class Datasets:
         return replace(dataset, test=test)
 
     def _check_tests(self) -> None:
-        """A run has one set of `test_*` metrics, so one dataset cannot have two test tables."""
+        """Refuse a sweep that gives the same cases more than one `data.test` table.
+
+        A run has one set of `test_*` metrics, so one dataset cannot have two test tables.
+        """
         pairs = {(each.cases.hash, each.test and each.test.hash) for each in self._loaded.values()}
         if len(pairs) > len(dict(pairs)):
             raise UserError("data.test takes one file in a sweep. rockburst score tests on others.")

@@ -59,7 +59,7 @@ class Draft:
         return why_ignored(key, self.settings, self.recipe)
 
     def _model_name(self) -> str:
-        """Such as `rf/smote/none/m1 rf.max_depth=3`."""
+        """Name the model by its options and changes, as in `rf/smote/none/m1 rf.max_depth=3`."""
         changes = {
             re.sub(r"^(learner|preprocess)\.", "", change.key).replace(".params.", "."): change
             for change, reason in self.ignored.items()

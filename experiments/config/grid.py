@@ -93,7 +93,10 @@ def _features_by_task(drafts: list[Draft]) -> dict[Task, set[str]]:
 
 
 def _needed_inputs(drafts: list[Draft]) -> dict[Task, Task]:
-    """Each task, requiring only what the sweep needs. All its points then have the same cases."""
+    """Map each task to a copy that requires only the inputs that the sweep uses.
+
+    All the sweep's combinations then have the same cases.
+    """
     used = _features_by_task(drafts)
     return {task: task.requiring(task.sources(features)) for task, features in used.items()}
 

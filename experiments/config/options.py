@@ -53,5 +53,5 @@ def _files(group: str, own_folders: Sequence[Path]) -> list[Path]:
 
 
 def _is_pool(file: Path) -> bool:
-    """A pool's file holds nothing but a defaults list."""
+    """Say whether a learner's file only lists other learners, in a `defaults` list."""
     return not re.search(rb"^(?!defaults:)[^\s#-]", file.read_bytes(), re.MULTILINE)

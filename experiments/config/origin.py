@@ -72,7 +72,7 @@ def _edited_in_clone() -> set[Path]:
 
 @cache
 def _versions() -> dict[str, str]:
-    """Of Python and the libraries, and of the project if it is installed."""
+    """Give the versions of Python, the libraries and, if it is installed, this project."""
     versions = {"python": platform.python_version()}
     for name in ("rockburst", "hydra-core", *chain(*DISTRIBUTIONS.values())):
         for distribution in metadata.distributions(name=name):

@@ -82,7 +82,10 @@ class Request:
         return validate(Preset, self.preset, "experiment")
 
     def _axes(self, arguments: list[str]) -> Axes:
-        """A later argument replaces an earlier one of its key, unless it is a mapping to merge."""
+        """Parse `KEY=VALUE` arguments into a list of settings to try for each key.
+
+        A later argument replaces an earlier one of its key, unless it is a mapping to merge.
+        """
         axes = {}
         for argument in arguments:
             axis = parse_override(argument, self.folders.options)
@@ -110,7 +113,7 @@ class Request:
         return first.root == "hydra"
 
     def _as_subset(self, setting: Setting) -> list[Setting]:
-        """`features=NAME` chooses a subset of the task, if no file has that name."""
+        """Read `features=NAME` as one of the task's feature sets, if no file has that name."""
         named = setting.key == "features" and isinstance(setting.value, str)
         if not named or setting.value in self.folders.options("features"):
             return [setting]

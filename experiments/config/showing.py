@@ -32,11 +32,14 @@ def show(line: CommandLine) -> None:
             raise UserError(f"--package {line.package}: Hydra's config has no such part.")
         print(text, end="")
     if line.cfg in ("job", "all"):
-        print("---\n".join(_documents(request, line)), end="")
+        print("---\n".join(_configs_as_yaml(request, line)), end="")
 
 
 def _show_info(request: Request, topic: str) -> None:
-    """Hydra offers `--info` only through its own parser, so this asks its application object."""
+    """Print what Hydra's `--info` says on this topic.
+
+    Hydra offers `--info` only through its own parser, so this asks its application object.
+    """
     chosen = filter(request.composer.is_choice, request.combinations[0].settings)
     with started_hydra(request.folders) as search_path:
         overrides = [*search_path, *request.hydra_overrides(), *map(as_override, chosen)]
@@ -45,7 +48,7 @@ def _show_info(request: Request, topic: str) -> None:
         application.show_info(topic, entry_for(request.composer.primary), overrides)
 
 
-def _documents(request: Request, line: CommandLine) -> list[str]:
+def _configs_as_yaml(request: Request, line: CommandLine) -> list[str]:
     """One YAML document for each distinct point that has the chosen package."""
     documents: dict[str, str] = {}
     for combination, draft in zip(request.combinations, checked_drafts(request), strict=True):

@@ -108,7 +108,10 @@ class Registered:
             client.set_logged_model_tags(model_id, {VERSIONS_TAG: json.dumps(linked)})
 
     def _mark_run(self, run_id: str | None) -> None:
-        """A run's tag `champion` lists the registered names whose champion it is."""
+        """Add this registered name to the run's tag `champion`, and take it from all others.
+
+        A run's tag `champion` lists the registered names whose champion it is.
+        """
         client = self.store.client
         marked = {run.info.run_id: run for run in self.store.search("tags.champion LIKE '%'")}
         champions_run = live_run(self.store, run_id) if run_id not in marked else None

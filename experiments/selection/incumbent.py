@@ -71,7 +71,7 @@ def incumbent_for(contest: Contest, version: ModelVersion) -> Incumbent:
 def _without_refit(
     contest: Contest, version: ModelVersion, own_run: Run | None, failure: NotRefitted | None
 ) -> Incumbent:
-    """No refit was needed, or none could be made."""
+    """Make the version the model to beat, where no refit was needed or none could be made."""
     note = None
     if failure:
         where = "" if failure.anywhere else " on this machine"
@@ -103,7 +103,10 @@ def _changes(contest: Contest, version: ModelVersion, refit: Run) -> list[str]:
 
 
 def _entry_of(contest: Contest, run: Run) -> Entry:
-    """If the sweep has the run's recipe, its entry stands in, which is the mean over its seeds."""
+    """Find the leaderboard entry with this run's recipe, or make one of the run alone.
+
+    The leaderboard's entry is preferred because it is the mean over the recipe's seeds.
+    """
     for entry in contest.board.entries:
         if entry.run.data.tags["recipe"] == run.data.tags["recipe"]:
             return entry

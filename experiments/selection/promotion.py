@@ -217,7 +217,10 @@ def _refit_run(refit: Point | NotRefitted, results: Results) -> Run | NotRefitte
 
 
 def _not_refitted(cause: Exception | Failed) -> NotRefitted:
-    """Only a recipe that does not suit the cases would fail on any machine."""
+    """Record why the champion was not refitted, and whether it would fail on any machine.
+
+    Only a recipe that does not suit the cases would fail on any machine.
+    """
     reason = cause.reason if isinstance(cause, Failed) else str(cause)
     anywhere = isinstance(cause, Inapplicable) and not isinstance(cause, MissingLibrary)
     return NotRefitted(reason.rstrip("."), anywhere)

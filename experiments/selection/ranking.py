@@ -92,7 +92,7 @@ def site_scores(store: Store, runs: list[Run]) -> dict[str, SiteScores]:
 
 
 def _sort_key(entry: Entry) -> tuple[float, int, str]:
-    """The lowest RPS comes first, and in a tie the shorter name, which has fewer settings."""
+    """Sort by lowest RPS, and in a tie by the shorter name, which has fewer settings."""
     return round(entry.mean("rps"), 12), len(entry.name), entry.name
 
 

@@ -46,7 +46,10 @@ def same_directions(task: Task, point: Point) -> bool:
 
 
 def _with_required_inputs(point: Point, task: Task) -> Point:
-    """A sweep makes optional the inputs that it does not use. The refit still requires its own."""
+    """Give a copy of the sweep's combination that also requires this task's required inputs.
+
+    A sweep makes optional the inputs that it does not use. The refit still requires its own.
+    """
     cases = point.dataset.cases
     required = {each.name for each in task.inputs if not each.optional}
     inputs = tuple(

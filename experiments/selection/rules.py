@@ -107,7 +107,7 @@ def _incumbent(contest: Contest, working: ModelVersion | None) -> Incumbent | No
 
 
 def _at_one_caution(entries: list[Entry], incumbent: Incumbent | None) -> list[Entry]:
-    """Of a sweep that tried several risks or levels, only the runs with the champion's compete."""
+    """If a sweep tried several risks or levels, keep only the entries with the champion's."""
     if len({_caution(entry) for entry in entries}) == 1:
         return entries
     return [entry for entry in entries if incumbent and _caution(entry) == incumbent.caution]

@@ -137,7 +137,7 @@ def _plan_cells(entry: Entry) -> dict[str, str]:
 
 
 def _warning_cells(entry: Entry) -> dict[str, str]:
-    """Each count, with its share of the worse grade's cases or of the others."""
+    """Format an entry's hits, misses and false alarms, as counts and as shares."""
     if "hits" in entry.run.data.metrics:
         hit_rate = entry.mean("hit_rate")
         return {

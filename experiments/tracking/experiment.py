@@ -51,7 +51,10 @@ def describe_experiment(client: MlflowClient, experiment: Experiment) -> None:
 
 
 def _free_name(client: MlflowClient, deleted: Experiment) -> None:
-    """A deleted experiment keeps its name, and MLflow renames only an active one."""
+    """Rename a deleted experiment, so that a new one can take its name.
+
+    A deleted experiment keeps its name, and MLflow renames only an active one.
+    """
     number = deleted.experiment_id
     client.restore_experiment(number)
     client.rename_experiment(number, f"{deleted.name} (deleted, id {number})")

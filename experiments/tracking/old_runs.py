@@ -72,5 +72,8 @@ def _with_rock_group(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_folds(table: dict[str, Any]) -> dict[str, Any]:
-    """No trial was dropped early, so all are given one count of folds."""
+    """Add the column `folds` to an old table of search trials.
+
+    No trial was dropped early then, so all are given the same count of folds.
+    """
     return {"columns": [*table["columns"], "folds"], "data": [[*row, 0] for row in table["data"]]}

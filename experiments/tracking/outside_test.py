@@ -76,7 +76,10 @@ def _test(run: Run, table: OutsideTable) -> tuple[dict[str, float], pd.DataFrame
 
 
 def _rank(run: Run) -> tuple[bool, float]:
-    """Runs are listed by their own scores, so as not to invite a choice by the test."""
+    """Give a sort key that puts leaky runs last, and orders by cross-validated RPS.
+
+    The outside test's scores are not used, so as not to invite a choice by them.
+    """
     return run.data.params["protocol"] == "paper", run.data.metrics["rps"]
 
 

@@ -91,7 +91,10 @@ def parent_run(store: Store, grid: Grid) -> Iterator[tuple[Run, Record]]:
 
 
 def _open_parent(store: Store, grid: Grid, record: Record) -> Run:
-    """The same points get the same parent. Under `mlflow run`, it is the project's run."""
+    """Find or create the MLflow run that holds the sweep's runs.
+
+    The same combinations get the same parent. Under `mlflow run`, it is the project's run.
+    """
     client = store.client
     key = digest(record.experiment, sorted(point.key for point in grid.points))
     with store.lock("store"):

@@ -99,7 +99,10 @@ class Tracker:
             self._datasets |= new
 
     def _log(self, point: Point, outcome: Computed | Failed, run: Run | None) -> str:
-        """A run that failed or was cut short is completed in place."""
+        """Log one combination's result or failure as an MLflow run, and give the run's id.
+
+        A run that failed or was cut short is completed in place.
+        """
         client, begun = self.store.client, []
         if run and finished(run):
             return run.info.run_id
@@ -155,7 +158,7 @@ class Tracker:
 
 
 def _batches(outcomes: Iterable[tuple[Point, Outcome]]) -> Iterator[list[tuple[Point, Outcome]]]:
-    """Outcomes that come quickly are logged together, and one that took long is logged at once."""
+    """Group results for logging: quick ones together, and one that took long at once."""
     batch, begun = [], time.monotonic()
     for outcome in outcomes:
         batch.append(outcome)

@@ -23,7 +23,10 @@ def checked_drafts(request: Request) -> list[Draft]:
 
 
 def _check_settings(request: Request, drafts: list[Draft]) -> None:
-    """A setting may apply to some points only, as `learner.lr.params.C` with `learner=rf,lr`."""
+    """Refuse a setting that has no effect on any combination of the sweep.
+
+    A setting may apply to some points only, as `learner.lr.params.C` with `learner=rf,lr`.
+    """
     used = {change.key for draft in drafts for change, why in draft.ignored.items() if not why}
     for combination, draft in zip(request.combinations, drafts, strict=True):
         # A learner's or a step's file holds settings for every kind of tuning, so some are idle.

@@ -88,7 +88,7 @@ class Folders:
         self.options = cache(lambda group: choices(group, own))
         self.has, self.is_group = cache(self._has), cache(self._is_group)
         self.files = cache(self._files)
-        self._file = cache(self._read)
+        self._file = cache(self._read_config_file)
 
     def folder_of(self, name: str) -> Path | None:
         """Find the first folder that has this file. Hydra's own and the stacks are in none."""
@@ -111,7 +111,7 @@ class Folders:
 
         return [self._file(n) for n, _ in in_merge_order(name, defaults_of(name), defaults_of)]
 
-    def _read(self, name: str) -> File:
+    def _read_config_file(self, name: str) -> File:
         """Read the config file of this name, or generate it if it is a `stack_` fusion."""
         folder = self.folder_of(name)
         group, _, option = name.rpartition("/")

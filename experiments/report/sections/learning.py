@@ -34,7 +34,7 @@ class Refit(Ensemble):
 
     @property
     def calibrates(self) -> bool:
-        """Always False: the learning curve's refits leave their probabilities uncalibrated."""
+        """Always False: a learning curve needs no grade to plan for, and no range of grades."""
         return False
 
 

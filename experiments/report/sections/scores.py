@@ -39,7 +39,7 @@ def sections(reported: ReportedRun) -> Iterator[Section]:
     yield _overall(reported, scores, pooled)
     # Under the papers' protocol, the plan and the range were scored with the leak.
     if reported.split != "paper" and not reported.made_elsewhere:
-        yield _plan(reported)
+        yield _plan_section(reported)
     if "test_file" in reported.entry.run.data.tags:
         yield _outside(reported)
     yield _confusion(reported, scores, pooled)
@@ -89,7 +89,7 @@ def _overall(reported: ReportedRun, scores: pd.Series, pooled: pd.DataFrame) -> 
     return Section(f"{reported.role}: {reported.name}", text, table=table)
 
 
-def _plan(reported: ReportedRun) -> Section:
+def _plan_section(reported: ReportedRun) -> Section:
     """Make the section on how often the grade to plan for, and the range, held the truth."""
     task, worst = reported.task, reported.task.grade_names[-1]
     sentences = [

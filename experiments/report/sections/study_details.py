@@ -51,7 +51,10 @@ def _subsets(results: StudyResults, reported: ReportedRun) -> Iterator[Section]:
 
 
 def _importances(results: StudyResults, published: dict[str, float] | None) -> Iterator[Section]:
-    """The paper's picture is of the learners on which it also tries subsets."""
+    """Yield a plot of our feature importances beside those that the paper published.
+
+    As in the paper, it shows the learners that are also tried on subsets of the features.
+    """
     if not published or REPRODUCED not in results.by_test:
         return
     names, models = results.by_test[REPRODUCED]["paper_name"], results.models
