@@ -111,7 +111,7 @@ def _holds_dates(cells: pd.Series) -> bool:
 
 
 def _by_date(cells: pd.Series) -> Order:
-    """All drives share one calendar, so dates order the whole table."""
+    """Order all rows by a column of dates, whichever drive they are on."""
     header = str(cells.name)
     order = replace(
         Order.of_file(len(cells)), description=f"the dates in {header!r}", header=header

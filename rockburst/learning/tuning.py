@@ -104,7 +104,7 @@ def _run_sampler(tuning: Tuning, seed: int, loss: Callable[[Params], float]) -> 
 
 
 def _run_function(tuning: Tuning, seed: int, loss: Callable[[Params], float]) -> None:
-    """The function sees each parameter as a number from 0 to 1, whatever its kind and scale."""
+    """Let a search function minimise `loss`. It sees each parameter as a number from 0 to 1."""
     names = sorted(tuning.space)
 
     def objective(position: Sequence[float]) -> float:
@@ -122,7 +122,7 @@ def _run_function(tuning: Tuning, seed: int, loss: Callable[[Params], float]) ->
 
 
 def _suggest(trial: optuna.Trial, name: str, values: Any) -> Any:
-    """A list is a set of choices. A mapping has `low`, `high` and perhaps `step` or `log`."""
+    """Ask Optuna for a parameter's value, from a list of choices or a `low` to `high` range."""
     if isinstance(values, list):
         # Optuna takes only plain values as choices, and a choice may be a list or a mapping.
         if any(isinstance(value, list | dict) for value in values):

@@ -181,7 +181,7 @@ class Model:
 
     @cached_property
     def flags(self) -> Flags:
-        """What words the reasons to doubt each row's answer."""
+        """The `Flags` that write, for each row, the reasons to doubt its answer."""
         return Flags(self.task, self.training, self.imputer, self.used)
 
     @cached_property

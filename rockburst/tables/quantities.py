@@ -178,7 +178,7 @@ def _parsed(cells: pd.Series, column: Candidate, decimal: str | None) -> Column:
 
 
 def _with_percentages(cells: pd.Series, quantity: Quantity, decimal: str | None) -> Column | None:
-    """A column with no unit, in which the header or some cells have a percent sign, or None.
+    """Read a column whose header or cells have a percent sign. Give None for any other.
 
     A ratio that the task knows becomes a fraction. A user's own input stays as its header has it.
     """
@@ -202,7 +202,7 @@ def _with_percentages(cells: pd.Series, quantity: Quantity, decimal: str | None)
 
 
 def _runs_to_thousands(column: Candidate) -> bool:
-    """Whether even a point may group the digits of this column."""
+    """Tell whether a column's values may be in the thousands, so that 1.250 may mean 1250."""
     return column.meaning.name == "depth" or units.STRESS.get(column.meaning.unit or "", 1) < 0.01
 
 

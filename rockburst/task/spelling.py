@@ -13,7 +13,7 @@ _LOOKALIKES = str.maketrans("ϭбơϴѳɵ", "σσσθθθ")
 
 
 def folded(text: str) -> str:
-    """Remove differences of case and of the width of its characters."""
+    """Put a text in lower case, and make its full-width characters ordinary."""
     return unicodedata.normalize("NFKC", text).casefold()
 
 

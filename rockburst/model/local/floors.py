@@ -40,7 +40,7 @@ class Ground:
 
     @classmethod
     def of(cls, task: Task, inputs: np.ndarray) -> Self:
-        """Take them from the inputs of a task that has stresses."""
+        """Take σθ, σc and Wet from the inputs of a task that has stresses."""
         columns = dict(zip(task.input_names, inputs.T, strict=True))
         energy = columns.get("wet", np.full(len(inputs), np.nan))
         return cls(columns["sigma_theta"], columns["sigma_c"], energy)

@@ -176,7 +176,7 @@ class Site:
 
     @cached_property
     def floors(self) -> Floors:
-        """What the log rules out, for a task that has stresses."""
+        """The lower bounds that the log sets on plans and chances, for a task with stresses."""
         metres = np.full(len(self.grades), REACH) if self.metres is None else self.metres
         return Floors(Ground.of(self.learning.terms.task, self.inputs), self.grades, metres)
 

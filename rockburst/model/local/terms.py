@@ -100,5 +100,5 @@ class Stretches:
 
     @property
     def expected(self) -> np.ndarray:
-        """The mean grade."""
+        """Each row's mean grade, weighted by the model's chances."""
         return chance_above(self.chances).sum(axis=1)

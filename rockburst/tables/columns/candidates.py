@@ -57,14 +57,14 @@ class HeaderRules:
 
 @lru_cache(maxsize=8)
 def _lexicon_of(task: Task) -> HeaderLexicon:
-    """One for all the sheets and files of a task, since it remembers the headers it has seen."""
+    """Build a task's lexicon of headers once, since it remembers the headers it has seen."""
     return HeaderLexicon(quantities_of(task), {*task.quantities, "grade"})
 
 
 def candidates_in(
     task: Task, header_rows: HeaderRows, lexicon: HeaderLexicon, chosen: Mapping[int, Meaning]
 ) -> Iterator[Candidate]:
-    """List all that each column may hold. `chosen` has the user's word, by column."""
+    """List all that each column may hold. `chosen` has the columns that the user named."""
     answers = _answers(task) if "plan_for" in header_rows.names.values() else set()
     left: list[Meaning] = []
     for column, header in header_rows.names.items():
@@ -85,7 +85,7 @@ def candidates_in(
 
 
 def _answers(task: Task) -> set[str]:
-    """The columns of an earlier answer whose names are like those of quantities."""
+    """List the headers in a file of model answers that could be mistaken for measurements."""
     names = {*(each.name for each in task.criteria), *CRITERIA_TITLES, "length"}
     return names | {"grade_low", "grade_high", *(f"used_{name}" for name in task.input_names)}
 
@@ -93,7 +93,7 @@ def _answers(task: Task) -> set[str]:
 def _meanings(
     task: Task, column: int, header_rows: HeaderRows, lexicon: HeaderLexicon
 ) -> list[Meaning]:
-    """Those of a column's whole header, or else of its lower rows with the unit of the upper."""
+    """Find what a column's header means: whole, or by its lower rows with the upper's unit."""
     parts = header_rows.parts[column]
     whole = lexicon.meanings(" ".join(parts))
     if any(each.sure for each in whole):

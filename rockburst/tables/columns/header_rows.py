@@ -118,7 +118,7 @@ def _is_below(
 
 
 def _without_repeats(stack: list[str]) -> tuple[str, ...]:
-    """The texts above a column. A row of units may repeat the header's, and m over m is not mm."""
+    """List the texts above a column without repeats, so that m above m is not read as mm."""
     kept: list[str] = []
     for text in dict.fromkeys(stack):
         repeats = (
@@ -130,7 +130,7 @@ def _without_repeats(stack: list[str]) -> tuple[str, ...]:
 
 
 def _stacks(rows: list[list[str]], lexicon: HeaderLexicon) -> list[list[str]]:
-    """Each column's cells. A header that spans columns is written only above the first of them."""
+    """List each column's header cells, with a spanning header copied to all its columns."""
     stacks = [list(cells) for cells in zip(*rows, strict=True)]
     for left, stack in pairwise(stacks):
         first = next((at for at, cell in enumerate(stack) if cell), 0)

@@ -65,7 +65,10 @@ class HeaderLexicon:
         return [meaning for meaning in self.meanings(header) if meaning.sure]
 
     def _meanings(self, header: str) -> list[Meaning]:
-        """At most one is sure, except that an input known by this header may be a survey's too."""
+        """List the quantities that a header may mean.
+
+        At most one is sure, except that an input known by this header may be a survey's too.
+        """
         if header in self.quantities and not is_literal(self.quantities[header]):
             return [Meaning(header)]
         if not re.search(r"[^\W\d]", header) and header not in self.quantities:
@@ -89,7 +92,7 @@ class HeaderLexicon:
         return [doubts[name] for name in self.quantities if name in doubts]
 
     def _readings(self, text: str) -> Iterator[tuple[int, Meaning]]:
-        """Each quantity whose words make up the whole text, after the number of those words."""
+        """Yield each meaning whose known words make up the whole text, with their count first."""
         for name, own in self._words.items():
             end = name == "chainage" and (text.startswith(_ENDS) or text.endswith(_ENDS))
             if not (end or any(spelling in text for spelling in own)):
@@ -128,7 +131,7 @@ def unit_in(text: str, wanted: str) -> str | None:
 
 
 def _split(text: str, known: Mapping[str, Word], most: int) -> tuple[Word, ...] | None:
-    """The text as at most this many known words, the longest first, or None."""
+    """Split a text into at most `most` known words, trying long ones first, or give None."""
     if not text:
         return ()
     for end in range(min(len(text), 60) if most else 0, 0, -1):

@@ -123,7 +123,7 @@ def _where_is(
 def _doubtful_rivals(
     quantity: Quantity, place: ColumnsByPart, candidates: list[Candidate], head: pd.DataFrame
 ) -> list[Candidate]:
-    """Columns of numbers such as "UCS soaked", beside one such as "UCS"."""
+    """Find other columns that may hold a quantity, such as "UCS soaked" beside "UCS"."""
     if any(each.meaning.chosen or each.header == quantity.name for each in place.values()):
         return []
     return [
@@ -135,7 +135,7 @@ def _doubtful_rivals(
 
 
 def _arranged(quantity: Quantity, candidates: list[Candidate]) -> ColumnsByPart | None:
-    """The columns as one value, a range or a mean with its deviation. None if they are not."""
+    """Arrange a quantity's columns as a value, a range or a mean and deviation, or give None."""
     sure = [each for each in candidates if each.meaning.sure]
     chosen = [each for each in sure if each.meaning.chosen]
     exact = [c for c in sure if is_literal(quantity) and quantity.name in (c.header, c.written)]
@@ -175,7 +175,7 @@ def _which_column(
     rivals: list[Candidate],
     fitting: Iterable[Candidate],
 ) -> Question:
-    """Ask about the `rivals` for one quantity. `fitting` has all that columns could hold."""
+    """Make the question of which of the `rivals` holds a quantity, or what one of them holds."""
     name = rivals[0].meaning.name
     rivals = [each for each in rivals if each.meaning.sure] or rivals
     if len(rivals) > 1 and rivals[0].meaning.sure:

@@ -94,7 +94,7 @@ _NOT, _MAYBE, _GENERAL, _KIND, _NAMED = range(5)
 def _relevance(
     statement: Statement, header: str, quantity: Quantity, known: Mapping[str, Quantity]
 ) -> int:
-    """How closely a statement is about this column."""
+    """Rank how surely a stated unit applies to this column, from `_NOT` up to `_NAMED`."""
     subject = re.sub(r"(?<=[a-z]{4}[^s])s\b", "", statement.subject)
     if resembles(subject, (header, *spellings(quantity))):
         return _NAMED if statement.binding else _MAYBE

@@ -47,7 +47,7 @@ def units_around(
 
 
 def _earlier_unit(head: pd.DataFrame, column: Candidate) -> Iterator[Statement]:
-    """An earlier answer has lost its file's title, but shows what each value was converted to."""
+    """Infer a column's unit, in a file of model answers, from its converted `used_` column."""
     used = f"used_{column.meaning.name}"
     if used in head:
         with np.errstate(all="ignore"):
@@ -58,7 +58,7 @@ def _earlier_unit(head: pd.DataFrame, column: Candidate) -> Iterator[Statement]:
 
 
 def _footnotes(cells: pd.DataFrame, measured: list[str]) -> list[str]:
-    """The rows below the last measurement."""
+    """Give each row below the table's last measurement as a line of text."""
     last = cells.tail(HEAD_ROWS)
     prose = ~last[measured].apply(lambda texts: texts.str.match(r"[-.]?[0-9]")).any(axis=1)
     return [line_of(row) for row in last[prose[::-1].cummin()[::-1]].to_numpy().tolist()]

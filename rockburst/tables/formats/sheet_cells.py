@@ -46,7 +46,7 @@ def rows_as_text(rows: Iterable[Sequence[Any]], outline: Outline) -> Iterator[li
 
 
 def _at_least(rows: Iterable[Sequence[Any]], count: int) -> Iterator[Sequence[Any]]:
-    """The rows, and then empty ones up to this count. A formula with no value is in no row."""
+    """Yield the rows, then empty ones up to `count`, to make room for valueless formulas."""
     for row in rows:
         count -= 1
         yield row
@@ -60,7 +60,7 @@ def _put(row: list[str], column: int, text: str) -> None:
 
 
 def _shortened_if_seen(text: str, number: int, first_rows: dict[str, int]) -> str:
-    """A long note is kept whole in the first row that has it. Later rows refer to that."""
+    """Shorten a long text that an earlier row has too, and refer to that row."""
     if len(text) <= LONG_TEXT or first_rows.setdefault(text, number) == number:
         return text
     return _("{start}… (as in row {row})").format(start=text[:60], row=first_rows[text])

@@ -105,7 +105,7 @@ def _rows(path: Path, lines: TextIO, separator: str) -> Iterator[list[str]]:
 
 
 def _refuse_swallowed_rows(path: Path, grid: pd.DataFrame, separator: str) -> None:
-    """Two stray quotation marks are valid CSV: they make one cell of all that lies between."""
+    """Refuse a file in which two stray quotation marks have made one cell of many."""
     mark = "\t" if separator == "\t" else re.escape(separator)
     number = r" *-?[0-9][0-9.]* *" if separator == "," else r" *-?[0-9][0-9.,]* *"
     for column in grid:

@@ -89,7 +89,7 @@ class _Workbook:
         self.outline = lambda name: outlines.get(name, Outline(has_formatting=False))
 
     def tables(self, score: Score, name: str | None) -> list[Sheet]:
-        """See `read_workbook`. A sheet that is over a limit is passed over if another will do."""
+        """Read the sheets that hold tables. One over a limit is skipped if another will do."""
         tables: list[Sheet] = []
         too_large: dict[str, TooLarge] = {}
         first_filled = None

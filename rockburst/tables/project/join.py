@@ -60,7 +60,7 @@ class Project:
         return columns
 
     def derive_at(self, rows: np.ndarray, cover: np.ndarray) -> Derivation:
-        """Work out the inputs from `columns_at`."""
+        """Work out the task's inputs for these rows of the profile, each under this cover."""
         task, columns = self.profile.task, self.columns_at(rows, cover)
         if self.field and "sigma_v" in columns and "depth" not in task.input_names:
             # Near the surface, a line's intercept would be refused as too much for the cover.

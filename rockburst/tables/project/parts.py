@@ -162,7 +162,7 @@ def _which_sheet(part: str, previews: Sequence[Preview], or_none: bool = False) 
 
 
 def _ask_about_idle_files(free: Sequence[Preview], found: dict[str, Preview]) -> None:
-    """A file that was given and would play no part is more likely misread than meant."""
+    """Ask what a file holds if it would go unused, since it has probably been misread."""
     used = {preview.sheet.path for preview in found.values()}
     for each in free:
         if each.sheet.path not in used:

@@ -185,13 +185,13 @@ def _require_stress(project: Project) -> None:
 
 
 def _whole(project: Project) -> tuple[np.ndarray, np.ndarray]:
-    """Each row of the profile, and its greater cover."""
+    """Give the position of each stretch of the profile, and the cover at its deeper end."""
     pieces = project.split(None)
     return pieces.rows, project.cover_of(pieces).max(axis=1)
 
 
 def _refuse_idle_options(read: Mapping[str, Quantities], task: Task, options: ReadOptions) -> None:
-    """Each sheet passes over the options that do not fit it, so one may have fitted none."""
+    """Refuse an option that has no effect on any sheet of the project."""
     if options.shared:
         return
     headers = [header for each in read.values() for header in each.layout.cells]

@@ -115,7 +115,7 @@ def _scales(
 
 
 def _grade(term: _Term, scales: dict[bool, range]) -> int | None:
-    """None if the numeral is off its scale, or contradicts the word beside it."""
+    """Give a term's grade, or None if its numeral is off the scale or contradicts its word."""
     if term.numeral is None or term.numeral.roman not in scales:
         return term.word
     scale = scales[term.numeral.roman]
@@ -124,7 +124,7 @@ def _grade(term: _Term, scales: dict[bool, range]) -> int | None:
 
 
 def _words(task: Task) -> dict[str, int]:
-    """Each spelling's grade. That of a grade beyond the task's is one above the worst."""
+    """Map each spelling to its grade. A grade beyond the task's is one above the worst."""
     words = {_bare(word): len(task.grades) for word in task.grades[-1].beyond}
     for position, grade in enumerate(task.grades):
         words |= {_bare(word): position for word in (grade.name, *grade.spellings)}
@@ -132,7 +132,7 @@ def _words(task: Task) -> dict[str, int]:
 
 
 def _terms(text: str, words: dict[str, int]) -> list[_Term]:
-    """One term, two for a grade between two, or none if the text is no grade."""
+    """Read the grades in a cell: one, two as in "light to moderate", or none at all."""
     for whole in (folded(text), _bare(text)):
         if whole and whole in words:
             return [_Term(words[whole], None)]

@@ -52,7 +52,7 @@ def estimate(cell: Any, decimal: str | None = ".") -> tuple[float, float, float]
 
 
 def _uncertain_value(text: str, decimal: str | None) -> tuple[float, float, float] | None:
-    """As `estimate`, but None for a text that is not a range, a deviation or a list."""
+    """Read a range, a mean ± deviation or a list as `estimate` does. Other text gives None."""
     if _SPECIMENS.fullmatch(text):
         values = [number(each, decimal) for each in re.split(r", +|[;、]", text)]
         if not all(map(math.isfinite, values)):
