@@ -69,8 +69,16 @@ def read_report(
             raise
     check_size(table, "html")
     title_block = TitleBlock(*(form.get(each.name, "") for each in fields(TitleBlock)))
-    since = form.get("since", type=date.fromisoformat)
-    return Report(loaded, table, risk, log, criteria, since, title_block, support)
+    return Report(loaded, table, risk, log, criteria, _since(form), title_block, support)
+
+
+def _since(form: MultiDict[str, str]) -> date | None:
+    """Read the day with whose plan the present one is to be compared, if one is given."""
+    text = form.get("since")
+    try:
+        return date.fromisoformat(text) if text else None
+    except ValueError:
+        raise UserError(_("Write the day as 2026-09-30.")) from None
 
 
 def _tables(
