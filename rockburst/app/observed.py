@@ -31,7 +31,7 @@ class Log:
         return graded(self.table)[1]
 
     def entries(self, design: Table) -> Entries:
-        """Give the rows that have a grade, as the log of a table of stretches.
+        """Give the graded rows' inputs, places and grades, to be matched to the design table.
 
         A row with a wrong input keeps its grade and its place, so that its burst is not lost.
         """

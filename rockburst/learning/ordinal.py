@@ -137,7 +137,7 @@ class Ordinal(ClassifierMixin, BaseEstimator):
         return np.array([getattr(quantity, name) for quantity in self.quantities_])
 
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> None:
-        """Learn from the used columns, and from labels that count from 0 without a gap."""
+        """Fit the model, in a subclass. The labels count from 0 without a gap."""
         raise NotImplementedError
 
     def _exceeds(self, X: np.ndarray) -> np.ndarray:

@@ -29,7 +29,7 @@ type MakeUnpickler = Callable[[IO[bytes]], pickle.Unpickler]
 
 
 def pack(fitted: Any, refit: Callable[[], Any]) -> bytes:
-    """Turn a fitted object into bytes.
+    """Turn a fitted object into bytes, with a way to refit it if it holds a library's object.
 
     Args:
         fitted: A member or a fusion.

@@ -17,7 +17,7 @@ MAX_PAIRS = 5_000_000
 
 
 def on_line(drives: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    """Convert spans in metres to intervals of the line.
+    """Convert spans of chainage to intervals on one axis, on which drives lie apart.
 
     A single station takes up one millimetre, and a row with no chainage gets an empty interval.
 

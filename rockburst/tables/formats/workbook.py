@@ -83,7 +83,7 @@ class _Workbook:
         self.book = stack.enter_context(CalamineWorkbook.from_filelike(file))
 
     def _use(self, outlines: dict[str, Outline]) -> None:
-        """Take the outlines of a format whose sheets calamine loads all at once."""
+        """Keep each sheet's extent, or refuse a file whose sheets are too large to load at once."""
         if is_wasteful(outlines.values()):
             raise _wasteful(self.path)
         self.outline = lambda name: outlines.get(name, Outline(has_formatting=False))

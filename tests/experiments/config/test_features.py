@@ -19,7 +19,7 @@ def own(simulated, tmp_path):
     """The arguments for simulated cases with two more columns."""
     table = simulated.rows[[*simulated.task.input_names, "site"]].assign(
         grade=np.array(simulated.task.grade_names)[simulated.rows["grade"]],
-        depth=np.arange(len(simulated.rows)) + 100,
+        depth=np.random.default_rng(0).uniform(100, 900, len(simulated.rows)).round(1),
         rock=np.resize(["granite", "marble"], len(simulated.rows)),
     )
     table.to_csv(tmp_path / "cases.csv", index=False)

@@ -56,7 +56,9 @@ def test_a_users_own_study_gets_the_papers_tables_and_pictures(workspace, browse
 
 def runs(*rows):
     table = pd.DataFrame(rows, columns=["learner", "sampler", "fusion", "accuracy"])
-    return table.assign(model="", features="m1", tuning="none", rps=1 - table["accuracy"])
+    return table.assign(
+        model="", features="m1", preprocess="none", tuning="none", rps=1 - table["accuracy"]
+    )
 
 
 def test_a_gain_is_over_the_best_of_the_fusions_own_members():
