@@ -9,6 +9,7 @@ import pytest
 from experiments.tracking.lookup import model_card
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import model_of, task_of
+from rockburst.errors import UserError
 from tests.conftest import SMALL
 
 POOL = "learner=[lda,dt]"
@@ -122,8 +123,8 @@ def test_another_fusion_refits_no_member(swept, capsys):
 
 
 def test_a_learner_that_cannot_take_the_size_is_skipped_at_once(workspace, capsys):
-    record = workspace.sweep("learner=gp", "data.rows=6000")
-    assert list(record.skipped.values()) == ["gp takes up to 5,000 cases, not 6,000"]
+    with pytest.raises(UserError, match="skipped: gp takes up to 5,000 cases, not 6,000"):
+        workspace.sweep("learner=gp", "data.rows=6000")
     assert "0 new fits" in capsys.readouterr().out
 
 
