@@ -8,19 +8,17 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from rich import box
-from rich.table import Column, Table
 
 from experiments import display
 from experiments.command import command, console
 from experiments.report import charts
 from experiments.report.export import export, make_folder, section_files
-from experiments.report.find_run import find_entry, run_with_id
+from experiments.report.multiple_tests import BETTER, SCORES, holm
 from experiments.report.runs import StoredRun
 from experiments.report.section import Section
 from experiments.report.sections import comparison, searches
-from experiments.report.significance import SCORES, effective_sites, holm, t_test
 from experiments.selection import standings
+from experiments.selection.find_run import find_entry, run_with_id
 from experiments.selection.ranking import Board, Entry, boards, split_of
 from experiments.tracking.lookup import run_file
 from experiments.tracking.record import find_sweep
@@ -105,14 +103,13 @@ def differences(models: list[Compared], board: Board, against_first: bool = Fals
     first, second = np.array(pairs).T
     names, among = (np.array([getattr(m, field) for m in models]) for field in ("name", "among"))
     tables = []
-    for score, draws in board.inside.items():
+    for score in board.inside:
         means = np.array([model.entry.mean(score) for model in models])
         table = pd.DataFrame(
             {"first": names[first], "second": names[second], "score": score}
             | {"first_score": means[first], "second_score": means[second]}
         )
-        gaps, drawn = means[first] - means[second], draws[first] - draws[second]
-        table = table.join(t_test(gaps, drawn, effective_sites(board)))
+        table = table.join(board.differences(score, [([one], [other]) for one, other in pairs]))
         # To compare two sweeps' leaders is to pick one of all the pairs of their runs.
         tables.append(table.assign(p_corrected=holm(table["p"] * among[first] * among[second])))
     return pd.concat(tables, ignore_index=True)
@@ -128,7 +125,7 @@ def _find(store: Store, text: str) -> Compared:
         raise UserError(f"The files of {text} are gone. Repeat its sweep.")
     if run:
         return Compared(f"{entry.name} ({text[:8]})", entry)
-    return Compared(entry.name if StoredRun(store, entry).made_elsewhere else text, entry)
+    return Compared(entry.name if entry.made_elsewhere else text, entry)
 
 
 def _leader_of_sweep(store: Store, parent_id: str) -> Compared:
@@ -181,8 +178,8 @@ def _print_differences(table: pd.DataFrame) -> None:
     for score, rows in table.groupby("score", sort=False):
         cells = [
             [
-                row["first"],
-                row["second"],
+                printable(row["first"]),
+                printable(row["second"]),
                 f"{row['first_score']:.3f} {row['second_score']:.3f}",
                 f"{row['difference']:+.4f}",
                 f"[{row['low']:+.4f}, {row['high']:+.4f}]",
@@ -190,9 +187,8 @@ def _print_differences(table: pd.DataFrame) -> None:
             ]
             for row in rows.to_dict("records")
         ]
-        better = "lower" if score == "rps" else "higher"
-        console.print(f"{SCORES[str(score)]} ({better} is better)")
-        _print_table(titles, cells)
+        console.print(f"{SCORES[str(score)]} ({BETTER[str(score)]})")
+        display.print_table(titles, cells)
     print(
         "A difference is the first less the second. Its t interval and p-value come from "
         f"resampling sites. Corrected p allows for the {len(table) // len(SCORES)} pair(s), by "
@@ -205,17 +201,8 @@ def _print_section(section: Section) -> None:
     figure = " (--export DIR draws the figure)" if section.figure else ""
     console.print(f"\n{section.title}{figure}", style="bold")
     console.print(*map(printable, section.text.splitlines()), sep="\n", soft_wrap=True)
-    header, *rows = section.cells()
-    _print_table(header, rows)
-
-
-def _print_table(header: list[str], rows: list[list[str]]) -> None:
-    """Print rows of text under a header in the terminal, wrapping long cells."""
-    columns = (Column(title, overflow="fold") for title in header)
-    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for row in rows:
-        table.add_row(*map(printable, row))
-    console.print(table)
+    header, *rows = [list(map(printable, row)) for row in section.cells()]
+    display.print_table(header, rows)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 import pandas as pd
@@ -78,15 +78,18 @@ def leaderboard(board: Board, top: int | None, store: Store) -> None:
         cells = cells.replace(r" \[", "\n[", regex=True)
     if console.width < NARROW:
         cells = cells.drop(columns=["behind the leader", "QWK", "range holds", "range width"])
-    table = Table(
-        *(Column(h.replace(" ", "\n", 1), overflow="fold", no_wrap=h != NAME) for h in cells),
-        box=box.SIMPLE_HEAD,
-        pad_edge=False,
-        collapse_padding=True,
-    )
-    for row in cells.itertuples(index=False):
+    header = [title.replace(" ", "\n", 1) for title in cells]
+    print_table(header, cells.to_numpy().tolist(), unbroken=set(header) - {NAME})
+    console.print(*footnotes(board), *plan_notes(store, board), sep="\n")
+
+
+def print_table(header: list[str], rows: list[list[str]], unbroken: Collection[str] = ()) -> None:
+    """Print rows of text under a header. Long cells wrap, except in the `unbroken` columns."""
+    columns = (Column(title, overflow="fold", no_wrap=title in unbroken) for title in header)
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for row in rows:
         table.add_row(*row)
-    console.print(table, *footnotes(board), *plan_notes(store, board), sep="\n")
+    console.print(table)
 
 
 def export(table: pd.DataFrame, form: str) -> None:

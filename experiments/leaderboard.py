@@ -5,8 +5,6 @@ from datetime import datetime
 
 import pandas as pd
 from mlflow.entities import Run
-from rich import box
-from rich.table import Column, Table
 
 from experiments import display
 from experiments.command import command, console
@@ -88,18 +86,15 @@ def _sweep_row(store: Store, parent: Run) -> dict:
 def _print_sweeps(listed: pd.DataFrame) -> None:
     """Print the table of past sweeps, and say how to use their ids."""
     listed = listed.drop(columns="promotion")
-    columns = (Column(name, overflow="fold", no_wrap=name == "sweep") for name in listed)
-    shown = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
-    for row in listed.astype(str).itertuples(index=False):
-        shown.add_row(*row)
-    console.print(shown, "Give a sweep's id to --sweep, here or in experiments.report.", sep="\n")
+    display.print_table(list(listed), listed.astype(str).to_numpy().tolist(), unbroken=["sweep"])
+    console.print("Give a sweep's id to --sweep, here or in experiments.report.")
 
 
 def _joined(ranked: list[Board], top: int | None = None) -> pd.DataFrame:
     """Join the top rows of leaderboards, with each leader's scores corrected for luck."""
     tables = []
     for board in ranked:
-        rows = board.table().iloc[:top].copy()
+        rows = board.table.iloc[:top].copy()
         for score, value in board.corrected(board.entries).items():
             rows.loc[0, f"corrected_{score}"] = value
         tables.append(rows)

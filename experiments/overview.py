@@ -38,7 +38,7 @@ def publish(store: Store, parent: Run, record: Record, boards: list[Board]) -> N
         _save_view(store, parent.info.experiment_id, board)
     tags = {names.DESCRIPTION: _Page(store, parent, record, boards).markdown()}
     if boards:
-        whole = pd.concat(board.table() for board in boards)
+        whole = pd.concat(board.table for board in boards)
         put_files(store, parent.info, {LEADERBOARD: table_file(whole)})
         tags[names.TABLES] = json.dumps([{"path": LEADERBOARD, "type": "table"}])
     changed = _metrics(record, boards).items() - parent.data.metrics.items()

@@ -8,6 +8,7 @@ from mlflow.entities.model_registry import ModelVersion
 from experiments.command import command, console
 from experiments.selection.aliases import Registered, registered_names
 from experiments.selection.eligibility import objection, objection_in_time
+from experiments.selection.find_run import run_with_model
 from experiments.selection.load_checks import LoadChecks
 from experiments.selection.ranking import boards
 from experiments.selection.versions import (
@@ -17,8 +18,7 @@ from experiments.selection.versions import (
     turn,
     version_of,
 )
-from experiments.tracking.lookup import live_run
-from experiments.tracking.store import Store, is_scored
+from experiments.tracking.store import Store
 from rockburst.errors import UserError
 from rockburst.task.shipped import shipped
 from rockburst.task.text import some
@@ -52,7 +52,7 @@ def main() -> None:
         if options.action == "rollback":
             said = rollback(Registered(store, _known_name(store, options.name)))
         elif options.run:
-            run = _sweep_run(store, options.run)
+            run = run_with_model(store, options.run)
             name = options.name or run.data.tags["registered_name"]
             said = promote_run(Registered(store, name), run)
         else:
@@ -155,16 +155,6 @@ def _known_name(store: Store, name: str | None) -> str:
     if name not in names:
         raise UserError(f"No model is registered as {name}. Registered: {some(names) or 'none'}.")
     return name
-
-
-def _sweep_run(store: Store, run_id: str) -> Run:
-    """Find the finished run with this id, or raise a `UserError` if it has no model."""
-    run = live_run(store, run_id)
-    if not (run and is_scored(run)):
-        raise UserError(f"Run {run_id} is not a finished run of a sweep.")
-    if run.data.tags.get("made_elsewhere") == "true":
-        raise UserError(f"Run {run_id} was made elsewhere, and has no model to promote.")
-    return run
 
 
 if __name__ == "__main__":

@@ -9,29 +9,28 @@ import io
 import json
 import sys
 import zipfile
-from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-import yaml
 from mlflow.artifacts import download_artifacts
 from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
-from rich.table import Table
 
 import rockburst
 from experiments.command import command, console
 from experiments.compute.cache import Cache
+from experiments.config.params import logged_protocol
 from experiments.config.provenance import OURS, Source
+from experiments.display import print_table
+from experiments.selection.find_run import run_with_model
 from experiments.tracking.store import Store, model_of, task_of
 from rockburst.cases.table import Cases
 from rockburst.errors import Inapplicable, UserError
-from rockburst.evaluation.forward import ForwardProtocol
 from rockburst.evaluation.protocols import make_splits
 from rockburst.evaluation.scoring import Evaluation, Result
-from rockburst.learning.recipe import Protocol, Recipe
+from rockburst.learning.recipe import Recipe
 from rockburst.store.environment import installed_version, pinned_versions, recorded_versions
 from rockburst.store.errors import DamagedModel
 from rockburst.store.formats import read_model_files
@@ -53,7 +52,7 @@ def main() -> None:
     parser.add_argument("run", metavar="RUN", help="the id of one point's run")
     run_id = parser.parse_args().run
     store = Store.open()
-    run = _find_run(store, run_id)
+    run = run_with_model(store, run_id)
     console.print(f"Repeating {run.info.run_name} (run {run_id}).")
     with TemporaryDirectory() as temporary:
         model, versions = _download_model(store, run, Path(temporary, "model"))
@@ -65,16 +64,6 @@ def main() -> None:
         result = _evaluate(store, run, model, Cache(Path(temporary, "cache")))
     if not _compare_scores(run.data.metrics, result):
         sys.exit(1)
-
-
-def _find_run(store: Store, run_id: str) -> Run:
-    """Find the scored run with this id, or raise a `UserError` that says what is wrong."""
-    found = store.runs([run_id]) if run_id.isalnum() else []
-    if not found:
-        raise UserError(f"The store has no run {run_id}. The leaderboard's JSON gives the ids.")
-    if "learner" not in found[0].data.params or "rps" not in found[0].data.metrics:
-        raise UserError(f"Run {run_id} is not a finished run of one point of a sweep.")
-    return found[0]
 
 
 def _download_model(store: Store, run: Run, folder: Path) -> tuple[Files, dict[str, str]]:
@@ -133,7 +122,7 @@ def _evaluate(store: Store, run: Run, model: Files, cache: Cache) -> Result:
     """Fit and score a run's stored recipe again, on its stored cases, split as before."""
     try:
         recipe = Recipe.from_dict(store.read_json(run, "recipe.json"))
-        cases, protocol = _cases(store, run, model), _protocol(run.data.params)
+        cases, protocol = _cases(store, run, model), logged_protocol(run.data.params)
     except MlflowException, OSError:
         raise UserError("The store has no recipe or no cases for this run.") from None
     member = recipe.members[0]
@@ -155,15 +144,6 @@ def _cases(store: Store, run: Run, model: Files) -> Cases:
     return Cases(run.data.tags["dataset"], task, rows, rows["site"], rows.index.to_series())
 
 
-def _protocol(params: dict[str, str]) -> Protocol:
-    """Rebuild the way in which a run's cases were split, from its logged params."""
-    kind = ForwardProtocol if params["protocol"] == "time" else Protocol
-    keys = {field.name: f"protocol.{field.name}" for field in fields(kind)}
-    settings = {name: yaml.safe_load(params[key]) for name, key in keys.items() if key in params}
-    settings["local_cases"] = tuple(settings.get("local_cases", ()))
-    return kind(name=params["protocol"], **settings)
-
-
 def _compare_scores(logged: dict[str, float], result: Result) -> bool:
     """Print the main scores and any that differ, and tell whether they all match."""
     names = [name for name in result.metrics if name in logged]
@@ -172,10 +152,9 @@ def _compare_scores(logged: dict[str, float], result: Result) -> bool:
         for name in names
         if not np.isclose(logged[name], result.metrics[name], 0, TOLERANCE, equal_nan=True)
     ]
-    table = Table("score", "then", "now", box=None)
-    for name in dict.fromkeys([*(name for name in ALWAYS_SHOWN if name in names), *differing]):
-        table.add_row(name, f"{logged[name]:.6f}", f"{result.metrics[name]:.6f}")
-    console.print(table)
+    shown = dict.fromkeys([*(name for name in ALWAYS_SHOWN if name in names), *differing])
+    rows = [[name, f"{logged[name]:.6f}", f"{result.metrics[name]:.6f}"] for name in shown]
+    print_table(["score", "then", "now"], rows)
     if differing:
         console.print(f"The scores do not match: {len(differing)} of {len(names)} differ.")
     else:

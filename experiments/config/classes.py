@@ -105,7 +105,13 @@ def _check_search(tuning: Tuning) -> None:
     who, search = "The search", tuning.search
     kind = _imported(who, search.target)
     if is_sampler(tuning):
-        _build(who, search, search.params)
+        population = getattr(_build(who, search, search.params), "population_size", 0)
+        if population >= tuning.trials:
+            raise UserError(
+                f"{who}: its first generation of {population} is random, so {tuning.trials} "
+                "trials would be a random search. Raise tuning.trials to several generations, or "
+                "lower tuning.search.population_size."
+            )
     elif isinstance(kind, type) or not callable(kind):
         raise UserError(f"{who}: {search.target} is no sampler of Optuna's, and no function.")
     else:

@@ -55,7 +55,7 @@ def read_grid(arguments: Sequence[str]) -> Grid:
     for draft, combination in zip(drafts, request.combinations, strict=True):
         point = draft.point(datasets.load(draft.data, tasks[draft.task]), combination.tags)
         # Two of a preset's subsets may be one for this task. Both stay if the user named them.
-        same = point.key if "features" in request.given else _apart_from_subset_name(point)
+        same = _identity(point, with_subset_name="features" in request.given)
         if same not in points or point.tags:
             points[same] = point
     used = {point.protocol.name for point in points.values()}
@@ -101,9 +101,10 @@ def _needed_inputs(drafts: list[Draft]) -> dict[Task, Task]:
     return {task: task.requiring(task.sources(features)) for task, features in used.items()}
 
 
-def _apart_from_subset_name(point: Point) -> str:
-    """Hash a combination's settings, cases and folds, ignoring its feature set's name."""
-    return digest(point.params | {"features": ""}, point.dataset.cases.task, point.comparison)
+def _identity(point: Point, with_subset_name: bool) -> str:
+    """Hash a point's settings, cases and folds. Unlike its `key`, this reads no source code."""
+    params = point.params if with_subset_name else point.params | {"features": ""}
+    return digest(params, point.dataset.cases.task, point.comparison)
 
 
 def _notices(drafts: list[Draft]) -> list[str]:

@@ -1,9 +1,13 @@
 """A point as the flat params of its run, so that nothing needs to parse a run's name."""
 
-from dataclasses import asdict
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+
+import yaml
 
 from experiments.config.composing.overrides import leaves, written
 from experiments.config.options import Config
+from rockburst.evaluation.forward import ForwardProtocol
 from rockburst.learning.recipe import TRAITS, Component, Learner, Protocol, Recipe, Tuning
 from rockburst.tables.options import READING
 from rockburst.task.definition import Task
@@ -62,6 +66,15 @@ def protocol_params(protocol: Protocol) -> Config:
     if not protocol.local_cases:
         del values["local_cases"]
     return {"protocol": values.pop("name"), **_flat("protocol", values)}
+
+
+def logged_protocol(params: Mapping[str, str]) -> Protocol:
+    """Rebuild a run's protocol from the params that `protocol_params` gave it."""
+    kind = ForwardProtocol if params["protocol"] == "time" else Protocol
+    keys = {field.name: f"protocol.{field.name}" for field in fields(kind)}
+    settings = {name: yaml.safe_load(params[key]) for name, key in keys.items() if key in params}
+    settings["local_cases"] = tuple(settings.get("local_cases", ()))
+    return kind(name=params["protocol"], **settings)
 
 
 def data_params(data: Config) -> Config:

@@ -9,8 +9,8 @@ from experiments.command import command, console
 from experiments.report import charts
 from experiments.report.contents import Report
 from experiments.report.export import export, make_folder, report_files
-from experiments.report.find_run import find_entry
 from experiments.report.page import render
+from experiments.selection.find_run import find_entry
 from experiments.selection.ranking import Entry
 from experiments.tracking.artifacts import put_files
 from experiments.tracking.lookup import parsed, run_file
@@ -75,9 +75,7 @@ def _sweep_of(store: Store, entry: Entry, sweep: str | None) -> tuple[Run, Recor
         if not stored:
             continue
         on_its_folds = run.data.tags["comparison"] in stored["comparisons"]
-        if run.info.run_id in stored["runs"] or (
-            on_its_folds and "made_elsewhere" in run.data.tags
-        ):
+        if run.info.run_id in stored["runs"] or (on_its_folds and entry.made_elsewhere):
             return parent, Record(**stored)
     if sweep:
         raise UserError(f"{entry.name} is not a run of sweep {sweep}.")

@@ -71,9 +71,12 @@ def saved(figure: Figure, form: str) -> bytes:
 def panels(
     count: int = 1, width: float = PAGE_INCHES, height: float = 3, **options: Any
 ) -> tuple[Figure, list[Axes]]:
-    """Make a figure with this many panels, in rows of up to four. `height` is one row's."""
+    """Make a figure with this many panels, in rows of up to four, and no wider than a page.
+
+    `width` and `height` are in inches, and `height` is one row's.
+    """
     rows = ceil(count / 4)
-    figure = Figure((width, height * rows), layout="constrained")
+    figure = Figure((min(width, PAGE_INCHES), height * rows), layout="constrained")
     axes = list(figure.subplots(rows, ceil(count / rows), squeeze=False, **options).flat)
     for spare in axes[count:]:
         spare.remove()

@@ -8,12 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 from mlflow.entities import Run
 
 from experiments.config.point import MODEL_AXES
-from experiments.report.significance import effective_sites, t_test
 from experiments.selection.ranking import Board
 
 NOT_GIVEN = "default"
@@ -58,7 +56,7 @@ def choices(board: Board) -> pd.DataFrame:
     settings = {
         position: _settings(entry.run)
         for position, entry in enumerate(board.entries)
-        if "made_elsewhere" not in entry.run.data.tags
+        if not entry.made_elsewhere
     }
     if not settings:
         return pd.DataFrame()
@@ -70,7 +68,7 @@ def choices(board: Board) -> pd.DataFrame:
 def _settings(run: Run) -> dict[str, str]:
     """List the run's params, without its seed and the values that a search chose."""
     params = run.data.params
-    return dict.fromkeys(MODEL_AXES, "none") | {
+    return {
         name: value
         for name, value in params.items()
         if name != "seed" and f"tuning.space.{name}" not in params
@@ -128,10 +126,6 @@ def _differences(board: Board, matches: list[Match]) -> Iterator[pd.DataFrame]:
         [(match.value, match.against, len(match.own)) for match in matches],
         columns=["value", "against", "pairs"],
     )
-    for score, draws in board.inside.items():
-        means = np.array([entry.mean(score) for entry in board.entries])
-        observed, drawn = (
-            np.array([np.mean(each[match.own] - each[match.others], axis=0) for match in matches])
-            for each in (means, draws)
-        )
-        yield names.assign(score=score).join(t_test(observed, drawn, effective_sites(board)))
+    pairs = [(match.own, match.others) for match in matches]
+    for score in board.inside:
+        yield names.assign(score=score).join(board.differences(score, pairs))

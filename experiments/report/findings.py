@@ -7,10 +7,10 @@ from typing import Self
 import pandas as pd
 
 from experiments.report.effects import effects
-from experiments.report.find_run import sweep_runs
 from experiments.report.meanings import explain_limits
 from experiments.report.runs import ReportedRun, StoredRun
 from experiments.selection.decision import Decision
+from experiments.selection.find_run import sweep_runs
 from experiments.selection.ranking import Board, Entry, boards
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store
@@ -54,10 +54,11 @@ class Findings:
                 winner = board.entries[_position(board, run_id)]
                 sentences = _why_it_won(decision)
                 return self._reported("The winner", winner, board, sentences, decision.corrected)
-        board, corrected = self.boards[0], {}
-        if len(board.entries) > 1 and board.entries[0].run.data.params["protocol"] != "paper":
-            corrected = board.corrected(board.entries)
-        return self._reported("The leader", board.entries[0], board, self._why_none_won, corrected)
+        board, said = self.boards[0], self.record.promotion
+        sentences = ["Promotion said:", *said, *explain_limits(said)] if said else []
+        return self._reported(
+            "The leader", board.entries[0], board, sentences, board.leader_corrected
+        )
 
     @cached_property
     def runs(self) -> list[StoredRun]:
@@ -77,16 +78,6 @@ class Findings:
     def effects(self) -> dict[str, pd.DataFrame]:
         """The effect of each of the sweep's choices, on the most honest leaderboard."""
         return effects(self.boards[0])
-
-    @property
-    def _why_none_won(self) -> list[str]:
-        """Give sentences that quote why promotion named no winner, if it recorded a reason."""
-        if not self.record.promotion:
-            return []
-        # A record of format 1 has no decisions, and names its challenger only in words.
-        opening = "It is no winner." if self.record.decisions else "It may have been passed over."
-        said = self.record.promotion
-        return [opening, "Promotion said:", *said, *explain_limits(said)]
 
     def _board_of(self, run_id: str) -> Board | None:
         """Find the leaderboard that holds this run, or give None."""

@@ -20,7 +20,8 @@ def one_figure(store: Store, logged: Run) -> bytes:
     if len(run.recipe.members) > 1:
         bars["Fusion weights"] = weights(run), "weight", "{:z.2f}"
     with charts.style():
-        figure, (first, *others) = charts.panels(1 + len(bars), 4.6 * (1 + len(bars)), height=3.6)
+        figure, (first, *others) = charts.panels(1 + len(bars))
+        figure.set_size_inches(4.6 * (1 + len(bars)), 3.6)
         # Fixed margins take a third of the time that fitting them to the labels does.
         figure.set_layout_engine(None)
         figure.subplots_adjust(left=0.12, right=0.98, bottom=0.25, wspace=0.6)
@@ -42,9 +43,9 @@ def draw_confusion(panel: Axes, run: StoredRun) -> None:
     panel.set(xlabel="most likely grade", ylabel="true grade")
 
 
-def importances(run: StoredRun, prefix: str = "importance") -> pd.Series:
+def importances(run: StoredRun) -> pd.Series:
     """Give each feature's logged importance by its label, the largest first."""
-    values = {name: run.metric(f"{prefix}.{name}") for name in run.recipe.members[0].features}
+    values = {name: run.metric(f"importance.{name}") for name in run.recipe.members[0].features}
     return pd.Series(values).rename(run.label).dropna().sort_values(ascending=False)
 
 

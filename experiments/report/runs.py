@@ -37,7 +37,7 @@ class StoredRun:
     @property
     def made_elsewhere(self) -> bool:
         """Whether only its probabilities were logged, so that it has no recipe and no model."""
-        return self.entry.run.data.tags.get("made_elsewhere") == "true"
+        return self.entry.made_elsewhere
 
     @property
     def split(self) -> str:

@@ -14,6 +14,7 @@ from mlflow.entities.model_registry import ModelVersion
 from experiments.selection import descriptions
 from experiments.selection.versions import turn, version_tags
 from experiments.tracking.lookup import existing, live_run
+from experiments.tracking.old_runs import current_version
 from experiments.tracking.store import Store, already_there, every_page, is_scored, model_of
 
 VERSIONS_TAG = "mlflow.modelVersions"
@@ -34,7 +35,7 @@ class Registered:
     def versions(self) -> dict[str, ModelVersion]:
         """Read the versions by their numbers, oldest first."""
         search = self.store.client.search_model_versions
-        found = every_page(partial(search, f"name = {self.name!r}"))
+        found = map(current_version, every_page(partial(search, f"name = {self.name!r}")))
         return {str(each.version): each for each in sorted(found, key=lambda v: int(v.version))}
 
     def location(self, version: ModelVersion) -> str:
@@ -86,7 +87,7 @@ class Registered:
         versions = self.versions()
         champion = versions.get(self.aliases().get("champion", ""))
         for version in versions.values():
-            if "caution" not in version.tags:  # from MLflow's own commands, or an earlier release
+            if "caution" not in version.tags:  # as when MLflow's own commands registered it
                 run = live_run(self.store, version.run_id)
                 if run and is_scored(run) and model_of(run):
                     self.tag(version, **version_tags(run))

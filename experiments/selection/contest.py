@@ -10,6 +10,7 @@ from mlflow.entities.model_registry import ModelVersion
 from experiments.selection.eligibility import objection
 from experiments.selection.ranking import Board
 from experiments.selection.versions import RunOrVersion, from_sweep, model_uri, rolled_back
+from experiments.tracking.old_runs import identifying_tags
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,10 @@ class Contest:
         champion, tags = self.champion, run.data.tags
         if not from_sweep(version) or (champion and champion.source == model_uri(run)):
             return False
-        # Format 1 hashed recipes and cases in another way, so its versions are known by name.
-        keys = ("recipe", "data_hash") if "grades" in version.tags else ("model", "dataset")
-        if any(version.tags.get(key) != tags[key] for key in keys):
+        if any(version.tags.get(key) != tags[key] for key in identifying_tags(version)):
             return False
-        if champion and champion.tags.get("recipe") == tags["recipe"]:
+        recipe_tag = identifying_tags(champion)[0] if champion else ""
+        if champion and champion.tags.get(recipe_tag) == tags[recipe_tag]:
             # A refit of the champion was rolled back. A later fix to its code is still welcome.
             return version.tags.get("code") in (None, tags["code"])
         return True

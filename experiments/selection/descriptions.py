@@ -2,14 +2,10 @@
 
 from mlflow.entities import Run
 
+from experiments.selection.ranking import split_of
+from experiments.selection.standings import CAPTIONS
 from experiments.tracking import markdown
 
-TESTED = {
-    "site": "at sites left out of training",
-    "time": "on later rows than those it was trained on",
-    "rock": "on rocks left out of training, not at a new site",
-    "case": "on cases left out of training, not at a new site",
-}
 RECORD = (
     ("rps", "RPS {:.3f} (lower is better)"),
     ("accuracy", "accuracy {:.0%}"),
@@ -41,7 +37,7 @@ def of_version(run: Run) -> str:
     return "\n".join(
         [
             opening,
-            f"\nTested {TESTED.get(params['protocol'], 'with a leak')}:\n",
+            f"\nIt was {CAPTIONS[split_of(run)]}:\n",
             *(f"- {line.format(metrics[name])}" for name, line in RECORD if name in metrics),
         ]
     )

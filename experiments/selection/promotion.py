@@ -121,7 +121,7 @@ class Promotion:
         point = refit_point(self.model, version, self.points[0])
         if not point:
             return NotRefitted("it is no longer stored", anywhere=True)
-        self.model.tag(version, caution=caution_of(point.params))  # An older version may lack it.
+        self.model.tag(version, caution=caution_of(point.params))  # It may lack this tag.
         try:
             point.recipe.check_installed()
             point.evaluation()

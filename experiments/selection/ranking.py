@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from mlflow.entities import Run
 
+from experiments.selection.significance import effective_sites, t_test
 from experiments.tracking.lookup import parsed, run_file
 from experiments.tracking.store import Store, is_scored
 from rockburst.evaluation.bootstrap import DRAWS, INTERVAL, resample
@@ -48,6 +49,11 @@ class Entry:
     def name(self) -> str:
         """Its name on the leaderboard."""
         return self.run.data.tags["model"]
+
+    @property
+    def made_elsewhere(self) -> bool:
+        """Whether only its probabilities were logged, so that it has no recipe and no model."""
+        return "made_elsewhere" in self.run.data.tags
 
     def mean(self, metric: str) -> float:
         """Average a metric over the seeds. The result is NaN if a run lacks the metric."""
@@ -106,16 +112,14 @@ class Board:
     entries: list[Entry]
     sites: Mapping[str, SiteScores]
     """By run id, its scores at each site."""
-    tests: pd.DataFrame
-    """How many answers each entry (row) gave at each site (column), over its seeds and repeats."""
-    site_rps: pd.DataFrame
-    """Each entry's (row) RPS at each site (column)."""
+    sizes: np.ndarray
+    """How many answers were given at each site, over all the entries, seeds and repeats."""
     inside: dict[str, np.ndarray]
     """For `rps` and `accuracy`, each entry's (row) score on each draw (column)."""
     outside: dict[str, np.ndarray]
     """The same, on the sites that the draw left out."""
     baseline: np.ndarray
-    """Like `outside["rps"]`, for forecasting the grade frequencies. NaN for earlier releases."""
+    """Like `outside["rps"]`, for forecasting the grade frequencies. NaN if it was not logged."""
 
     @classmethod
     def of(cls, store: Store, entries: list[Entry]) -> Self:
@@ -131,26 +135,25 @@ class Board:
     @classmethod
     def drawn(cls, entries: list[Entry], sites: Mapping[str, SiteScores]) -> Self:
         """Make the board of these entries, given the site scores of their runs by run id."""
-        names, tests, totals = _totals_by_site(entries, sites)
+        tests, totals = _totals_by_site(entries, sites)
         sums = resample(np.vstack([tests, *totals.values()]))
         sums = sums.reshape(2, 1 + len(totals), len(entries), DRAWS)
         usable = (sums[:, 0] > 0).all(axis=(0, 1))  # A draw may leave out no site.
         if not usable.all():
             sums = sums[..., usable] if usable.any() else np.full_like(sums, np.nan)
         inside, outside = (dict(zip(totals, each[1:] / each[0], strict=True)) for each in sums)
-        counts = pd.DataFrame(tests, columns=names)
         return cls(
             entries,
             sites,
-            tests=counts,
-            site_rps=pd.DataFrame(totals["rps"], columns=names) / counts,
+            sizes=tests.sum(axis=0),
             inside={score: inside[score] for score in DRAWN_SCORES},
             outside={score: outside[score] for score in DRAWN_SCORES},
             baseline=outside["frequency_rps"],
         )
 
+    @cached_property
     def table(self) -> pd.DataFrame:
-        """Tabulate the scores, their 95% intervals, and the paired differences from the leader."""
+        """The scores, their 95% intervals, and the paired differences from the leader."""
         logged = dict.fromkeys(name for entry in self.entries for name in entry.run.data.metrics)
         # How often the task's worst grade is predicted, and planned for, is named after it.
         planned = [name for name in logged if PLAN_RECALL.match(name)]
@@ -161,11 +164,11 @@ class Board:
             | {score: entry.mean(score) for score in scores}
             for rank, entry in enumerate(self.entries, start=1)
         )
+        against_leader = [([row], [0]) for row in range(len(self.entries))]
         for score, draws in self.inside.items():
             table[[f"{score}_low", f"{score}_high"]] = np.quantile(draws, INTERVAL, axis=1).T
-            table[f"{score}_gap"] = table[score] - table[score][0]
-            gaps = np.quantile(draws - draws[0], INTERVAL, axis=1).T
-            table[[f"{score}_gap_low", f"{score}_gap_high"]] = gaps
+            gaps = self.differences(score, against_leader)[["difference", "low", "high"]]
+            table[[f"{score}_gap", f"{score}_gap_low", f"{score}_gap_high"]] = gaps
         runs = [entry.run for entry in self.entries]
         return table.assign(
             data=[run.data.tags["dataset"] for run in runs],
@@ -173,6 +176,28 @@ class Board:
             paper_name=[run.data.tags.get("paper_name", "") for run in runs],
             run_id=[run.info.run_id for run in runs],
         )
+
+    def differences(self, score: str, pairs: Sequence[tuple[list[int], list[int]]]) -> pd.DataFrame:
+        """Test paired differences in `rps` or `accuracy`, with the columns that `t_test` gives.
+
+        Args:
+            score: The score.
+            pairs: For each difference, the positions of some entries and of as many others. It is
+                the mean score of the first, less that of the others.
+        """
+        means = np.array([entry.mean(score) for entry in self.entries])
+        observed, drawn = (
+            np.array([np.mean(values[first] - values[second], axis=0) for first, second in pairs])
+            for values in (means, self.inside[score])
+        )
+        return t_test(observed, drawn, effective_sites(self.sizes))
+
+    @cached_property
+    def leader_corrected(self) -> dict[str, float]:
+        """The leader's `corrected` scores. Empty if it had no rival, or its test was leaky."""
+        if len(self.entries) == 1 or self.entries[0].run.data.params["protocol"] == "paper":
+            return {}
+        return self.corrected(self.entries)
 
     def corrected(self, among: list[Entry]) -> dict[str, float]:
         """Give the scores of the first of these entries, less the luck of having been chosen.
@@ -206,8 +231,8 @@ class Board:
 
 def _totals_by_site(
     entries: list[Entry], sites: Mapping[str, SiteScores]
-) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
-    """Give the sites' names, and as (entries, sites) the number of answers and each score's sum."""
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Give the number of answers and each score's sum, all with the shape (entries, sites)."""
     owners = [row for row, entry in enumerate(entries) for _ in entry.runs]
     tables = [sites[run.info.run_id] for entry in entries for run in entry.runs]
     rows = np.repeat(owners, [len(table["site"]) for table in tables])
@@ -223,4 +248,4 @@ def _totals_by_site(
     for score in (*DRAWN_SCORES, "frequency_rps"):
         means = [table.get(score, np.full(len(table["site"]), np.nan)) for table in tables]
         totals[score] = total(np.concat(means) * tests)
-    return names, total(tests), totals
+    return total(tests), totals

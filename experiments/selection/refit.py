@@ -30,7 +30,7 @@ def refit_point(model: Registered, version: ModelVersion, example: Point) -> Poi
         recipe, params, task = card["recipe"], card["params"], make_task(card["task"])
     return replace(
         _with_required_inputs(example, task),
-        # A run from before an axis existed made no use of it.
+        # A model's card may name no option on an axis that it made no use of.
         labels={axis: params.get(axis, "none") for axis in MODEL_AXES},
         recipe=Recipe.from_dict(recipe),
         model_name=version.tags["model"],

@@ -1,11 +1,11 @@
 """A leaderboard as text, for the terminal, MLflow's UI and the report."""
 
 from collections import defaultdict
-from math import isnan, nan
+from math import isnan
 
 import pandas as pd
 
-from experiments.selection.ranking import PLAN_RECALL, Board, Entry, split_of
+from experiments.selection.ranking import Board, Entry, split_of
 from experiments.tracking.names import key
 from experiments.tracking.record import Record
 from experiments.tracking.store import Store, task_of
@@ -48,15 +48,15 @@ def rows(board: Board, top: int | None) -> pd.DataFrame:
             "range holds": _number(row["range_coverage"], ".0%"),
             "range width": _number(row["range_width"], ".1f"),
         }
-        for row, entry in zip(board.table()[:top].to_dict("records"), board.entries, strict=False)
+        for row, entry in zip(board.table[:top].to_dict("records"), board.entries, strict=False)
     )
 
 
 def footnotes(board: Board) -> list[str]:
     """Say what the columns mean, and give the leader's score less the luck of being chosen."""
     notes = column_notes(board)
-    if len(board.entries) > 1 and board.entries[0].run.data.params["protocol"] != "paper":
-        corrected = board.corrected(board.entries)
+    corrected = board.leader_corrected
+    if corrected:
         notes.append(
             f"Corrected for choosing the best of {len(board.entries):,}: "
             f"RPS {corrected['rps']:.3f}, accuracy {corrected['accuracy']:.2f}."
@@ -68,8 +68,9 @@ def column_notes(board: Board) -> list[str]:
     """Say what a leaderboard's columns mean."""
     protocol = board.entries[0].run.data.params["protocol"]
     notes = [
-        "Lower RPS is better. Brackets are 95% percentile intervals, from a bootstrap over "
-        f"{RESAMPLED.get(protocol, 'sites')}."
+        "Lower RPS is better. Brackets are 95% intervals, from a bootstrap over "
+        f"{RESAMPLED.get(protocol, 'sites')}: percentiles for a score, and a t interval for how "
+        "far it is behind."
     ]
     if _two_grades(board):
         notes.append(
@@ -131,25 +132,24 @@ def _model_name(row: dict) -> str:
 def _plan_cells(entry: Entry) -> dict[str, str]:
     """Format how often the grade to plan for covered the truth, or was two too high."""
     covers = entry.mean("plan_covers")
-    # A run of format 1 scored another plan, and has no `plan_covers`.
+    # The plan's cost is shown only beside the score that it bought.
     too_high = "" if isnan(covers) else f"{entry.mean('plan_over_by_two'):.0%}"
     return {"plan covers": _number(covers, ".0%"), "plan 2 too high": too_high}
 
 
 def _warning_cells(entry: Entry) -> dict[str, str]:
-    """Format an entry's hits, misses and false alarms, as counts and as shares."""
-    if "hits" in entry.run.data.metrics:
-        hit_rate = entry.mean("hit_rate")
-        return {
-            "hits": f"{entry.mean('hits'):,.0f} ({hit_rate:.0%})",
-            "misses": f"{entry.mean('misses'):,.0f} ({1 - hit_rate:.0%})",
-            "false alarms": f"{entry.mean('false_alarms'):,.0f} ({entry.mean('plan_excess'):.0%})",
-        }
-    # A run of format 2 has the shares alone, under other names.
-    recalls = [name for name in entry.run.data.metrics if PLAN_RECALL.match(name)]
-    hit_rate = entry.mean(recalls[0]) if recalls else nan
-    shares = {"hits": hit_rate, "misses": 1 - hit_rate, "false alarms": entry.mean("plan_excess")}
-    return {name: _number(share, ".0%") for name, share in shares.items()}
+    """Format an entry's hits, misses and false alarms as shares, and as counts if it has them."""
+    hit_rate = entry.mean("hit_rate")
+    shares = {
+        "hits": hit_rate,
+        "misses": 1 - hit_rate,
+        "false_alarms": entry.mean("false_alarm_rate"),
+    }
+    cells = {}
+    for name, share in shares.items():
+        count, percent = _number(entry.mean(name), ",.0f"), _number(share, ".0%")
+        cells[name.replace("_", " ")] = f"{count} ({percent})" if count else percent
+    return cells
 
 
 def _two_grades(board: Board) -> bool:

@@ -23,7 +23,7 @@ def version_tags(run: Run) -> dict[str, str]:
     return {
         **{key: value for key, value in run.data.tags.items() if key in COPIED_TAGS},
         "protocol": run.data.params["protocol"],
-        **caution,  # A run of format 1 did not log it.
+        **caution,
         **{name: f"{metrics[name]:.4f}" for name in COPIED_SCORES if name in metrics},
     }
 
@@ -66,11 +66,7 @@ def rolled_back(version: ModelVersion) -> bool:
 
 def turn(version: ModelVersion) -> int:
     """Give the version's turn as champion: 1 for the first, more for later ones, 0 for never."""
-    if "turn" in version.tags:
-        return int(version.tags["turn"])
-    if "replaced" in version.tags:  # In format 1, a champion listed those before it.
-        return len(version.tags["replaced"].split()) + 1
-    return 0
+    return int(version.tags.get("turn", 0))
 
 
 def latest_champion_first(versions: list[ModelVersion]) -> list[ModelVersion]:

@@ -1,15 +1,17 @@
-"""Converting runs of format 1 as they are read, so that the rest of the code meets only today's.
+"""Converting older runs and versions as they are read, so that other code meets only today's.
 
 Nothing is changed in the store. A metric that a run never logged stays absent.
 """
 
 import json
+import re
 import shlex
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from mlflow.entities import Run
+from mlflow.entities.model_registry import ModelVersion
 
 from experiments.config.arguments import PROGRAM
 from rockburst.task.loading import shipped_task
@@ -19,15 +21,41 @@ FORMAT_TAG = "rockburst.format"
 
 
 def current_run(run: Run) -> Run:
-    """Give a point's run the tags and the names of metrics that it would have today."""
+    """Give a point's run the params, tags and names of metrics that it would have today."""
     tags, metrics = run.data.tags, run.data.metrics
-    if "task" in tags or not tags.keys() >= {"recipe", "comparison", "registered_name"}:
+    if not tags.keys() >= {"recipe", "comparison", "registered_name"}:
+        return run
+    run.data.params.setdefault("preprocess", "none")
+    if tags.get("grades") == "2":  # Format 2 had these two rates under other names.
+        for name in [name for name in metrics if re.fullmatch("plan_.+_recall", name)]:
+            metrics.setdefault("hit_rate", metrics[name])
+            metrics.setdefault("false_alarm_rate", metrics["plan_excess"])
+    if "task" in tags:
         return run
     tags |= {FORMAT_TAG: "1", "task": "design", "grades": str(len(shipped_task().grades))}
     # These were the learners' own measures, as in the papers, and not from permutation.
     for name in [name for name in metrics if name.startswith("importance.")]:
         metrics[f"paper_{name}"] = metrics.pop(name)
     return run
+
+
+def current_version(version: ModelVersion) -> ModelVersion:
+    """Give a champion of format 1 the tag `turn`. It listed the champions before it instead."""
+    if "replaced" in version.tags:
+        version.tags.setdefault("turn", str(len(version.tags["replaced"].split()) + 1))
+    return version
+
+
+def identifying_tags(version: ModelVersion) -> tuple[str, str]:
+    """Name the tags by which to tell whether today's run has a version's recipe, and its cases.
+
+    Format 1 hashed both in another way, and format 2 the recipe, so there the names must serve.
+    """
+    if "plan_strong_recall" in version.tags:  # Only format 1 wrote this tag.
+        return "model", "dataset"
+    if "tried" in version.tags:  # Only format 2 wrote this one.
+        return "model", "data_hash"
+    return "recipe", "data_hash"
 
 
 def current_file(run: Run, name: str, read: Callable[[], bytes]) -> bytes:

@@ -10,6 +10,8 @@ TOLERANCE = 0.02
 CHANCE = 0.02
 CANDIDATES = 24
 """Each row is compared with this many of its nearest neighbours, and not with every row."""
+TELLING_INPUTS = 3
+"""How many of a row's values are taken to be unrelated, in judging whether it is a repeat."""
 SEARCHED_INPUTS = 5
 """Neighbours are sought in this many inputs, because a tree is slow in more."""
 
@@ -40,6 +42,20 @@ def find_copies(
         row, other, gap = row[agree], other[agree], gap[agree]
         expected = expected[agree] * _share_within(theirs, own[row], gap)
     return np.stack([row, other])[:, expected <= chance]
+
+
+def equal_by_chance(inputs: np.ndarray) -> np.ndarray:
+    """Mark the rows whose values are so common that another row could equal them by luck.
+
+    Only a row's few rarest values count as evidence, because the others may follow from them, as
+    when everything is zero in a quiet shift.
+    """
+    others = len(inputs) - 1
+    shares = np.empty(inputs.shape)
+    for position, column in enumerate(inputs.T):
+        _, value, counts = np.unique(column, return_inverse=True, return_counts=True)
+        shares[:, position] = (counts[value] - 1) / max(others, 1)
+    return others * np.sort(shares, axis=1)[:, :TELLING_INPUTS].prod(axis=1) > CHANCE
 
 
 def _neighbours(task: Task, rows: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

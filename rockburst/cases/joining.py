@@ -3,12 +3,29 @@
 import numpy as np
 import pandas as pd
 
-from rockburst.cases.copies import find_copies
-from rockburst.cases.groups import certain_rocks, chain, components, rocks
+from rockburst.cases.copies import equal_by_chance, find_copies
+from rockburst.cases.groups import certain_rocks, chain, components, equal_rows, rocks
 from rockburst.cases.sources import is_own, is_published
 from rockburst.task.definition import Task
 
 UNNAMED = "(no site)"
+
+
+def case_numbers(task: Task, inputs: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+    """Number the different cases. Rows with the same inputs and grade are usually one case.
+
+    But a user's table may be so coarse that different cases are equal by luck, and dropping those
+    would change how common each grade is. So unless the task names a rock, which equal rows would
+    share, each such row is a case of its own.
+
+    Args:
+        task: What the inputs mean.
+        inputs: The rows' inputs as an array.
+        rows: Their `grade` and `source`.
+    """
+    lucky = equal_by_chance(inputs) & is_own(rows["source"]) & (not task.rock)
+    own_number = np.where(lucky, np.arange(len(rows)), -1)
+    return equal_rows(np.column_stack([inputs, rows["grade"], own_number]))
 
 
 def originals(task: Task, inputs: np.ndarray, rows: pd.DataFrame, kinds: np.ndarray) -> np.ndarray:
@@ -21,7 +38,7 @@ def originals(task: Task, inputs: np.ndarray, rows: pd.DataFrame, kinds: np.ndar
         task: What the inputs mean.
         inputs: The rows' inputs as an array.
         rows: Their `grade` and `source`.
-        kinds: A number for each row, which rows with the same inputs and grade share.
+        kinds: Each row's number from `case_numbers`.
     """
     grades = rows["grade"].to_numpy()
     first = np.unique(kinds, return_index=True)[1]

@@ -1,6 +1,8 @@
 """The published tables as cases, each with the source that it was cited from."""
 
 from collections.abc import Collection
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -74,13 +76,11 @@ def design_rows() -> pd.DataFrame:
 
 def shallow_rows() -> pd.DataFrame:
     """Read the 69 rows of the shallow-rockburst paper."""
-    import docx
-
     task = shipped_task()
-    (table,) = docx.Document(str(fetch(SHALLOW))).tables
-    cells = [[cell.text.strip() for cell in row.cells[2:]] for row in table.rows[2:]]
+    cells = [row[2:] for row in _word_table(SHALLOW)[2:]]
     rows = pd.DataFrame(cells, columns=[*task.input_names, "grade", "reference"])
-    site = "shallow-" + rows.pop("reference").str.extract(r"(\d+)$", expand=False)
+    # A reference is written once, in a cell that spans all its rows.
+    site = "shallow-" + rows.pop("reference").str.extract(r"(\d+)$", expand=False).ffill()
     return rows.astype(dict.fromkeys(task.input_names, float)).assign(
         grade=rows["grade"].str.lower().map(task.grade_names.index),
         source="shallow69: " + site,
@@ -99,6 +99,16 @@ def microseismic_rows() -> pd.DataFrame:
     return rows.astype(dict.fromkeys(task.input_names, float)).assign(
         grade=rows["grade"].str.lower().map(task.grade_names.index), source="microseismic91"
     )
+
+
+def _word_table(publication: Publication) -> list[list[str]]:
+    """Read the text of each cell in a published Word file that holds one table."""
+    with ZipFile(fetch(publication)) as archive:
+        document = ElementTree.fromstring(archive.read("word/document.xml"))
+    return [
+        ["".join(cell.itertext()).strip() for cell in row.findall("{*}tc")]
+        for row in document.findall(".//{*}tr")
+    ]
 
 
 def _csv(publication: Publication, sites: list[str]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rockburst.cases.groups import equal_rows
-from rockburst.cases.joining import originals, rocks_and_sites
+from rockburst.cases.joining import case_numbers, originals, rocks_and_sites
 from rockburst.cases.order import Order, block_numbers
 from rockburst.errors import UserError
 from rockburst.task.definition import Task
@@ -117,7 +117,7 @@ def assemble(name: str, task: Task, table: pd.DataFrame, order: Order | None = N
     inputs = task.encode(rows)
     rows = rows[["grade", "source"]].astype({"grade": int, "source": object})
     rows = rows.fillna({"source": name})
-    kinds = equal_rows(np.column_stack([inputs, rows["grade"]]))
+    kinds = case_numbers(task, inputs, rows)
     count = len(np.unique(kinds))
     if count > MAX_CASES:
         raise UserError(f"{name} has {count:,} distinct cases. The limit is {MAX_CASES:,}.")

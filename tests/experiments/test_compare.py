@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from experiments.compare import Compared, differences
-from experiments.report.significance import effective_sites, friedman_test, holm, t_test
+from experiments.report.multiple_tests import friedman_test, holm
+from experiments.selection.significance import effective_sites, t_test
 from experiments.tracking.record import find_sweep
 from rockburst.evaluation.bootstrap import resample
 from tests.experiments.report.planted import SIZES, board, noise
@@ -15,7 +16,7 @@ LR, NB, WANG = (f"{name}/none/none/m1" for name in ("lr", "nb", "wang"))
 
 @pytest.mark.parametrize("sizes", [SIZES, np.array([20, 9, 8, 6, 5, 4, 3, 3, 2, 1, 1, 1])])
 def test_equal_models_are_called_different_about_one_time_in_twenty(sizes):
-    rng, sites = np.random.default_rng(0), effective_sites(board([({}, 0 * sizes)], sizes))
+    rng, sites = np.random.default_rng(0), effective_sites(sizes)
     totals = np.array([noise(rng, sizes) * sizes for _ in range(1000)])
     *drawn, cases = resample(np.vstack([totals, sizes]))[0]
     p = t_test(totals.sum(axis=1) / sizes.sum(), np.array(drawn) / cases, sites)["p"]

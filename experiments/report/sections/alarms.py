@@ -8,9 +8,9 @@ from sklearn.metrics import precision_recall_curve
 from experiments.report import charts
 from experiments.report.runs import ReportedRun
 from experiments.report.section import Section
+from experiments.tracking.contents import RISKS
 from rockburst.learning.scores import warning_scores
 
-RISKS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 COUNTS = {"hits": "hits", "misses": "misses", "false_alarms": "false alarms"}
 RATES = {
     "hit_rate": "hit rate",

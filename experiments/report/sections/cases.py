@@ -50,7 +50,7 @@ def sections(reported: ReportedRun, with_repeats: bool) -> Iterator[Section]:
     yield _distributions(values, rows["grade"], task.grade_names)
 
     size = 2.6 + 0.42 * len(values.columns)
-    figure, (panel,) = charts.panels(width=min(1.4 * size, charts.PAGE_INCHES), height=size * 0.9)
+    figure, (panel,) = charts.panels(width=1.4 * size, height=size * 0.9)
     correlations = pd.concat([values, rows["grade"]], axis=1).corr()
     charts.heatmap(panel, correlations, "z.2f", cmap="RdBu_r", vmin=-1, vmax=1)
     yield Section("Correlation map", CORRELATION, figure)
@@ -58,9 +58,7 @@ def sections(reported: ReportedRun, with_repeats: bool) -> Iterator[Section]:
 
 def _distributions(values: pd.DataFrame, grades: pd.Series, names: tuple[str, ...]) -> Section:
     """Draw box and violin plots of each feature's values, grade by grade."""
-    figure, panels = charts.panels(
-        len(values.columns), min(3.3 * len(values.columns), charts.PAGE_INCHES), 2.4
-    )
+    figure, panels = charts.panels(len(values.columns), 3.3 * len(values.columns), 2.4)
     colours = charts.grade_colours(len(names))
     for panel, (name, column) in zip(panels, values.items(), strict=True):
         for level, own in column.dropna().groupby(grades):

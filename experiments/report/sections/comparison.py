@@ -6,10 +6,10 @@ from itertools import islice
 import pandas as pd
 
 from experiments.report import charts
+from experiments.report.multiple_tests import LEVEL, FriedmanTest, friedman_test
 from experiments.report.runs import StoredRun
 from experiments.report.section import Section
 from experiments.report.sections.scores import mean_roc
-from experiments.report.significance import LEVEL, FriedmanTest, friedman_test
 from experiments.tracking.lookup import parsed, run_file
 from experiments.tracking.outside_test import ANSWERS
 from rockburst.task.text import some

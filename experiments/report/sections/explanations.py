@@ -31,11 +31,8 @@ def sections(reported: ReportedRun) -> Iterator[Section]:
 
 def _shap(reported: ReportedRun, attribution: Attribution) -> Iterator[Section]:
     """Yield the SHAP summary and dependence plots: how inputs move the expected grade."""
-    values, used, grades = (
-        attribution.shap_values(),
-        attribution.model.used,
-        reported.task.grade_names,
-    )
+    values, used = attribution.shap_values(), attribution.model.used
+    grades = reported.task.grade_names
     shifts = pd.DataFrame(values @ np.arange(len(grades)), columns=list(used))
     sizes = pd.DataFrame(np.abs(values).mean(axis=0), used, list(reported.task.probability_names))
     sizes.insert(0, "expected grade", shifts.abs().mean())
@@ -63,7 +60,7 @@ def _shap(reported: ReportedRun, attribution: Attribution) -> Iterator[Section]:
     table = sizes.rename(reported.label).rename_axis("input").reset_index()
     yield Section("SHAP summary", text, figure, table)
 
-    figure, panels = charts.panels(len(names), _width(len(names)), 2.6, sharey=True)
+    figure, panels = charts.panels(len(names), 1.5 + 2.5 * len(names), 2.6, sharey=True)
     for panel, name in zip(panels, names, strict=True):
         places = _places(panel, reported, name, attribution.measured(name))
         panel.scatter(places, shifts[name], s=10, color=charts.BLUE)
@@ -80,7 +77,7 @@ def _partial_dependence(reported: ReportedRun, attribution: Attribution) -> Sect
     curves = {name: attribution.partial_dependence(name) for name in attribution.model.used}
     spans = pd.Series({name: (c.max() - c.min()).sum() for name, c in curves.items()})
     names = spans.nlargest(INPUTS).index
-    figure, panels = charts.panels(len(names), _width(len(names)), 2.8, sharey=True)
+    figure, panels = charts.panels(len(names), 1.5 + 2.5 * len(names), 2.8, sharey=True)
     colours = charts.grade_colours(len(reported.task.grades))
     for panel, name in zip(panels, names, strict=True):
         places = _places(panel, reported, name, curves[name].index.to_numpy())
@@ -96,11 +93,6 @@ def _partial_dependence(reported: ReportedRun, attribution: Attribution) -> Sect
         "its cases cannot exist."
     )
     return Section("Partial dependence", text, figure)
-
-
-def _width(panels: int) -> float:
-    """Give the width in inches of a figure with this many panels, at most a page's."""
-    return min(1.5 + 2.5 * panels, charts.PAGE_INCHES)
 
 
 def _places(panel: Axes, reported: ReportedRun, name: str, values: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from experiments.compute.cache import Cache
+from experiments.config.params import logged_protocol
 from experiments.report import charts
 from experiments.report.runs import ReportedRun
 from experiments.report.section import Section
@@ -100,8 +101,8 @@ def beside_shuffled(reported: ReportedRun, full: bool) -> Iterator[Section]:
 
 def _split(reported: ReportedRun) -> ForwardSplit:
     """Rebuild the run's split from its cases and its params."""
-    params = reported.params
-    protocol = ForwardProtocol(folds=int(params["protocol.folds"]), gap=int(params["protocol.gap"]))
+    protocol = logged_protocol(reported.params)
+    assert isinstance(protocol, ForwardProtocol)
     return forward_split(reported.task, reported.rows, protocol)
 
 

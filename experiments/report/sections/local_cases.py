@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from experiments.report import charts
+from experiments.report.multiple_tests import SCORES
 from experiments.report.runs import ReportedRun
 from experiments.report.section import Section
-from experiments.report.significance import SCORES
 from experiments.selection.ranking import Entry
 
 RIVALS = 5

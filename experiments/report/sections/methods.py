@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from experiments.report import meanings
+from experiments.report import meanings, pictures
 from experiments.report.runs import ReportedRun
 from experiments.report.sections.comparison import FRIEDMAN
 from rockburst.cases.sources import SIMULATED, TABLES
@@ -151,9 +151,8 @@ def _rounded(value: str) -> str:
 
 def _weights(reported: ReportedRun) -> str:
     """Write the sentence that gives each learner's weight in the final ensemble."""
-    names = [member.learner.name for member in reported.recipe.members]
-    weights = ", ".join(f"{name} {reported.metric(f'weight.{name}'):.2f}" for name in names)
-    return f"In the final model, the weights were {weights}."
+    weights = (f"{name} {weight:.2f}" for name, weight in pictures.weights(reported).items())
+    return f"In the final model, the weights were {', '.join(weights)}."
 
 
 def _test(reported: ReportedRun) -> str:

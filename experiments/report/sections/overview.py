@@ -60,7 +60,7 @@ def _names(findings: Findings) -> Section:
     ]
     for axis in MODEL_AXES:
         # The best run with each name is its example.
-        examples = {run.params.get(axis, "none"): run for run in reversed(own_runs)}
+        examples = {run.params[axis]: run for run in reversed(own_runs)}
         if axis not in AXES and set(examples) == {"none"}:
             continue
         listed = sorted(examples.items())[:NAMES_LISTED]

@@ -17,10 +17,6 @@ STACKED = (
     "A weight is the member's share of that model's coefficients or importances. The weights are "
     "equal if it has neither."
 )
-SHARES = (
-    "An earlier release logged this run, so these are its learners' own measures, as shares. "
-    "Repeat its sweep for importances from permutation on held-out folds."
-)
 
 
 def sections(reported: ReportedRun) -> Iterator[Section]:
@@ -31,11 +27,8 @@ def sections(reported: ReportedRun) -> Iterator[Section]:
         text = f"The answer comes from {meanings.fusion_in_words(recipe)}. {weight}"
         yield _bars("Fusion weights", text, pictures.weights(reported), "member", "weight", 2)
     importances = pictures.importances(reported)
-    shares = pictures.importances(reported, "paper_importance")
     if len(importances):
         yield _bars("Permutation importance", PERMUTED, importances, "feature", "rise in RPS", 4)
-    elif len(shares):
-        yield _bars("Feature importance", SHARES, shares, "feature", "share", 2)
 
 
 def _bars(

@@ -6,8 +6,8 @@ import pandas as pd
 
 from experiments.report import charts
 from experiments.report.findings import Findings
+from experiments.report.multiple_tests import BETTER, SCORES
 from experiments.report.section import Section
-from experiments.report.significance import SCORES
 from experiments.selection import standings
 from experiments.selection.ranking import Board
 from rockburst.task.text import some
@@ -16,7 +16,6 @@ MODELS_LISTED = 100
 VALUES_LISTED = 30
 """The page has this many values of an axis. The exported CSV file has them all."""
 VALUES_NAMED = 5
-BETTER = {"rps": "lower is better", "accuracy": "higher is better"}
 
 
 def sections(findings: Findings) -> Iterator[Section]:
@@ -65,7 +64,7 @@ def _leaderboard(board: Board) -> Section:
         notes.append(f"These are the first {MODELS_LISTED} of {len(board.entries):,}.")
     title = f"Leaderboard: {standings.caption(board)}"
     table = standings.rows(board, MODELS_LISTED)
-    return Section(title, " ".join(notes), table=table, data=board.table())
+    return Section(title, " ".join(notes), table=table, data=board.table)
 
 
 def _effect(factor: str, rows: pd.DataFrame, caption: str) -> Section:
@@ -98,9 +97,8 @@ def _effect(factor: str, rows: pd.DataFrame, caption: str) -> Section:
     method = [
         "Each row is a value less the one that it is set against, as the mean over pairs of runs "
         f"that differ in {factor} alone ({caption}). Low and high are the ends of its 95% t "
-        "interval, which is wider than the leaderboard's percentile intervals. If it holds 0, the "
-        "difference is within noise. The reference is the value of the best run that has a pair, "
-        "which flatters it a little."
+        "interval. If it holds 0, the difference is within noise. The reference is the value of "
+        "the best run that has a pair, which flatters it a little."
     ]
     if factor == "learner":
         method.append("A single learner counts as an equal vote of one, to pair it with a pool.")

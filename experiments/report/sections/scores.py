@@ -32,7 +32,7 @@ BY_GRADE = {"precision": "precision", "recall": "recall", "f1": "F1", "auc": "AU
 
 def sections(reported: ReportedRun) -> Iterator[Section]:
     """Give the sections that need only the run's held-out answers and its metrics."""
-    # Scored anew from the stored answers, because runs of format 1 logged fewer metrics.
+    # The stored answers give every score, also one that the run did not log.
     grades = reported.task.grade_names
     by_test = [forecast_scores(*reported.forecasts(test), grades) for test in reported.tests]
     scores, pooled = pd.DataFrame(by_test).mean(), pd.concat(reported.tests)

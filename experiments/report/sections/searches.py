@@ -4,17 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 
 from experiments.config.point import MODEL_AXES
 from experiments.report import charts
 from experiments.report.runs import StoredRun
 from experiments.report.section import Section
-from experiments.report.significance import effective_sites, t_test
 from experiments.selection.ranking import Board
 from experiments.tracking.lookup import parsed, run_file
-from rockburst.learning.recipe import Tuning
+from rockburst.learning.recipe import RANDOM_SEARCH, Tuning
 from rockburst.learning.scores import LOWER_IS_BETTER
 
 MODELS_DRAWN = 4
@@ -28,7 +26,7 @@ def history(run: StoredRun) -> Iterator[Section]:
     if trials.empty:
         return
     metric, members = _tuning(run).metric, trials.groupby("member", sort=False)
-    figure, panels = charts.panels(len(members), _width(len(members)), height=2.8)
+    figure, panels = charts.panels(len(members), 2 + 4 * len(members), height=2.8)
     for panel, (member, own) in zip(panels, members, strict=True):
         scores, complete = own.set_index("evaluation")[metric], _on_every_fold(own).to_numpy()
         if not complete.all():
@@ -74,7 +72,7 @@ def _overlay(trials: dict[StoredRun, pd.DataFrame]) -> Section:
     if len(set(labels)) < len(labels):
         labels = [run.name for run in runs]
     members = list(trials[runs[0]]["member"].unique())
-    figure, panels = charts.panels(len(members), _width(len(members)), height=3.2)
+    figure, panels = charts.panels(len(members), 2 + 4 * len(members), height=3.2)
     for panel, member in zip(panels, members, strict=True):
         for run, label, colour in zip(runs, labels, charts.LINE_COLOURS, strict=False):
             own = trials[run][trials[run]["member"] == member]
@@ -112,7 +110,7 @@ def _against_random(runs: list[StoredRun], labels: list[str]) -> tuple[pd.DataFr
     """
     randoms = {_tuning(run).trials: n for n, run in enumerate(runs) if _is_random(run)}
     board = Board.of(runs[0].store, [run.entry for run in runs])
-    draws, gaps, sentences = board.inside["rps"], {}, []
+    gaps, sentences = {}, []
     for number, (run, label) in enumerate(zip(runs, labels, strict=True)):
         if _is_random(run):
             continue
@@ -120,8 +118,7 @@ def _against_random(runs: list[StoredRun], labels: list[str]) -> tuple[pd.DataFr
         if random is None:
             sentences.append(f"To judge {label}, sweep tuning=random too, with as many trials.")
             continue
-        difference = np.array([run.metric("rps") - runs[random].metric("rps")])
-        gap = t_test(difference, draws[[number]] - draws[[random]], effective_sites(board)).iloc[0]
+        gap = board.differences("rps", [([number], [random])]).iloc[0]
         gaps[number] = {"less random": gap["difference"], "low": gap["low"], "high": gap["high"]}
         verdict = "is within noise of"
         if gap["high"] < 0:
@@ -159,9 +156,4 @@ def _tuning(run: StoredRun) -> Tuning:
 
 def _is_random(run: StoredRun) -> bool:
     """Say whether the run's parameters were tuned by random search."""
-    return _tuning(run).search.target == "optuna.samplers.RandomSampler"
-
-
-def _width(panels: int) -> float:
-    """Give the width in inches of a figure with this many panels, at most a page's."""
-    return min(2 + 4 * panels, charts.PAGE_INCHES)
+    return _tuning(run).search.target == RANDOM_SEARCH

@@ -59,7 +59,7 @@ def model_table(boards: list[Board]) -> pd.DataFrame:
     """Tabulate the sweep's models on every board, with their axes and their mean metrics."""
     return pd.DataFrame(
         {metric: entry.mean(metric) for metric in entry.run.data.metrics}
-        | {axis: entry.run.data.params.get(axis, "none") for axis in MODEL_AXES}
+        | {axis: entry.run.data.params[axis] for axis in MODEL_AXES}
         | {
             "model": entry.name,
             "split": split_of(entry.run),
@@ -69,7 +69,7 @@ def model_table(boards: list[Board]) -> pd.DataFrame:
         }
         for board in boards
         for entry in board.entries
-        if "made_elsewhere" not in entry.run.data.tags
+        if not entry.made_elsewhere
     )
 
 

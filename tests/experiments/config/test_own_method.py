@@ -111,6 +111,7 @@ def test_every_shipped_step_and_search_passes_the_checks(points):
         ("preprocess=log +preprocess.pca.params.n_components=2", "Its steps are log"),
         ("preprocess=pca preprocess.pca.space.n_components.low=0.7", "no learner is searched"),
         ("preprocess=log preprocess.log._target_=sklearn.svm.SVC", "needs `transform`"),
+        ("tuning=genetic tuning.trials=5", "would be a random search"),
         ("tuning=tpe tuning.halving=false", "only a random search"),
         ("tuning=tpe +tuning.search.startup_trials=2", "Did you mean n_startup_trials?"),
         ("tuning=tpe tuning.search._target_=sklearn.svm.SVC", "no sampler of Optuna's"),

@@ -6,7 +6,8 @@ from mlflow.entities import Metric, Param, Run, RunData, RunInfo, RunTag
 
 from experiments.selection.ranking import Board, Entry
 
-USUAL = {"learner": "a", "sampler": "none", "fusion": "none", "features": "m1", "tuning": "none"}
+USUAL = {"learner": "a", "sampler": "none", "fusion": "none", "features": "m1"}
+USUAL |= {"tuning": "none", "preprocess": "none"}
 SIZES = np.array([60, 45, 30, 20, 15, 12, 10, 10, 8, 8, *[5] * 8, *[2] * 12, *[1] * 12])
 """Cases by site: as uneven as the published ones."""
 

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 from sklearn.metrics import f1_score, roc_auc_score
 
-from experiments.report.find_run import find_entry
 from experiments.report.findings import Findings
 from experiments.report.sections import explanations, learning, methods
+from experiments.selection.find_run import find_entry
 from experiments.tracking.record import find_sweep
 from experiments.tracking.store import model_of
 from tests.conftest import SMALL

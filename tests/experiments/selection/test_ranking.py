@@ -48,7 +48,7 @@ def test_a_run_of_another_project_is_ignored_although_it_has_the_tag_comparison(
 def test_a_small_steady_lead_is_clear_when_paired():
     sites = np.random.default_rng(0).uniform(0.05, 0.3, SITES)
     ranked = board([run("a", sites), run("b", sites + 0.002)])
-    leader, other = ranked.table().to_dict("records")
+    leader, other = ranked.table.to_dict("records")
     assert other["rps_low"] < leader["rps_high"]
     assert other["rps_gap_low"] == pytest.approx(0.002)
     assert ranked.wins(ranked.entries[:1], ranked.entries[1]) == 1
@@ -77,5 +77,5 @@ def test_an_equally_good_challenger_wins_about_one_contest_in_eight():
 def test_a_metric_that_a_run_of_an_earlier_release_lacks_is_blank():
     new, old = run("new", [0.1, 0.2]), run("old", [0.2, 0.2])
     new.data.metrics |= {"plan_covers": 0.9, "plan_major_recall": 0.8, "major_recall": 0.5}
-    table = board([new, old]).table()[["plan_covers", "plan_major_recall", "major_recall"]]
+    table = board([new, old]).table[["plan_covers", "plan_major_recall", "major_recall"]]
     assert table.iloc[0].tolist() == [0.9, 0.8, 0.5] and table.iloc[1].isna().all()

@@ -228,6 +228,21 @@ def test_the_guarantees_hold_in_many_histories_that_reach_every_outcome():
     assert [words for words in outcomes if not any(words in reason for reason in reasons)] == []
 
 
+@pytest.mark.parametrize(
+    "older_tags",
+    [
+        {"recipe": "another hash", "tried": ""},
+        {"recipe": "another hash", "data_hash": "another hash", "plan_strong_recall": "0.9"},
+    ],
+)
+def test_a_recipe_that_an_earlier_release_rolled_back_stays_out(older_tags):
+    good, fair = run_of("good"), run_of("fair")
+    tags = version_tags(good) | older_tags | {"rolled_back": "true"}
+    version = ModelVersion("mine", "1", 0, tags=[ModelVersionTag(*pair) for pair in tags.items()])
+    choice = decide(Contest(board_of(good, fair), NO_CONDITIONS, [version]))
+    assert choice.champion is fair and choice.passed_over[0].reason == "it was rolled back"
+
+
 @pytest.mark.parametrize("risks", [(0.05, 0.1, 0.2, 0.5), (0.5, 0.3)])
 def test_a_tie_between_risks_promotes_none_of_them(risks):
     choice = decide(Contest(board_of(*(run_of("good", risk) for risk in risks)), NO_CONDITIONS))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -95,7 +97,8 @@ def test_an_order_that_is_in_doubt_stops_a_forward_test_and_no_other(read, colum
 
 def test_equal_shifts_all_count_in_a_forward_test(read):
     cases = read(SHIFTS.assign(energy=np.arange(60) % 3))
-    assert len(cases.distinct) <= 6 and len(cases.in_order.distinct) == 60
+    with_repeats = replace(cases, rows=cases.rows.assign(repeat=cases.rows.index >= 6))
+    assert len(cases.distinct) == len(with_repeats.in_order.distinct) == 60
 
 
 def test_a_drift_with_no_dates_casts_doubt_on_a_shuffled_test_until_one_is_chosen(read):

@@ -28,6 +28,17 @@ def test_a_repeat_is_dropped_but_another_grade_is_kept():
     assert (len(cases.rows), len(cases.distinct)) == (42, 41)
 
 
+def test_rows_that_are_equal_by_luck_are_kept_in_one_fold_and_a_true_repeat_is_dropped():
+    rng, names = np.random.default_rng(0), list("abcdefgh")
+    values = rng.normal(size=(600, len(names)))
+    values[:200] = 0  # quiet shifts
+    rows = pd.DataFrame(values, columns=names).assign(grade=np.arange(600) // 500)
+    task = find_task({"inputs": names, "grades": [0, 1]})
+    cases = assemble("shifts.csv", task, pd.concat([rows, rows.iloc[[-1]]]))
+    assert cases.rows["repeat"].tolist() == [False] * 600 + [True]
+    assert cases.rows["rock_group"][:200].nunique() == 1
+
+
 def test_a_row_that_differs_only_in_an_added_input_is_no_repeat():
     rows = own(40).iloc[[0] * 5].assign(depth=[500, 900, 500, None, None], rock=list("aabaa"))
     cases = assemble("cases", with_extra("depth", "rock"), rows)

@@ -1,4 +1,4 @@
-"""Whether models that were tested on the same sites differ by more than noise."""
+"""Tests of several models at once: Holm's correction, and the Friedman test."""
 
 from dataclasses import dataclass
 
@@ -6,42 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from experiments.selection.ranking import Board
-from rockburst.evaluation.bootstrap import INTERVAL
-
 SCORES = {"rps": "RPS", "accuracy": "accuracy"}
 """The scores that every run keeps for each site, and what a reader calls them."""
+BETTER = {"rps": "lower is better", "accuracy": "higher is better"}
 LEVEL = 0.05
 """A p-value below this is called significant."""
-
-
-def effective_sites(board: Board) -> float:
-    """Count the sites of equal size that would say as much as the board's uneven ones (Kish)."""
-    sizes = board.tests.sum(axis=0)
-    return float(sizes.sum() ** 2 / (sizes**2).sum())
-
-
-def t_test(differences: np.ndarray, draws: np.ndarray, sites: float) -> pd.DataFrame:
-    """Give differences between scores their 95% t intervals and two-sided p-values.
-
-    The bootstrap gives the standard error, which is read against Student's t. The draws' own
-    percentiles would be too narrow when a few large sites hold most of the cases.
-
-    Args:
-        differences: The differences on all the cases, with the shape (comparisons,).
-        draws: The same in each bootstrap draw of the sites, with the shape (comparisons, draws).
-        sites: The effective number of sites.
-
-    Returns:
-        A row for each comparison, with the columns `difference`, `low`, `high` and `p`.
-    """
-    table = pd.DataFrame({"difference": np.round(differences, 12)})
-    if sites <= 1:
-        return table.assign(low=np.nan, high=np.nan, p=np.nan)
-    errors = np.round(draws.std(axis=1) * np.sqrt(sites / (sites - 1)), 12)
-    low, high = (table["difference"] + t * errors for t in stats.t.ppf(INTERVAL, sites - 1))
-    statistics = (table["difference"].abs() / errors).mask(table["difference"] == 0, 0)
-    return table.assign(low=low, high=high, p=2 * stats.t.sf(statistics, sites - 1))
 
 
 def holm(p: pd.Series) -> pd.Series:

@@ -31,6 +31,18 @@ def run_with_id(store: Store, text: str) -> Run | None:
     raise UserError(f"This store has no run with the id {text}.")
 
 
+def run_with_model(store: Store, run_id: str) -> Run:
+    """Find the finished run of one point by its id, or raise a `UserError` that says why not."""
+    run = run_with_id(store, run_id)
+    if not run:
+        raise UserError(f"The store has no run {run_id}. The leaderboard's JSON gives the ids.")
+    if not is_scored(run):
+        raise UserError(f"Run {run_id} is not a finished run of one point of a sweep.")
+    if Entry([run]).made_elsewhere:
+        raise UserError(f"Run {run_id} was made elsewhere, so it has no recipe and no model.")
+    return run
+
+
 def find_entry(store: Store, text: str, sweep: str | None = None) -> Entry:
     """Find one run by its id, or a model with all its seeds by its name.
 
