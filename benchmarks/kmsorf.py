@@ -1,4 +1,13 @@
-"""`python -m benchmarks.kmsorf`: what scaling and stratifying add to the shallow paper's forest."""
+"""`python -m benchmarks.kmsorf`: what scaling and stratifying add to the shallow paper's forest.
+
+The study scales the inputs, samples, and then splits at random, because the paper did:
+
+- It says that it normalises the inputs.
+- It does not stratify. Every confusion matrix that gives its weighted precision of 0.8588, with 15
+  of 18 right, has seven or more test rows of one grade. A stratified split has four or five.
+- It samples before it splits. Its 18 test rows and its training accuracy of 0.9855, which is 68 of
+  69, make 87 rows. Compare the columns `rows` and `training accuracy` that this script prints.
+"""
 
 from collections.abc import Iterator
 

@@ -1,6 +1,15 @@
 """Out-of-fold probabilities of two AutoML systems, on the folds that `new_site` writes.
 
-This file imports nothing of the project, so it runs in an environment of its own.
+This file imports nothing of the project, so it runs in an environment of its own:
+
+    python -m benchmarks.new_site results    # writes the folds
+    python3 -m venv .venv-peers && .venv-peers/bin/pip install -r benchmarks/peers-requirements.txt
+    .venv-peers/bin/python benchmarks/peers.py results
+    python -m benchmarks.new_site results    # logs the peers and the champion
+    python -m experiments.compare "nested champion" autogluon flaml
+
+Both systems are told the sites, minimise log loss and get one core. AutoGluon runs without
+stacking, neural networks or foundation models.
 """
 
 import argparse
