@@ -28,11 +28,12 @@ def load_cases(task: TaskLike = "design") -> pd.DataFrame:
         `site`. Give `site` as `groups` to a splitter. The microseismic cases are from one
         project, so there each case is a group of its own.
 
-    >>> cases = load_cases()
-    >>> list(cases)
-    ['sigma_theta', 'sigma_c', 'sigma_t', 'wet', 'grade', 'site']
-    >>> len(cases), cases["site"].nunique()
-    (320, 43)
+    Examples:
+        >>> cases = load_cases()
+        >>> list(cases)
+        ['sigma_theta', 'sigma_c', 'sigma_t', 'wet', 'grade', 'site']
+        >>> len(cases), cases["site"].nunique()
+        (320, 43)
     """
     found = find_task(task)
     return _frame(assemble("published", found, published_rows(found)))
@@ -72,13 +73,14 @@ def read_cases(
     Returns:
         The same columns as `load_cases`. If the file names no site, `site` numbers the rocks.
 
-    >>> import tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = Path(folder, "cases.csv")
-    ...     _ = path.write_text("depth,burst\\n500,no\\n900,yes\\n", encoding="utf-8")
-    ...     task = {"inputs": ["depth"], "target": "burst", "grades": ["no", "yes"]}
-    ...     read_cases(path, task)["grade"].tolist()
-    [0, 1]
+    Examples:
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = Path(folder, "cases.csv")
+        ...     _ = path.write_text("depth,burst\\n500,no\\n900,yes\\n", encoding="utf-8")
+        ...     task = {"inputs": ["depth"], "target": "burst", "grades": ["no", "yes"]}
+        ...     read_cases(path, task)["grade"].tolist()
+        [0, 1]
     """
     path = Path(path).expanduser()
     options = ReadOptions(

@@ -56,9 +56,10 @@ def simulated_shifts(count: int = 2000, seed: int = 0, cause: bool = True) -> pd
     Returns:
         The columns `date`, `energy`, `pulses`, `noise`, `crew` and `bump`, which is 0 or 1.
 
-    >>> shifts = simulated_shifts(3)
-    >>> shifts["date"].astype(str).tolist()
-    ['2025-01-01 06:00:00', '2025-01-01 14:00:00', '2025-01-01 22:00:00']
+    Examples:
+        >>> shifts = simulated_shifts(3)
+        >>> shifts["date"].astype(str).tolist()
+        ['2025-01-01 06:00:00', '2025-01-01 14:00:00', '2025-01-01 22:00:00']
     """
     rng = np.random.default_rng(seed)
     drift, energy = np.linspace(1, -1, count), rng.normal(size=count)

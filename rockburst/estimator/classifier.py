@@ -55,13 +55,14 @@ class RockburstClassifier(ClassifierMixin, BaseEstimator):
         learner_params: Parameters of learners that are given by name, such as `{"C": 3}`, or
             `{"svm__C": 3}` in a pool. `set_params(learner__C=3)` and searches fill it in.
 
-    >>> from rockburst.cases.simulated import simulated_rows
-    >>> cases = simulated_rows(200, seed=0)
-    >>> X = cases[["sigma_theta", "sigma_c", "sigma_t", "wet"]]
-    >>> model = RockburstClassifier().fit(X, cases["grade"], groups=cases["site"])
-    >>> stretch = pd.DataFrame({"sigma_theta": [130], "sigma_c": ["140-160"], "wet": [9]})
-    >>> model.answer(stretch)["plan_for"].tolist()
-    ['strong']
+    Examples:
+        >>> from rockburst.cases.simulated import simulated_rows
+        >>> cases = simulated_rows(200, seed=0)
+        >>> X = cases[["sigma_theta", "sigma_c", "sigma_t", "wet"]]
+        >>> model = RockburstClassifier().fit(X, cases["grade"], groups=cases["site"])
+        >>> stretch = pd.DataFrame({"sigma_theta": [130], "sigma_c": ["140-160"], "wet": [9]})
+        >>> model.answer(stretch)["plan_for"].tolist()
+        ['strong']
     """
 
     def __init__(
@@ -282,7 +283,8 @@ def load_model(uri: str | PathLike[str] = "models:/rockburst@champion") -> Rockb
     Args:
         uri: An MLflow model URI, or a model's folder.
 
-    >>> model = load_model("models:/rockburst@champion")  # doctest: +SKIP
+    Examples:
+        >>> model = load_model("models:/rockburst@champion")  # doctest: +SKIP
     """
     from rockburst.store.loading import open_model
 

@@ -22,10 +22,11 @@ def rps_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> flo
             or an ordered Categorical.
         sample_weight: How much each case counts in the mean.
 
-    >>> from sklearn.dummy import DummyClassifier
-    >>> always_none = DummyClassifier().fit([[0]], [0])
-    >>> rps_scorer(always_none, [[0], [0]], [0, 3])
-    -0.5
+    Examples:
+        >>> from sklearn.dummy import DummyClassifier
+        >>> always_none = DummyClassifier().fit([[0]], [0])
+        >>> rps_scorer(always_none, [[0], [0]], [0, 3])
+        -0.5
     """
     labels = np.asarray(y).ravel()
     order = _grades_in_order(np.union1d(estimator.classes_, labels), y)

@@ -19,9 +19,10 @@ class SiteKFold(BaseCrossValidator):
         n_repeats: As `protocol.repeats`: how many times the sites are split anew.
         random_state: As `protocol.seed`.
 
-    >>> sites = ["a", "a", "b", "c", "c", "c"]
-    >>> sorted(test.tolist() for _, test in SiteKFold(3).split(sites, groups=sites))
-    [[0, 1], [2], [3, 4, 5]]
+    Examples:
+        >>> sites = ["a", "a", "b", "c", "c", "c"]
+        >>> sorted(test.tolist() for _, test in SiteKFold(3).split(sites, groups=sites))
+        [[0, 1], [2], [3, 4, 5]]
     """
 
     __metadata_request__split = {"groups": True}  # noqa: RUF012
