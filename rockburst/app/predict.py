@@ -10,10 +10,10 @@ from typing import BinaryIO
 from rockburst.app.grading import combined
 from rockburst.app.inputs import read_tables, same_file
 from rockburst.app.report.contents import Report, TitleBlock
-from rockburst.app.report.summary import DETAILED
 from rockburst.app.report.terminal import SHOWN, findings, outcome, reaches_text, rows_text
 from rockburst.errors import UserError
 from rockburst.model.caution import check_risk
+from rockburst.site.totals import DETAILED
 from rockburst.store.loading import open_model
 from rockburst.tables.criteria import read_criteria
 from rockburst.tables.limits import PAGE_LIMITS
@@ -54,7 +54,8 @@ def predict(args: argparse.Namespace, options: ReadOptions) -> bool:
 
     # Standard output is kept for the data where a program may be reading it.
     remarks = sys.stdout if form == "table" else sys.stderr
-    print(*map(printable, report.reading()), sep="\n", end="\n\n", file=remarks)
+    opening = [*report.warnings, *report.reading()]
+    print(*map(printable, opening), sep="\n", end="\n\n", file=remarks)
     if args.joined:
         with output_file(args.joined) as file:
             file.write(CSV_MARK)

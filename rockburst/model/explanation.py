@@ -29,7 +29,7 @@ def typical(model: Model, mildest: bool = False) -> np.ndarray:
     )
 
 
-def contributions(model: Model, measured: Measurements) -> tuple[np.ndarray, np.ndarray]:
+def contributions(model: Model, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Work out what each row's inputs add to the probabilities of a typical mild case.
 
     These are Shapley values: the change as an input goes from its typical value to the row's,
@@ -38,20 +38,18 @@ def contributions(model: Model, measured: Measurements) -> tuple[np.ndarray, np.
 
     Returns:
         The typical case's probabilities as (rows, grades), and what is added to them as (rows,
-        inputs, grades). Together they make up each row's own probabilities.
+        inputs, grades). Together they make up the probabilities of exactly these inputs.
     """
     count = len(model.task.inputs)
     orders = _orders(np.flatnonzero(np.isin(model.task.input_names, model.used)))
     # After each step of each order, some inputs are the row's own. Each such set is answered once.
     changed = np.zeros((len(orders), orders.shape[1] + 1, count), bool)
-    for step, inputs in enumerate(orders.T, 1):
-        changed[np.arange(len(orders)), step:, inputs] = True
+    for step, columns in enumerate(orders.T, 1):
+        changed[np.arange(len(orders)), step:, columns] = True
     sets, paths = np.unique(changed.reshape(-1, count), axis=0, return_inverse=True)
-    rows = measured[np.tile(np.arange(len(measured)), len(sets))]
-    own = sets.repeat(len(measured), axis=0)
-    values = np.where(own | np.isnan(rows.values), rows.values, typical(model, mildest=True))
-    mixed = Measurements(values, *np.where(own, [rows.half_ranges, rows.deviations], 0))
-    answers = model.probabilities(mixed).reshape(len(sets), len(measured), -1)
+    mixed = np.where(sets[:, None] | np.isnan(inputs), inputs, typical(model, mildest=True))
+    answers = model.probabilities(Measurements.exact(mixed.reshape(-1, count)))
+    answers = answers.reshape(len(sets), len(inputs), -1)
     added = np.zeros((count, *answers.shape[1:]))
     for order, path in zip(orders, paths.reshape(len(orders), -1), strict=True):
         added[order] += np.diff(answers[path], axis=0) / len(orders)

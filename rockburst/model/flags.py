@@ -29,8 +29,7 @@ class Flags:
 
     def __call__(self, measured: Measurements, answer: Answer, always: list[str]) -> np.ndarray:
         """Give one text for each row, which starts with the flags in `always`."""
-        grade, always = answer.grade, list(map(_, always))
-        features = self.task.features(measured.values)
+        grade, features = answer.grade, self.task.features(measured.values)
         raised = {
             **self._doubtful_inputs(measured),
             **self._beyond_training(features),

@@ -14,6 +14,7 @@ from rockburst.errors import UserError
 from rockburst.model.local.floors import REACH, Ground
 from rockburst.site import line
 from rockburst.site.log import MatchedLog
+from rockburst.tables.stretches import Locations
 from rockburst.task.definition import Task
 from rockburst.task.language import _
 from rockburst.task.measurements import Measurements
@@ -30,7 +31,8 @@ class Cases:
         measured: The inputs of each case: those of its least stressed part. So a burst counts
             for the lowest stress that it may have had, and quiet ground for no more than it bore.
         grades: The worst grade in each.
-        metres: The length of each. A single station counts as a whole `REACH`.
+        metres: The length of each. A single station or a named place counts as a whole `REACH`.
+            It is 0 for a case that may be only another round of the one before it.
         extents: Its interval of the `line`.
         logged_metres: (cases, grades): the metres of each that were logged at each grade.
         learnable: Whether it has the inputs that the model needs.
@@ -82,15 +84,20 @@ def log_cases(log: MatchedLog, task: Task) -> Cases:
     np.add.at(logged_metres, (cases, grades), line.metres(extents) * has_length)
     spanned = np.c_[-_largest(cases, -extents[:, 0]), _largest(cases, extents[:, 1])]
     metres = np.minimum(logged_metres.sum(axis=1), line.metres(spanned))
+    metres = np.where((metres > 0) & task.stresses, metres, REACH)
+    first_entries = -_largest(cases, -entries)
+    if task.stresses:
+        ground = Ground.of(task, measured.values[least_stressed])
+        metres[_may_be_rounds(log.entries.locations[first_entries], ground)] = 0
     return Cases(
         measured=measured[least_stressed],
         grades=_largest(cases, grades),
-        metres=np.where((metres > 0) & task.stresses, metres, REACH),
+        metres=metres,
         extents=spanned,
         logged_metres=logged_metres,
         learnable=~lacking[least_stressed],
         first_of_entries=-_largest(entries, -cases),
-        first_entries=-_largest(cases, -entries),
+        first_entries=first_entries,
         unlearnable_entries=_largest(entries, lacking[least_stressed][cases].astype(int)) > 0,
     )
 
@@ -119,6 +126,15 @@ def _by_length(log: MatchedLog, task: Task) -> tuple[np.ndarray, np.ndarray, np.
     changes = Ground.of(task, measured.values[pieces]).changes()
     another = (np.diff(runs[pieces]) != 0) | (np.diff(starts) != 0) | changes
     return pieces, parts, np.r_[0, np.cumsum(another)]
+
+
+def _may_be_rounds(locations: Locations, ground: Ground) -> np.ndarray:
+    """Find the cases that have no chainage, length or name, and repeat the ground before them.
+
+    Each could be a whole `REACH` or a single round, so its being quiet must not lower a plan.
+    """
+    placeless = ~locations.has_chainage & (locations.lengths == 0) & (locations.places == "")
+    return placeless & np.r_[False, ~ground.changes()]
 
 
 def _largest(groups: np.ndarray, values: np.ndarray) -> np.ndarray:

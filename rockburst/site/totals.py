@@ -12,6 +12,7 @@ bursts, the expected metres follow the log. Without one, the whole length counts
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -20,6 +21,8 @@ from rockburst.model.held_out import HeldOut
 from rockburst.model.local.floors import FEW, REACH, Ground
 from rockburst.site.forecast import Forecast
 
+DETAILED = 10_000
+"""A table of up to this many rows has intervals and reaches."""
 LEVEL = 0.9
 DRAWS = 2_000
 ROWS_AT_ONCE = 200
@@ -31,6 +34,22 @@ MAX_DRIVES = 200
 """A table with more drives than this is added up as one."""
 PRIOR_CASES = 0.25
 """Before a log shows otherwise, a burst fills its whole length. That weighs as this many cases."""
+
+
+class Amounts(NamedTuple):
+    """The totals of some ground, each with an entry for every grade or for every priced item.
+
+    Attributes:
+        planned: What the plan calls for.
+        expected: The mean of what will turn out.
+        low, high: The ends of the middle `LEVEL` of the draws, stretched to hold the mean, which
+            that of a rare grade may not. They are NaN for a table of more than `DETAILED` rows.
+    """
+
+    planned: np.ndarray
+    expected: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,23 +105,28 @@ class Totals:
         shares /= shares.sum(axis=2, keepdims=True)
         return by_worst[:, :, 0] @ shares + by_worst[:, :, 1]
 
-    def interval(self, drive: int | None = None, rates: np.ndarray | None = None) -> np.ndarray:
-        """Give the least and the most of each grade in the middle `LEVEL` of draws, as (2, grades).
-
-        The interval is stretched to hold the mean, which that of a rare grade may not.
+    def of(self, drive: int | None = None, rates: np.ndarray | None = None) -> Amounts:
+        """Add up one of the `drives`, or all of them, by grade.
 
         Args:
-            drive: The position of one of the `drives`. By default, all are added up.
+            drive: The position of the drive.
             rates: (grades, items): what one metre of each grade takes, such as bolts or money.
-                With them, the interval is of each item's total, as (2, items).
+                With them, the amounts are those of each item, and not of each grade.
         """
         chosen = slice(None) if drive is None else slice(drive, drive + 1)
-        mean, tail = self.expected[chosen].sum(axis=0), (1 - LEVEL) / 2
-        draws = self.draws[:, chosen].sum(axis=1)
-        if rates is not None:
-            mean, draws = mean @ rates, draws @ rates
+        rates = np.eye(self.planned.shape[1]) if rates is None else rates
+        planned = self.planned[chosen].sum(axis=0) @ rates
+        mean = self.expected[chosen].sum(axis=0) @ rates
+        if not self.has_intervals:
+            return Amounts(planned, mean, *np.full((2, len(mean)), np.nan))
+        draws, tail = self.draws[:, chosen].sum(axis=1) @ rates, (1 - LEVEL) / 2
         low, high = np.quantile(draws, [tail, 1 - tail], axis=0, method="nearest")
-        return np.array([np.minimum(low, mean), np.maximum(high, mean)])
+        return Amounts(planned, mean, np.minimum(low, mean), np.maximum(high, mean))
+
+    @property
+    def has_intervals(self) -> bool:
+        """Whether the table is short enough for the site to be drawn many times."""
+        return len(self.forecast.design.good) <= DETAILED
 
     @cached_property
     def follows_log(self) -> bool:

@@ -40,20 +40,6 @@ class Chainages:
     """What names each row's line, such as ZK or YK. It is "" for a plain K, or for no prefix."""
 
 
-def read_spans(
-    start: pd.Series,
-    end: pd.Series | None = None,
-    unit: str | None = None,
-    decimal: str | None = None,
-) -> np.ndarray:
-    """Read each row's lower and higher chainage, as (rows, 2). They are equal for one station.
-
-    >>> read_spans(pd.Series(["K1+020~+900", "1000至1020", "K2+500"])).tolist()
-    [[1020.0, 1900.0], [1000.0, 1020.0], [2500.0, 2500.0]]
-    """
-    return np.sort(read_chainages(start, end, unit, decimal).ends, axis=1)
-
-
 def read_chainages(
     start: pd.Series,
     end: pd.Series | None = None,
@@ -68,6 +54,8 @@ def read_chainages(
         unit: That of plain numbers. By default they are metres.
         decimal: The file's decimal mark, if the cells themselves do not show it.
 
+    >>> read_chainages(pd.Series(["K1+020~+900", "1020至1000", "K2+500"])).ends.tolist()
+    [[1020.0, 1900.0], [1020.0, 1000.0], [2500.0, 2500.0]]
     >>> read_chainages(pd.Series(["ZK1+020", "YK1+020", "K1+020"])).prefixes.tolist()
     ['ZK', 'YK', '']
     """
@@ -77,6 +65,16 @@ def read_chainages(
     blocks = (texts.iloc[at : at + BLOCK] for at in range(0, len(texts), BLOCK))
     ends, prefixes = zip(*(_spans(block, unit or "m", decimal) for block in blocks), strict=True)
     return Chainages(np.concatenate(ends), np.concatenate(prefixes))
+
+
+def station(prefix: str, metres: float, digits: int = 3) -> str:
+    """Write a chainage as a station, to the millimetre, with this many `digits` after its plus.
+
+    >>> station("ZK", 1020.5), station("", 1234, digits=2)
+    ('ZK1+020.5', '12+34')
+    """
+    whole, part = divmod(round(metres, 3), 10**digits)
+    return f"{prefix}{whole:.0f}+{part:0{digits + 4}.3f}".rstrip("0").rstrip(".")
 
 
 def _spans(cells: pd.Series, unit: str, decimal: str | None) -> tuple[np.ndarray, np.ndarray]:

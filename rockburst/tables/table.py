@@ -89,22 +89,6 @@ class Table:
         """Which rows a model can grade: those with no problem and no grade by judgement."""
         return (self.problems == "") & np.isnan(self.judged)
 
-    @property
-    def labels(self) -> pd.Series:
-        """What the user calls each row: its chainage, or else the first unused column."""
-        start, end = self.column("chainage"), self.column("chainage_to")
-        if start is not None and end is not None:
-            return (start + "–" + end).str.strip("–").rename("Chainage")
-        if start is not None:
-            return start
-        if self.unused:
-            return self.cells[self.unused[0]]
-        return pd.Series("", self.cells.index, name="")
-
-    def column(self, name: str) -> pd.Series | None:
-        """Get the cells of a quantity or label, or None if the table has no column for it."""
-        return self.cells[self.headers[name]] if name in self.headers else None
-
     def require(self, name: str) -> None:
         """Ask which column holds the grade or the site, unless one was found."""
         if name in self.headers:

@@ -140,6 +140,12 @@ class Report:
         titles = CRITERIA_TITLES | own
         return {name: _(titles[name]) for name in self.answers if name in titles}
 
+    @property
+    def warnings(self) -> list[str]:
+        """What the sheets do not show as it was read, such as hidden rows. It is said first."""
+        logged = self.log.table.warnings if self.log else []
+        return list(dict.fromkeys([*self.table.warnings, *logged]))
+
     def reading(self) -> list[str]:
         """Say which columns were used and which were not, and how the files were read."""
         lines = self._reading(self.table)
@@ -238,9 +244,9 @@ class Report:
         return Places(self.log.table, Alignment(self.log.table.locations))
 
     def _reading(self, table: Table) -> list[str]:
-        """List sentences on how one file was read: its warnings, and the columns used or not."""
+        """List sentences on how one file was read, starting with the columns used or not."""
         used = [header for header in table.cells if header not in table.unused]
-        lines = [*table.warnings, _("Columns used: {headers}.").format(headers=listed(used))]
+        lines = [_("Columns used: {headers}.").format(headers=listed(used))]
         if not table.unused:
             lines.append(_("Columns not used: none."))
         lines += [note for note in table.notes() if note not in table.warnings]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rockburst.app.report.contents import Report
-from rockburst.app.report.summary import DETAILED
 from rockburst.tables.names import listed
 from rockburst.task.language import _
 
@@ -30,18 +29,11 @@ def costs(report: Report) -> list[Cost]:
         return []
     drives: dict[int | None, str] = dict(enumerate(totals.drives if totals.drives[1:] else []))
     drives[None] = _("Total")
-    lines = []
-    for drive, name in drives.items():
-        chosen = slice(None) if drive is None else [drive]
-        planned = totals.planned[chosen].sum(axis=0) @ support.per_metre
-        expected = totals.expected[chosen].sum(axis=0) @ support.per_metre
-        if len(report.answers) <= DETAILED:
-            low, high = totals.interval(drive, support.per_metre)
-        else:
-            low = high = np.full(len(planned), np.nan)
-        items = zip(support.total_headers, planned, expected, low, high, strict=True)
-        lines += [Cost(name, *item) for item in items]
-    return lines
+    return [
+        Cost(name, *item)
+        for drive, name in drives.items()
+        for item in zip(support.total_headers, *totals.of(drive, support.per_metre), strict=True)
+    ]
 
 
 def cost_notes(report: Report) -> list[str]:

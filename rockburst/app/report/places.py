@@ -9,6 +9,7 @@ import pandas as pd
 
 from rockburst.app.words import capital
 from rockburst.site.reaches import Alignment, Pieces
+from rockburst.tables.chainage import station
 from rockburst.tables.table import Table
 from rockburst.task.language import _
 from rockburst.task.remarks import row_list
@@ -79,10 +80,9 @@ class Places:
     def chainage(self, drive: int, metres: float) -> str:
         """Write a chainage as the table's first row on that drive writes its own."""
         if metres < 0 or drive not in self._notations:
-            return _("{metres} m").format(metres=_trimmed(f"{metres:,.2f}"))
+            return _("{metres} m").format(metres=f"{metres:,.2f}".rstrip("0").rstrip("."))
         prefix, digits = self._notations[drive]
-        whole, part = divmod(round(metres, 2), 10**digits)
-        return f"{prefix}{whole:.0f}+{_trimmed(f'{part:0{digits + 3}.2f}')}"
+        return station(prefix, round(metres, 2), digits)
 
     def with_drive(self, drive: int, name: str) -> str:
         """Put a drive's name before that of a place, unless it starts with it, as ZK1+000 does."""
@@ -101,16 +101,12 @@ class Places:
         notations: dict[int, tuple[str, int]] = {}
         drives, firsts = np.unique(self.alignment.drives[placed], return_index=True)
         for drive, row in zip(drives.tolist(), placed[firsts].tolist(), strict=True):
-            station = _STATION.search(self.label(row))
-            if station is None:
+            written = _STATION.search(self.label(row))
+            if written is None:
                 continue
+            prefix, whole, part = written.groups()
             for digits in (3, 2):
                 # Stations that do not give the row's own metres are in another unit, such as feet.
-                if int(station[2]) * 10**digits + int(station[3]) in self.table.spans[row] // 1:
-                    notations.setdefault(drive, (station[1], digits))
+                if int(whole) * 10**digits + int(part) in self.table.spans[row] // 1:
+                    notations.setdefault(drive, (prefix, digits))
         return notations
-
-
-def _trimmed(decimals: str) -> str:
-    """Drop the trailing zeros of a number that has a decimal point, and a bare point too."""
-    return decimals.rstrip("0").rstrip(".")

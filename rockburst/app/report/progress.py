@@ -16,6 +16,7 @@ from rockburst.site.faces import Face, find_faces
 from rockburst.site.forecast import NEAR, Forecast
 from rockburst.site.log import MatchedLog
 from rockburst.task.language import _, ngettext
+from rockburst.task.remarks import row_list
 from rockburst.task.text import some
 
 
@@ -188,6 +189,14 @@ class Progress:
         if renamed:
             sentence = _("These names in the log were taken as faces, and not as drives: {names}.")
             notes.append(sentence.format(names=some(sorted(renamed))))
+        cases = self.forecast.cases
+        if cases and not cases.metres.all():
+            rows = self.log.entries.rows[cases.first_entries[cases.metres == 0]]
+            sentence = _(
+                "Quiet ground does not lower the plan where the log gives no chainage or length "
+                "and repeats the ground of the row before, as these may be single rounds: {rows}."
+            )
+            notes.append(sentence.format(rows=row_list(self.log_places.table.rows[rows])))
         if np.isnat(locations.dates).all():
             notes.append(_("The log has no dates, so its rows are taken in the order of the file."))
         return notes

@@ -24,7 +24,7 @@ EXPLAINED = 400
 
 @dataclass(frozen=True)
 class Part:
-    """What one input adds to a chance.
+    """What one input, or the uncertainty of them all, adds to a chance.
 
     Attributes:
         label: The input's symbol.
@@ -44,7 +44,8 @@ class Part:
         return f"{round(self.points):+d}".replace("-", "−") if round(self.points) else "0"
 
     def __str__(self) -> str:
-        return f"{self.label} {self.value} ({self.signed})".removesuffix(" ()")
+        points = f"({self.signed})" if self.signed else ""
+        return " ".join(filter(None, [self.label, self.value, points]))
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def explain(forecast: Forecast, table: Table, reaches: Sequence[Reach]) -> dict[
     if not chosen:
         return {}
     task, rows = model.task, table.measured[[reach.worst for reach in chosen]]
-    baselines, added = contributions(model, rows)
+    baselines, added = contributions(model, rows.values)
     nearest, steps = nearest_cases(model, rows.values), next_steps(model, table, chosen)
     turns, cases = _turns(model, rows), Measurements.exact(model.training.inputs)
     held = np.zeros(len(table.good), bool)
@@ -103,6 +104,12 @@ def explain(forecast: Forecast, table: Table, reaches: Sequence[Reach]) -> dict[
         points = dict(zip(task.input_names, 100 * added[row, :, grade:].sum(axis=1), strict=True))
         parts = [_part(task, n, value, points[n]) for n, value in zip(model.used, own, strict=True)]
         parts.sort(key=lambda part: 1 if part.points is None else -abs(part.points))
+        baseline = baselines[row, grade:].sum()
+        chance = forecast.probabilities[reach.worst, grade:].sum()
+        if rows.uncertain[row].any():
+            # The inputs' parts are those of the middles of their ranges.
+            rest = 100 * (chance - baseline) - sum(points.values())
+            parts.append(Part(_("Uncertainty of the inputs"), "", rest))
         similar = [
             Case(authors(model.cases["source"].iloc[at]), values(task, cases, at, model.used), seen)
             for at, seen in zip(nearest[row], model.training.grades[nearest[row]], strict=True)
@@ -110,8 +117,8 @@ def explain(forecast: Forecast, table: Table, reaches: Sequence[Reach]) -> dict[
         reasons[reach] = Reason(
             cause=by_log if held[reach.worst] else _cause(task, rows.values[row], parts[0]),
             event=or_worse(task, grade),
-            baseline=baselines[row, grade:].sum(),
-            chance=baselines[row, grade:].sum() + added[row, :, grade:].sum(),
+            baseline=baseline,
+            chance=chance,
             parts=parts,
             values=own,
             cases=similar,

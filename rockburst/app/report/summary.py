@@ -10,13 +10,10 @@ from rockburst.app.words import between, grade_words, or_worse, percent
 from rockburst.site import line
 from rockburst.site.forecast import Forecast
 from rockburst.site.reaches import Pieces
-from rockburst.site.totals import LEVEL, Totals
+from rockburst.site.totals import DETAILED, LEVEL, Totals
 from rockburst.task.language import _, ngettext
 from rockburst.task.remarks import row_list
 from rockburst.task.text import some
-
-DETAILED = 10_000
-"""Up to this many rows have reaches and intervals."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +69,11 @@ class Summary:
             reaches.append(Reach(int(own.drives[0]), name, own.rows, plans[worst], amount, worst))
         return reaches
 
+    def plan_text(self, reach: Reach) -> str:
+        """Name a reach with its plan, as in "K1+000 – K1+200 strong"."""
+        names = grade_words(self.forecast.model.task)
+        return f"{reach.name} {names[reach.plan] if reach.plan >= 0 else _('not graded')}"
+
     def chances(self, reach: Reach) -> str:
         """Say between which chances the rows of a reach have its planned grade or worse."""
         modelled = reach.rows[self.forecast.design.good[reach.rows]]
@@ -109,7 +111,9 @@ class Summary:
         )
 
     def interval(self, low: float, high: float) -> str:
-        """Write the ends of an interval of amounts."""
+        """Write the ends of an interval of amounts, or a dash if there is none."""
+        if np.isnan(low):
+            return "-"
         return _("{low} to {high}").format(low=self.number(low), high=self.amount(high))
 
     def headline(self) -> list[str]:
@@ -139,6 +143,9 @@ class Summary:
         lines = []
         if not alignment.in_metres:
             lines.append(_("Rows are counted, and not metres, as most have no length."))
+        if not self.totals.has_intervals:
+            limit = _("Intervals and reaches are given for up to {count:,} rows.")
+            lines.append(limit.format(count=DETAILED))
         lengthless = forecast.ahead.rows[forecast.ahead.amounts == 0]
         if len(lengthless):
             rows = row_list(self.places.table.rows[lengthless])

@@ -127,16 +127,13 @@ def _key(report: Report, short: dict[str, str]) -> str:
 
 def _totals(report: Report) -> str:
     """Write a table of the planned and the expected amount of each grade, the worst first."""
-    summary, totals = report.summary, report.summary.totals
+    summary, amounts = report.summary, report.summary.totals.of()
     columns = [
         ["", *grade_words(report.task)],
-        [_("plan for"), *map(summary.amount, totals.planned.sum(axis=0))],
-        [_("expected"), *map(summary.amount, totals.expected.sum(axis=0))],
+        [_("plan for"), *map(summary.amount, amounts.planned)],
+        [_("expected"), *map(summary.amount, amounts.expected)],
+        [summary.interval_title, *map(summary.interval, amounts.low, amounts.high, strict=True)],
     ]
-    if len(report.answers) <= SHOWN:
-        columns.append(
-            [summary.interval_title, *map(summary.interval, *totals.interval(), strict=True)]
-        )
     header, *lines = zip(*columns, strict=True)
     return aligned([header, *reversed(lines)])
 
@@ -164,10 +161,10 @@ def _costs(report: Report) -> str:
 
 def _faces(progress: Progress) -> str:
     """Write where each face of the excavation stands, and the grades planned just ahead."""
-    names, lines = [*grade_words(progress.forecast.model.task), _("not graded")], []
+    lines = []
     for news in progress.faces:
         lines.append(f"{news.title}. {' '.join(news.sentences)}")
-        plans = _("; ").join(f"{reach.name} {names[reach.plan]}" for reach in news.reaches)
+        plans = _("; ").join(progress.summary.plan_text(reach) for reach in news.reaches)
         lines.append("  " + _("The next {near:g} m: {plans}.").format(near=NEAR, plans=plans))
     return _lines(*map(printable, lines))
 

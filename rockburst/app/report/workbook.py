@@ -15,15 +15,16 @@ from rockburst.app.report.colours import colours
 from rockburst.app.report.contents import Report
 from rockburst.app.report.costs import cost_notes, costs
 from rockburst.app.report.criteria import CriteriaTotals, criteria_totals
-from rockburst.app.report.summary import DETAILED
 from rockburst.app.words import grade_words, percent
 from rockburst.model.answer import GRADED
+from rockburst.site.totals import DETAILED
 from rockburst.tables.workbook_writer import workbook, write_cell
 from rockburst.tables.writers import exact_numbers
 from rockburst.task.language import _
 
 WRAP = {"text_wrap": True, "valign": "top", "align": "left"}
 HEADER = WRAP | {"bold": True, "font_color": "#ffffff", "bg_color": "#1d2630"}
+ALARM = WRAP | {"bold": True, "font_color": "#a31528"}
 
 
 @dataclass
@@ -63,7 +64,11 @@ class Sheet:
         if self.row:
             self.row += 1
         self.cells([title], [self.book.add_format({"bold": True, "font_size": size})])
-        style = self.book.add_format(WRAP)
+        self.texts(texts, WRAP)
+
+    def texts(self, texts: Sequence[str], properties: dict[str, Any]) -> None:
+        """Write texts that run across all the columns, in a format with these properties."""
+        style = self.book.add_format(properties)
         for text in texts:
             # Excel does not fit the height of merged cells to their text.
             self.sheet.set_row(self.row, 15 * ceil(cell_len(text) / sum(self.widths)) + 2)
@@ -121,15 +126,11 @@ def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
     """Write the summary sheet: the totals, the log's news, the model's record and limits."""
     summary, loaded, progress = report.summary, report.loaded, report.progress
     block = [f"{heading}: {text}" for heading, text in report.title_block.entries().items()]
-    opening = [*block, *map(_, loaded.warnings), *report.reading_in_words()]
-    sheet.paragraphs(report.title, opening, 16)
+    sheet.paragraphs(report.title, block, 16)
+    sheet.texts([*map(_, loaded.warnings), *report.warnings], ALARM)
     for title, lines in report.left_out().items():
         sheet.paragraphs(title, lines)
-    remarks = [*summary.remarks(), legend.expected_meaning(report)]
-    if len(report.answers) > DETAILED:
-        limit = _("Intervals and reaches are given for up to {count:,} rows.")
-        remarks.append(limit.format(count=DETAILED))
-    sheet.paragraphs(summary.title, remarks)
+    sheet.paragraphs(summary.title, [*summary.remarks(), legend.expected_meaning(report)])
     _grades(sheet, report, chips, None)
     if len(summary.totals.drives) > 1:
         for drive, name in enumerate(summary.totals.drives):
@@ -137,8 +138,7 @@ def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
             _grades(sheet, report, chips, drive)
     if progress:
         for news in progress.faces:
-            names = [*grade_words(report.task), _("not graded")]
-            plans = [f"{reach.name}: {names[reach.plan]}" for reach in news.reaches]
+            plans = map(summary.plan_text, news.reaches)
             sheet.paragraphs(news.title, [" ".join(news.sentences), *plans])
         changes = map(progress.change_text, progress.changes[:DETAILED])
         sheet.paragraphs(
@@ -147,17 +147,13 @@ def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
     title = _("The model: {name}").format(name=loaded.name)
     sheet.paragraphs(title, [legend.record(loaded, report.risk)])
     sheet.paragraphs(_("Limits of use"), legend.limits(report))
+    sheet.paragraphs(_("How the files were read"), report.reading_in_words())
 
 
 def _grades(sheet: Sheet, report: Report, chips: dict[str, Any], drive: int | None) -> None:
     """Write the amounts at each grade, for one drive or for all."""
-    totals, task = report.summary.totals, report.task
-    chosen = slice(None) if drive is None else [drive]
-    columns = [totals.planned[chosen].sum(axis=0).round(3), totals.expected[chosen].sum(0).round(1)]
-    if len(report.answers) <= DETAILED:
-        columns += list(totals.interval(drive).round(1))
-    else:
-        columns += [np.full(len(task.grades), np.nan)] * 2
+    task, (planned, *expected) = report.task, report.summary.totals.of(drive)
+    columns = [planned.round(3), *np.round(expected, 1)]
     sheet.header([_("Grade"), _("Plan for"), *_expected_headers(report), _("On site")])
     styles = [_amount_style(sheet, report)] * 4 + [sheet.book.add_format(WRAP)]
     for at, grade in reversed(list(enumerate(task.grades))):

@@ -11,7 +11,7 @@ from rockburst.app.words import figure, heading, plain, values
 from rockburst.errors import UserError
 from rockburst.model.explanation import typical
 from rockburst.model.fitted import Model
-from rockburst.model.sensitivity import load_input
+from rockburst.model.sensitivity import load_input, moved
 from rockburst.task.definition import Input
 from rockburst.task.measurements import Measurements
 from rockburst.task.validation import find_problems, read_column, stacked
@@ -67,17 +67,11 @@ def _curve(model: Model, load: Input, rock: Measurements) -> dict[str, Any]:
     plans agrees with the verdict, even beside a turning point.
     """
     low, high = _span(model, load)
-    column = model.task.input_names.index(load.name)
-    own = rock.values[0, column]
+    own = rock.values[0, model.task.input_names.index(load.name)]
     loads = np.linspace(low, high, STEPS)
     if low <= own <= high:
         loads = np.union1d(loads, own)
-    rows = rock[[0] * len(loads)]
-    rows.values[:, column] = loads
-    if load.log and own > 0:
-        rows.half_ranges[:, column] *= loads / own
-        rows.deviations[:, column] *= loads / own
-    answer = model.answer(rows)
+    answer = model.answer(moved(model, rock[[0] * len(loads)], load, loads))
 
     def place(value: Any) -> Any:
         return 100 * (value - low) / (high - low)

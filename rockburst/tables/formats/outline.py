@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from rockburst.tables.chainage import station
 from rockburst.tables.limits import Limits
 from rockburst.task.spelling import key
 from rockburst.task.units import BY_KEY
@@ -100,8 +101,7 @@ def formatted(value: float, number_format: str) -> str:
     """
     line, factor, suffix = _parsed(number_format)
     if line and value >= 0:
-        kilometres, metres = divmod(round(value, 3), 1000)
-        return f"{line}{kilometres:.0f}+{metres:07.3f}".rstrip("0").rstrip(".")
+        return station(line, value)
     return f"{value * factor:.15g}{suffix}"
 
 
@@ -111,9 +111,9 @@ def _parsed(number_format: str) -> tuple[str, float, str]:
     section = re.sub(r"\[[^\]]*\]|[_*].", "", number_format.split(";")[0])
     literal = "".join(quoted + escaped for quoted, escaped in _LITERAL.findall(section)).strip()
     codes = _LITERAL.sub("", section).strip()
-    station = _STATION.fullmatch(re.sub(r'["\\ ]', "", section))
-    if station:
-        return station[1], 1, ""
+    as_station = _STATION.fullmatch(re.sub(r'["\\ ]', "", section))
+    if as_station:
+        return as_station[1], 1, ""
     if "%" in codes + literal:
         return "", 100 if "%" in codes else 1, "%"
     if key(literal) in BY_KEY and re.search("[0#?]|General", codes):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rockburst.mechanics.survey import SURVEY
+from rockburst.tables.chainage import station
 from rockburst.tables.columns.candidates import HeaderRules
 from rockburst.tables.project.join import Pieces, Project
 from rockburst.tables.rows import written_out
@@ -212,5 +213,4 @@ def _chainage(metres: float, written: str, prefix: str) -> str:
         return written
     if "+" not in written or metres < 0:
         return f"{metres:.3f}".rstrip("0").rstrip(".")
-    kilometres, rest = divmod(round(metres, 3), 1000)
-    return f"{prefix or 'K'}{kilometres:.0f}+{rest:07.3f}".rstrip("0").rstrip(".")
+    return station(prefix or "K", metres)

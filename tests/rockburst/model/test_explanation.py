@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from rockburst.model import explanation
-from rockburst.model.sensitivity import advice, load_input, turning_points, with_values
+from rockburst.model.sensitivity import advice, load_input, moved, turning_points
 from rockburst.store.loading import open_model
 from rockburst.task.measurements import Measurements
 from rockburst.task.validation import measure
@@ -22,14 +22,15 @@ def rocks(model, *rows):
 def test_contributions_add_up_to_the_answer(model, monkeypatch, exact_up_to):
     monkeypatch.setattr(explanation, "EXACT_INPUTS", exact_up_to)
     rows = rocks(model, (90, 120, 7, 6), ("20-30", "150 ± 10", None, None))
-    typical, added = explanation.contributions(model, rows)
-    assert typical + added.sum(axis=1) == pytest.approx(model.probabilities(rows))
+    typical, added = explanation.contributions(model, rows.values)
+    middles = model.probabilities(Measurements.exact(rows.values))
+    assert typical + added.sum(axis=1) == pytest.approx(middles)
     assert added[1, 2:] == pytest.approx(0)  # Not measuring an input makes no rock safer.
 
 
 def test_only_an_input_that_is_not_typical_adds_anything(model):
     row = explanation.typical(model, mildest=True) * [2, 1, 1, 1]
-    _, added = explanation.contributions(model, Measurements.exact(row[None]))
+    _, added = explanation.contributions(model, row[None])
     assert added[0, 0, 0] < -0.02 and added[0, 1:] == pytest.approx(0)
 
 
@@ -45,8 +46,10 @@ def test_the_input_in_most_doubt_is_the_one_to_measure(model):
     assert stress.doubtful and not exact.doubtful and np.ptp(stress.plans) > 0
 
 
-def test_the_plan_changes_at_its_turning_point_and_not_before(model):
-    row = rocks(model, (25, 130, 7, 4))
-    ((_, turn),), ((_, plan),) = turning_points(model, row, load_input(model))
-    plans = model.answer(with_values(row, 0, np.array([[25, 0.99 * turn, turn]]))).plan_for
-    assert plans[0] == plans[1] < plans[2] == plan
+@pytest.mark.parametrize("stress", [25, "25 ± 8"])
+def test_the_plan_changes_at_its_turning_point_and_not_before(model, stress):
+    row, load = rocks(model, (stress, 130, 7, 4)), load_input(model)
+    ((_, turn),), ((_, plan),) = turning_points(model, row, load)
+    rows = moved(model, row[[0, 0, 0]], load, np.array([25, 0.99 * turn, turn]))
+    plans = model.answer(rows).plan_for
+    assert model.answer(row).plan_for == plans[0] == plans[1] < plans[2] == plan

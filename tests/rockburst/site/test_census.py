@@ -137,7 +137,7 @@ def test_the_expected_metres_follow_the_logged_metres(model, every):
     result = forecast(model, [(0, 5000, 100)], by_round(grades))
     assert result.probabilities[0, 3] > 0.8 * np.mean(result.cases.grades == 3)
     totals = Totals(result)
-    logged, (low, high) = 3000 * np.mean(grades == 3), totals.interval()[:, 3]
+    logged, low, high = 3000 * np.mean(grades == 3), totals.of().low[3], totals.of().high[3]
     assert low <= logged <= high and totals.expected[0, 3] > logged / 2
     assert totals.expected[0, 3] < logged + 60 and high < logged + 300
     assert totals.draws.sum(axis=(1, 2)) == pytest.approx(3000)
@@ -171,6 +171,13 @@ def test_a_log_given_to_the_classifier_counts_as_one_in_the_frame(classifier):
     apart = classifier.learning_from(log, ["none", "strong"]).answer(table)
     pd.testing.assert_frame_equal(apart, classifier.answer(together)[:2], check_dtype=False)
     assert apart["length_ahead"].tolist() == [700, 1000] and set(apart["plan_for"]) == {"strong"}
+
+
+def test_quiet_rounds_with_no_chainage_or_length_do_not_lower_the_plan(model):
+    rows = pd.DataFrame(granite([60] * 41).values, columns=INPUTS)
+    rows["observed"] = ["strong"] * 2 + ["none"] * 38 + [None]
+    assert answer_frame(model, rows)["plan_for"].iloc[-1] == "strong"
+    assert answer_frame(model, rows.assign(length=50))["plan_for"].iloc[-1] != "strong"
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,6 @@ def test_the_title_is_kept_and_unused_columns_are_listed_first(read):
         "Columns not used: 'Rock', 'RQD', 'Depth'.",
         "sigma_theta was converted from ksi to MPa.",
     ]
-    assert table.labels.tolist() == ["gneiss"]
     assert table.converted == ("sigma_theta",)
 
 

@@ -46,3 +46,14 @@ def test_the_terminal_and_the_page_price_the_example(predict, examples, tmp_path
 def test_rows_without_lengths_are_not_priced(predict, write, capsys):
     assert predict(write("σθ,σc\n60,120\n"), "--support", write(SUPPORT, "s.csv")) == 2
     assert "priced by the metre" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("limit", "intervals"), [(3, True), (2, False)])
+def test_metres_and_costs_lose_their_intervals_at_the_same_size(
+    predict, write, capsys, monkeypatch, limit, intervals
+):
+    monkeypatch.setattr("rockburst.site.totals.DETAILED", limit)
+    predict(write(TUBES), "--support", write(SUPPORT, "s.csv"))
+    lines = capsys.readouterr().out.splitlines()
+    totals = [line for line in lines if line.startswith("strong") or "Cost (USD)" in line]
+    assert {" to " in line for line in totals} == {intervals}

@@ -68,6 +68,14 @@ def test_each_reach_says_why(show):
     assert "If σθ falls to" in strong.inner_text() and "not measured (row 5)" in strong.inner_text()
 
 
+def test_the_parts_of_an_uncertain_reach_add_up_to_its_chance(show):
+    parts = show("From,To,σθ,σc,σt,Wet\n0,100,10-110,130 ± 20,7,4").locator(".parts")
+    texts = parts.locator("td.n").all_inner_texts()
+    *added, chance = (int(text.strip("<>%").replace("−", "-")) for text in texts)
+    assert "Uncertainty of the inputs" in parts.inner_text() and added[-1] != 0
+    assert sum(added) == pytest.approx(chance, abs=3)  # Each figure is rounded.
+
+
 def test_without_chainage_rows_are_counted_and_never_joined(show):
     page = show("Rock,σθ,σc\nslate,5,100\ngranite,130,150\ngneiss,140,150")
     assert page.locator(".tile.g3").count() == 2

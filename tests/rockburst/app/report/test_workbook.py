@@ -46,3 +46,15 @@ def test_it_has_the_summary_the_reaches_a_legend_and_the_limits(path):
 def test_it_can_be_graded_again(predict, path, capfd):
     assert predict(path) == 1
     assert "Graded 2 of 3 rows" in capfd.readouterr().err
+
+
+def test_a_hidden_row_of_the_log_is_named_first(predict, write, tmp_path, capfd):
+    book = openpyxl.Workbook()
+    for row in [("From", "To", "Grade"), (0, 10, "none"), (10, 20, "strong")]:
+        book.active.append(row)
+    book.active.row_dimensions[3].hidden = True
+    book.save(tmp_path / "log.xlsx")
+    predict(write(TABLE), "--observed", tmp_path / "log.xlsx", "--output", tmp_path / "out.xlsx")
+    assert capfd.readouterr().err.startswith("Hidden in log.xlsx")
+    summary = [row[0] for row in openpyxl.load_workbook(tmp_path / "out.xlsx")["Summary"].values]
+    assert summary[1].startswith("SIMULATED") and summary[2].startswith("Hidden in log.xlsx")

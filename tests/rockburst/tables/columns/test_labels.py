@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rockburst.tables.chainage import read_spans
+from rockburst.tables.chainage import read_chainages
 from rockburst.tables.table import graded
 from rockburst.task.questions import Question
 
@@ -75,7 +75,7 @@ def test_spellings_of_one_site_are_one_site(read):
     ],
 )
 def test_a_chainage_is_a_point_or_a_span(text, span):
-    np.testing.assert_array_equal(read_spans(pd.Series([text])), [span])
+    np.testing.assert_array_equal(np.sort(read_chainages(pd.Series([text])).ends), [span])
 
 
 @pytest.mark.parametrize(
