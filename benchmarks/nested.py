@@ -87,4 +87,4 @@ def _board(computed: dict[str, tuple[Point, Computed]]) -> Board:
         data = RunData(metrics, names.params(point.params), names.tags(contents.identity(point)))
         runs.append(Run(RunInfo(name, "0", "", "FINISHED", 0, 0, "active"), data))
         sites[name] = contents.site_scores(outcome.result.predictions)
-    return Board.drawn(comparable(runs)[0], sites)
+    return Board.from_site_scores(comparable(runs)[0], sites)

@@ -33,7 +33,7 @@ class Compared:
 
     name: str
     entry: Entry
-    among: int = 1
+    chosen_from: int = 1
     """How many entries it was chosen from, as the leader of a sweep."""
 
 
@@ -101,17 +101,18 @@ def differences(models: list[Compared], board: Board, against_first: bool = Fals
     if against_first:
         pairs = [pair for pair in pairs if pair[0] == 0]
     first, second = np.array(pairs).T
-    names, among = (np.array([getattr(m, field) for m in models]) for field in ("name", "among"))
+    names = np.array([model.name for model in models])
+    # To compare two sweeps' leaders is to pick one of all the pairs of their runs.
+    possible_pairs = [models[one].chosen_from * models[other].chosen_from for one, other in pairs]
     tables = []
-    for score in board.inside:
+    for score in board.in_bag:
         means = np.array([model.entry.mean(score) for model in models])
         table = pd.DataFrame(
             {"first": names[first], "second": names[second], "score": score}
             | {"first_score": means[first], "second_score": means[second]}
         )
         table = table.join(board.differences(score, [([one], [other]) for one, other in pairs]))
-        # To compare two sweeps' leaders is to pick one of all the pairs of their runs.
-        tables.append(table.assign(p_corrected=holm(table["p"] * among[first] * among[second])))
+        tables.append(table.assign(p_corrected=holm(table["p"] * possible_pairs)))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -158,9 +159,10 @@ def _notes(models: list[Compared], board: Board) -> list[str]:
     """Say how the models were tested, and what besides the models a difference includes."""
     runs = {model.name: model.entry.run for model in models}
     notes = [
-        f"{each.name} is the best of {each.among:,}, which flatters it. Corrected p allows for it."
+        f"{each.name} is the best of {each.chosen_from:,}, which flatters it. Corrected p allows "
+        "for it."
         for each in models
-        if each.among > 1
+        if each.chosen_from > 1
     ]
     if len({split_of(run) for run in runs.values()}) > 1:
         notes.append("They were not tested alike, so a difference includes that of their tests.")

@@ -61,8 +61,8 @@ def _check_learner(learner: Learner, space: Config, grades: int) -> None:
     """Refuse a learner that cannot be built, lacks a method, or would ignore a setting."""
     who = f"Learner {learner.name}"
     seeded = {learner.seed_param: 0} if learner.seed_param else {}
-    if learner.target.startswith("rockburst."):
-        for name in learner.params.keys() & GIVEN_BY_THE_SWEEP:
+    for name in GIVEN_BY_THE_SWEEP:
+        if name in learner.params and learner.target.startswith("rockburst."):
             raise UserError(f"{who}: the sweep gives it `{name}`. Set {name}= instead.")
     reasons = []
     for searched in _corners(space):
@@ -138,8 +138,9 @@ def _check_sampler(sampler: Component) -> None:
 def _check_fusion(fusion: Component, meta: Learner | None) -> None:
     """Refuse a way of combining learners that is no `Fusion`, or has a wrong parameter."""
     stacked = {"meta": meta, "seed": 0} if meta else {}
-    for name in stacked.keys() & fusion.params:
-        raise UserError(f"The fusion: the sweep gives a stack its `{name}`. Set {name}= instead.")
+    for name in stacked:
+        if name in fusion.params:
+            raise UserError(f"The sweep gives a stack its `{name}`. Set {name}= instead.")
     if not isinstance(_build("The fusion", fusion, fusion.params | stacked), Fusion):
         raise UserError(f"The fusion {fusion.target} is no subclass of rockburst.fusion.Fusion.")
     if fusion.target.startswith("rockburst.fusion."):
@@ -163,9 +164,9 @@ def _build(who: str, component: Component, params: Config) -> Any:
     """Build a class, and raise a `UserError` for a parameter that it lacks or would reject."""
     kind = _imported(who, component.target)
     known = _parameters(kind)
-    if known is not None:
-        own = {name for name in params if "__" not in name}  # The rest belong to its steps.
-        for name in sorted(own - known - {"_args_"}):
+    for name in sorted(params):
+        of_a_step = "__" in name
+        if known is not None and name not in known and not of_a_step and name != "_args_":
             raise UserError(
                 f"{who}: {kind.__name__} has no parameter {name}.{suggestion(name, known)}"
             )

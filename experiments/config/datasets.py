@@ -1,6 +1,7 @@
 """The `data` axis: which cases a task is trained on, and where their best model is registered."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,7 @@ class Datasets:
     def _tested(self, dataset: Dataset, data: Data) -> Dataset:
         """Give the dataset with the outside test table of `data.test` read and attached."""
         path, own = _path(data["test"]), data.get("test_options") or {}
+        # With no options of its own, it is read with those of the training file.
         borrowed = bool(data.get("path") or data.get("extra")) and not own
         options = replace(_options(data | own), shared=borrowed)
         test = read_outside(path, dataset.cases.task, options)
@@ -75,8 +77,10 @@ class Datasets:
 
         A run has one set of `test_*` metrics, so one dataset cannot have two test tables.
         """
-        pairs = {(each.cases.hash, each.test and each.test.hash) for each in self._loaded.values()}
-        if len(pairs) > len(dict(pairs)):
+        tests = defaultdict(set)
+        for each in self._loaded.values():
+            tests[each.cases.hash].add(each.test.hash if each.test else None)
+        if any(len(hashes) > 1 for hashes in tests.values()):
             raise UserError("data.test takes one file in a sweep. rockburst score tests on others.")
 
     def _read(self, data: Data, task: Task) -> Dataset:
@@ -143,8 +147,9 @@ def _name(task: Task) -> str:
 
 def _check_options(data: Data) -> None:
     """Refuse an option for reading a file where there is no file to read."""
-    if data["kind"] != "file" and not (data.get("extra") or data.get("test")):
-        for name in filter(data.get, READING):
+    has_file = data["kind"] == "file" or data.get("extra") or data.get("test")
+    for name in READING:
+        if data.get(name) and not has_file:
             raise UserError(
                 f"data.{name} says how to read a file, but none is given with data=file "
                 "data.path=FILE, data.extra=FILE or data.test=FILE."
@@ -153,17 +158,17 @@ def _check_options(data: Data) -> None:
         raise UserError("data.allow needs a file of your own, in data.path or data.extra.")
     if data.get("test_options") and not data.get("test"):
         raise UserError("data.test_options needs data.test=FILE.")
-    for name in (data.get("test_options") or {}).keys() - READING:
-        raise UserError(f"data.test_options takes {', '.join(READING)}, and not {name}.")
+    for name in data.get("test_options") or {}:
+        if name not in READING:
+            raise UserError(f"data.test_options takes {', '.join(READING)}, and not {name}.")
 
 
 def _options(data: Data) -> ReadOptions:
     """Turn the `data` settings into options for reading a table, such as its sheet."""
     # YAML reads a sheet or a header called 2024 as a number.
     columns = {str(name): str(header) for name, header in (data.get("columns") or {}).items()}
-    texts: dict[str, Any] = {
-        name: str(data[name]) for name in READING[1:] if data.get(name) is not None
-    }
+    given = [name for name in READING if name != "columns" and data.get(name) is not None]
+    texts: dict[str, Any] = {name: str(data[name]) for name in given}
     return ReadOptions(columns, **texts)
 
 

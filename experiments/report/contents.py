@@ -17,12 +17,12 @@ from experiments.report.sections import (
     learning,
     local_cases,
     methods,
-    overview,
     reliance,
     results,
     scores,
     searches,
     study,
+    summary,
 )
 from experiments.selection.ranking import Entry
 from experiments.tracking.record import RERUN, Record
@@ -85,7 +85,7 @@ class Report:
 def _chapters(findings: Findings, full: bool) -> Iterator[tuple[str, Iterable[Section]]]:
     """List the title and the sections of each chapter on one dataset. New sections go here."""
     reported, is_study = findings.reported, "paper" in findings.record.preset
-    yield "Summary", overview.sections(findings)
+    yield "Summary", summary.sections(findings)
     if is_study:
         yield "The paper beside an honest test", study.sections(findings)
     yield (

@@ -114,5 +114,6 @@ def text_as_word(parts: dict[str, list[str]]) -> bytes:
 def _saved(document: Document) -> bytes:
     """Give the bytes of a Word document, with its author and comments properties blank."""
     document.core_properties.author = document.core_properties.comments = ""
-    document.save(content := BytesIO())
+    content = BytesIO()
+    document.save(content)
     return content.getvalue()

@@ -127,5 +127,5 @@ def _differences(board: Board, matches: list[Match]) -> Iterator[pd.DataFrame]:
         columns=["value", "against", "pairs"],
     )
     pairs = [(match.own, match.others) for match in matches]
-    for score in board.inside:
+    for score in board.in_bag:
         yield names.assign(score=score).join(board.differences(score, pairs))

@@ -27,7 +27,9 @@ def reason_to_keep(model: Registered, versions: list[ModelVersion], point: Point
     why = _other_cases(model, holders, point)
     if not why and SPLITS.index(tested) < SPLITS.index(point.protocol.name):
         why = f"the champion was tested {TESTED[tested]}, and these runs were not"
-    return why and f"{why}. Give registry.name={model.name} to move the name, or choose another"
+    if not why:
+        return None
+    return f"{why}. Give registry.name={model.name} to move the name, or choose another"
 
 
 def lost_cases(before: pd.DataFrame, now: Cases) -> str | None:

@@ -84,7 +84,7 @@ def boards(store: Store, runs: Iterable[Run]) -> list[Board]:
     scored = list(filter(is_scored, runs))
     sites = site_scores(store, scored)
     whole = [run for run in scored if run.info.run_id in sites]
-    return [Board.drawn(entries, sites) for entries in comparable(whole)]
+    return [Board.from_site_scores(entries, sites) for entries in comparable(whole)]
 
 
 def site_scores(store: Store, runs: list[Run]) -> dict[str, SiteScores]:
@@ -114,41 +114,43 @@ class Board:
     """By run id, its scores at each site."""
     sizes: np.ndarray
     """How many answers were given at each site, over all the entries, seeds and repeats."""
-    inside: dict[str, np.ndarray]
+    in_bag: dict[str, np.ndarray]
     """For `rps` and `accuracy`, each entry's (row) score on each draw (column)."""
-    outside: dict[str, np.ndarray]
+    out_of_bag: dict[str, np.ndarray]
     """The same, on the sites that the draw left out."""
     baseline: np.ndarray
-    """Like `outside["rps"]`, for forecasting the grade frequencies. NaN if it was not logged."""
+    """Like `out_of_bag["rps"]`, for forecasting the grade frequencies. NaN if it was not logged."""
 
     @classmethod
     def of(cls, store: Store, entries: list[Entry]) -> Self:
         """Make the board of these entries, in this order, from their files in the store."""
-        return cls.drawn(entries, site_scores(store, [run for e in entries for run in e.runs]))
+        runs = [run for entry in entries for run in entry.runs]
+        return cls.from_site_scores(entries, site_scores(store, runs))
 
     def joined(self, entry: Entry) -> Self:
         """Add an entry at the end, unless it is there. `sites` must have the scores of its runs."""
         if entry in self.entries:
             return self
-        return self.drawn([*self.entries, entry], self.sites)
+        return self.from_site_scores([*self.entries, entry], self.sites)
 
     @classmethod
-    def drawn(cls, entries: list[Entry], sites: Mapping[str, SiteScores]) -> Self:
+    def from_site_scores(cls, entries: list[Entry], sites: Mapping[str, SiteScores]) -> Self:
         """Make the board of these entries, given the site scores of their runs by run id."""
         tests, totals = _totals_by_site(entries, sites)
         sums = resample(np.vstack([tests, *totals.values()]))
+        # The axes: in or out of the bag, the count of answers and then each score, entry, draw.
         sums = sums.reshape(2, 1 + len(totals), len(entries), DRAWS)
         usable = (sums[:, 0] > 0).all(axis=(0, 1))  # A draw may leave out no site.
         if not usable.all():
             sums = sums[..., usable] if usable.any() else np.full_like(sums, np.nan)
-        inside, outside = (dict(zip(totals, each[1:] / each[0], strict=True)) for each in sums)
+        in_bag, out_of_bag = (dict(zip(totals, each[1:] / each[0], strict=True)) for each in sums)
         return cls(
             entries,
             sites,
             sizes=tests.sum(axis=0),
-            inside={score: inside[score] for score in DRAWN_SCORES},
-            outside={score: outside[score] for score in DRAWN_SCORES},
-            baseline=outside["frequency_rps"],
+            in_bag={score: in_bag[score] for score in DRAWN_SCORES},
+            out_of_bag={score: out_of_bag[score] for score in DRAWN_SCORES},
+            baseline=out_of_bag["frequency_rps"],
         )
 
     @cached_property
@@ -165,7 +167,7 @@ class Board:
             for rank, entry in enumerate(self.entries, start=1)
         )
         against_leader = [([row], [0]) for row in range(len(self.entries))]
-        for score, draws in self.inside.items():
+        for score, draws in self.in_bag.items():
             table[[f"{score}_low", f"{score}_high"]] = np.quantile(draws, INTERVAL, axis=1).T
             gaps = self.differences(score, against_leader)[["difference", "low", "high"]]
             table[[f"{score}_gap", f"{score}_gap_low", f"{score}_gap_high"]] = gaps
@@ -188,7 +190,7 @@ class Board:
         means = np.array([entry.mean(score) for entry in self.entries])
         observed, drawn = (
             np.array([np.mean(values[first] - values[second], axis=0) for first, second in pairs])
-            for values in (means, self.inside[score])
+            for values in (means, self.in_bag[score])
         )
         return t_test(observed, drawn, effective_sites(self.sizes))
 
@@ -205,27 +207,27 @@ class Board:
         The luck is what is lost, on the sites left out, by picking the best on the sites drawn.
         """
         leader, corrected = self.entries.index(among[0]), {}
-        for score, draws in self.outside.items():
+        for score, draws in self.out_of_bag.items():
             luck = np.mean(self._of_the_best(among, draws) - draws[leader])
             corrected[score] = among[0].mean(score) + float(luck)
         return corrected
 
     def wins(self, among: list[Entry], rival: Entry) -> float:
         """Give the share of draws whose best entry beats the rival on the sites left out."""
-        rps = self.outside["rps"]
+        rps = self.out_of_bag["rps"]
         lead = rps[self.entries.index(rival)] - self._of_the_best(among, rps)
         return float(np.mean(lead > 1e-12))
 
     def wins_over_baseline(self, among: list[Entry]) -> float:
         """Give the same share as `wins`, with the forecast of grade frequencies as the rival."""
-        lead = self._of_the_best(among, self.baseline - self.outside["rps"])
+        lead = self._of_the_best(among, self.baseline - self.out_of_bag["rps"])
         return float(np.mean(lead > 1e-12))
 
     def _of_the_best(self, among: list[Entry], values: np.ndarray) -> np.ndarray:
         """From (entries, draws) values, take those of each draw's best among these entries."""
         chosen = set(among)
         rows = [row for row, entry in enumerate(self.entries) if entry in chosen]
-        best = self.inside["rps"][rows].argmin(axis=0)
+        best = self.in_bag["rps"][rows].argmin(axis=0)
         return np.take_along_axis(values[rows], best[None], axis=0)[0]
 
 

@@ -145,7 +145,7 @@ def _challenger_wins(
             return won >= needed, score
         lost = board.wins([incumbent.entry], challenger)
     elif incumbent.flaw:
-        lost = float(np.mean(board.inside["rps"][board.entries.index(challenger)] > incumbent.rps))
+        lost = float(np.mean(board.in_bag["rps"][board.entries.index(challenger)] > incumbent.rps))
     else:
         return False, f"so the two cannot be compared. Repeat the sweep, or run {BY_HAND}"
     scores = f"RPS {challenger.mean('rps'):.3f} against {incumbent.rps:.3f}"

@@ -41,8 +41,10 @@ def giveaways(task: Task, cases: pd.DataFrame) -> dict[str, str]:
 
 def refuse_giveaways(task: Task, cases: pd.DataFrame, allowed: Collection[str] = ()) -> None:
     """Raise a `UserError` that names each input that would fool a model, unless it is allowed."""
-    for name in set(allowed) - set(task.input_names):
-        raise UserError(f"data.allow names {name}, which is none of {', '.join(task.input_names)}.")
+    for name in allowed:
+        if name not in task.input_names:
+            inputs = ", ".join(task.input_names)
+            raise UserError(f"data.allow names {name}, which is none of {inputs}.")
     reasons = giveaways(task, cases)
     refused = [f"The input {name!r} {why}." for name, why in reasons.items() if name not in allowed]
     if refused:

@@ -39,7 +39,7 @@ def test_the_leader_of_many_equal_runs_is_not_called_better():
     for _ in range(20):
         drawn = board([({}, 0.1 + noise(rng)) for _ in range(12)])
         sides = [Compared(str(place), entry) for place, entry in enumerate(drawn.entries)]
-        sides[0] = Compared("sweep", drawn.entries[0], among=12)
+        sides[0] = Compared("sweep", drawn.entries[0], chosen_from=12)
         rows = differences(sides, drawn, against_first=True).query("score == 'rps'")
         raw.append(rows["p"].min() < 0.05)
         corrected.append(rows["p_corrected"].min() < 0.05)

@@ -26,7 +26,7 @@ def why_ignored(key: str, settings: Settings, recipe: Recipe) -> str | None:
             return f"tuning.space={tuning.space} starts from that paper's parameters"
         case ["protocol", "clean" | "normalise"] if settings.protocol.name != "paper":
             return "it belongs to protocol=paper"
-        case ["protocol", "normalise"] if settings.protocol.clean:
+        case ["protocol", "normalise"] if settings.protocol.clean and settings.protocol.normalise:
             return "protocol.clean samples inside the folds"
     return None
 

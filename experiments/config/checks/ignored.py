@@ -64,8 +64,8 @@ def ignored_parameter(estimator: Any, given: Config, grades: int = 2) -> str | N
                 for parameter in given.keys() & parameters.split():
                     if (getattr(estimator, other) == value) != needed:
                         return f"{name} ignores {parameter} {word} {other} is {value}"
-    if kinds & {"LGBMModel", "XGBModel"} and grades > 2:
-        for parameter in given.keys() & TWO_GRADES_ONLY:
+    for parameter in TWO_GRADES_ONLY:
+        if parameter in given and grades > 2 and kinds & {"LGBMModel", "XGBModel"}:
             return f"{name} ignores {parameter} with more than two grades"
     if "LGBMModel" in kinds:
         # Given two names of one parameter, it ignores one, and its class always gives its own.

@@ -93,6 +93,7 @@ class Composer:
             if group in GROUPS
         }
         plain = {group for group in files if all(file.is_plain for file in files[group])}
+        # Hydra must also compose a plain option if one of the other chosen files touches its group.
         _, chosen = self._by_hydra_without(choices, plain)
         plain -= {group for file in self._files(chosen) for group in file.reach}
         config, chosen = self._by_hydra_without(choices, plain)

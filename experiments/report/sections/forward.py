@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from experiments.compute.cache import Cache
 from experiments.config.params import logged_protocol
 from experiments.report import charts
 from experiments.report.runs import ReportedRun
 from experiments.report.section import Section
-from experiments.report.sections.learning import Refit
+from experiments.report.sections.learning import Refit, held_out_probabilities
 from rockburst.cases.rows import Rows, group_folds
 from rockburst.cases.table import ORDER_LABEL
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_means
@@ -78,10 +77,8 @@ def beside_shuffled(reported: ReportedRun, full: bool) -> Iterator[Section]:
     rows = Rows(forward.rows.inputs, forward.rows.grades, single)
     folds = group_folds(single, forward.protocol.folds, seed=0)
     shuffled = Split(forward.task, rows, folds, forward.sites, forward.real)
-    compute, probabilities = Cache.open().computer(), np.empty_like(forward.baseline())
-    for fold in shuffled.tests:
-        refit = Refit(reported.recipe, shuffled, Folds([fold]), False)
-        probabilities[folds == fold] = compute(refit).probabilities
+    refits = [Refit(reported.recipe, shuffled, Folds([fold]), False) for fold in shuffled.tests]
+    probabilities = held_out_probabilities(shuffled, refits)
     forecasts = {
         "forward": (reported.forecasts(reported.tests[0])[1], forward.baseline()[tested]),
         "shuffled": (probabilities[tested], shuffled.baseline()[tested]),

@@ -14,7 +14,6 @@ from rockburst.cases.rows import Rows, group_folds
 from rockburst.errors import Inapplicable
 from rockburst.evaluation.bootstrap import INTERVAL, drawn_means
 from rockburst.evaluation.ensemble import Ensemble
-from rockburst.evaluation.fits import Compute
 from rockburst.evaluation.protocols import GROUPED_BY
 from rockburst.evaluation.splits import Folds, Split
 from rockburst.learning.scores import rps
@@ -57,11 +56,11 @@ def sections(reported: ReportedRun, full: bool) -> Iterator[Section]:
     if not full and not _is_quick([refit for step in steps for refit in step]):
         yield Section(TITLE, "This recipe takes many fits. Add --full to draw its curve.")
         return
-    compute, points, left_out = Cache.open().computer(), {}, ""
+    points, left_out = {}, ""
     for step in steps:
         try:
             counts = [_groups(refit.split, TEST) for refit in step]
-            points[round(np.mean(counts))] = _probabilities(whole, step, compute)
+            points[round(np.mean(counts))] = held_out_probabilities(whole, step)
         except Inapplicable as reason:
             left_out = f" A smaller size is left out: {reason}."
     points[round(np.mean([_groups(whole, fold) for fold in whole.tests]))] = stored
@@ -108,8 +107,9 @@ def _groups(split: Split, without: int) -> int:
     return len(np.unique(split.rows.groups[split.folds != without]))
 
 
-def _probabilities(whole: Split, refits: list[Refit], compute: Compute) -> np.ndarray:
-    """Gather each fold's refitted, held-out probabilities into one (cases, grades) array."""
+def held_out_probabilities(whole: Split, refits: list[Refit]) -> np.ndarray:
+    """Compute one refit for each test fold, and join their probabilities, (cases, grades)."""
+    compute = Cache.open().computer()
     probabilities = np.empty((len(whole.rows), len(whole.task.grades)))
     for fold, refit in zip(whole.tests, refits, strict=True):
         probabilities[whole.folds == fold] = compute(refit).probabilities

@@ -103,7 +103,8 @@ def _leaks_closed(models: pd.DataFrame) -> Iterator[Section]:
 
 def _training(results: StudyResults) -> Iterator[Section]:
     """Yield a plot of single learners' accuracy on training rows and on test rows."""
-    if len(models := results.models[results.models["fusion"] == "none"]):
+    models = results.models[results.models["fusion"] == "none"]
+    if len(models):
         table = results.beside("accuracy", models)
         table["on its training rows"] = models["train_accuracy"].to_numpy()
         figure = _dots(table, "accuracy")

@@ -42,12 +42,14 @@ class StudyResults:
         rows = rows[~rows.index.duplicated()]
         order = {model: paper_order(name) for model, name in rows["paper_name"].items()}
         rows = rows.loc[sorted(order, key=lambda model: (order[model], model))]
-        names = rows["paper_name"].mask(rows["paper_name"] == "", rows.index.to_series())
-        rows = rows[rows["published"].notna() | ~names.isin(names[rows["published"].notna()])]
+        own_names, published = rows.index.to_series(), rows["published"].notna()
+        names = rows["paper_name"].mask(rows["paper_name"] == "", own_names)
+        # A model's feature subsets share its name, and only the model has a published score.
+        rows = rows[published | ~names.isin(names[published])]
         names = names[rows.index]
         single = (rows["fusion"] == "none") & (rows["paper_name"] != "")
         names = names.mask(single, names + " (" + rows["learner"] + ")")
-        return rows.assign(label=names.mask(names.duplicated(keep=False), rows.index.to_series()))
+        return rows.assign(label=names.mask(names.duplicated(keep=False), own_names))
 
     def beside(self, metric: str, models: pd.DataFrame) -> pd.DataFrame:
         """Tabulate one metric of some of `models`, by label, with a column for each test."""

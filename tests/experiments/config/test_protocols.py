@@ -68,3 +68,10 @@ def test_a_row_number_is_refused_unless_the_sweep_insists(grid):
 def test_the_published_cases_have_no_order(published):
     with pytest.raises(UserError, match="in no order"):
         read_grid(["data=published", "protocol=time"])
+
+
+def test_the_clean_split_is_refused_only_if_it_is_also_asked_to_normalise(points):
+    (point,) = points("protocol=paper", "protocol.clean=true")
+    assert point.protocol.clean
+    with pytest.raises(UserError, match="samples inside the folds"):
+        points("protocol=paper", "protocol.clean=true", "protocol.normalise=true")

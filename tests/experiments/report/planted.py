@@ -26,7 +26,7 @@ def board(runs, sizes=SIZES):
         entries.append(
             Entry([Run(RunInfo(str(number), "0", "", "FINISHED", 0, 0, "active"), data)])
         )
-    return Board.drawn(sorted(entries, key=lambda entry: entry.mean("rps")), sites)
+    return Board.from_site_scores(sorted(entries, key=lambda entry: entry.mean("rps")), sites)
 
 
 def noise(rng, sizes=SIZES):

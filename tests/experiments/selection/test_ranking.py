@@ -28,7 +28,7 @@ def run(recipe, by_site, seed=0, protocol="site"):
 
 def board(runs):
     (entries,) = comparable(runs)
-    return Board.drawn(entries, {each.info.run_id: each.sites for each in runs})
+    return Board.from_site_scores(entries, {each.info.run_id: each.sites for each in runs})
 
 
 def test_a_recipe_is_ranked_by_its_mean_over_seeds_and_apart_from_leaky_runs():

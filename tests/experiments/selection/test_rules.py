@@ -64,7 +64,7 @@ def run_of(recipe, risk=0.2, folds=0, cases=0, code="old", attempt=0, protocol="
 
 def board_of(*runs):
     (entries,) = comparable(runs)
-    return Board.drawn(entries, SITE_SCORES)
+    return Board.from_site_scores(entries, SITE_SCORES)
 
 
 class Registry(RuleBasedStateMachine):
