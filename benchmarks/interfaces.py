@@ -19,7 +19,7 @@ from rockburst.cases.simulated import simulated_rows
 from rockburst.task.loading import shipped_task
 
 SIZES = ((100, 10), (1000, 100))
-"""Stretches ahead, and stretches in the log."""
+"""Stretches ahead, and stretches in the log. The wide task is timed at the larger size alone."""
 NOISE = [f"x{number}" for number in range(16)]
 
 
@@ -35,7 +35,7 @@ def measure(folder: Path) -> Iterator[Timing]:
             served(place, "model") as url,
             listening(place, "rockburst", "web", "--model", "model") as site,
         ):
-            for ahead, logged in SIZES:
+            for ahead, logged in SIZES[-1:] if extra else SIZES:
                 _write(place, inputs, ahead, logged)
                 for name, ask in _interfaces(place, url, site).items():
                     ours, plain = medians(
@@ -51,17 +51,8 @@ def _interfaces(place: Path, url: str, site: str) -> dict[str, Callable[..., obj
     model = load_model(place / "model")
 
     def command(output: str, file: str, log: str = "") -> None:
-        observed = ["--observed", log] * bool(log)
-        run(
-            place,
-            BIN / "rockburst",
-            "predict",
-            file,
-            "--model=model",
-            "--output",
-            output,
-            *observed,
-        )
+        options = ["--model=model", "--output", output, *(["--observed", log] if log else [])]
+        run(place, BIN / "rockburst", "predict", file, *options)
 
     def frame(file: str, log: str = "") -> pd.DataFrame:
         tables = [pd.read_csv(place / name) for name in (log, file) if name]

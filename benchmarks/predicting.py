@@ -16,7 +16,7 @@ from rockburst.cases.simulated import simulated_rows
 from rockburst.task.loading import shipped_task
 
 INPUTS = list(shipped_task().input_names)
-ROWS = 1_000_000
+ROWS = 200_000
 HELP_SECONDS = 0.3
 REQUEST = {"dataframe_records": [dict(zip(INPUTS, [62.0, 130.0, 7.5, 4.8], strict=True))]}
 MODELS = {"champion": "experiment=best", "logistic": "learner=lr"}
@@ -59,14 +59,14 @@ def measure(folder: Path) -> Iterator[Timing]:
     yield Timing("rockburst --help", seconds, "its limit", HELP_SECONDS)
     for name, grid in MODELS.items():
         uri = f"models:/{name}@champion"
-        sweep(folder, grid, f"registry.name={name}")
+        sweep(folder, grid, "protocol.repeats=1", f"registry.name={name}")
         python(folder, "-c", DOWNLOAD, uri, name)
         predict = partial(run, folder, BIN / "rockburst", "predict", "--model", uri)
 
         plain = partial(python, folder, "-c", BARE_FILE, name)
         from_folder = partial(run, folder, BIN / "rockburst", "predict", "--model", name, "one.csv")
         ours, local, bare = medians(
-            5, partial(predict, "one.csv"), from_folder, partial(plain, "one.csv")
+            3, partial(predict, "one.csv"), from_folder, partial(plain, "one.csv")
         )
         yield Timing(f"Predict one row, {name}", ours, "a plain script", bare)
         yield Timing("The same from a model's folder", local, "a plain script", bare)

@@ -11,6 +11,7 @@ import numpy as np
 from rockburst.app.observed import Log
 from rockburst.errors import UserError
 from rockburst.model.fitted import Model
+from rockburst.site.log import MAX_ENTRIES
 from rockburst.site.reaches import Alignment, overlap_problems
 from rockburst.tables.options import ReadOptions
 from rockburst.tables.project import read_files, sheet_names
@@ -165,9 +166,12 @@ def _with_choices(table: Table, source: Source) -> Table:
 
 def _read_log(source: Source, task: Task) -> Table:
     """Read a log. It needs no inputs of its own if its rows can be found in the design table."""
-    table = read_table(source.path, task.requiring([]), source.options, LOG_LABELS)
+    # A page does not list the log's rows, so it takes more of them than of the table's.
+    limits = source.options.limits
+    options = replace(source.options, limits=replace(limits, rows=max(limits.rows, MAX_ENTRIES)))
+    table = read_table(source.path, task.requiring([]), options, LOG_LABELS)
     if not (table.locations.has_chainage.any() or table.locations.places.any()):
-        table = read_table(source.path, task, source.options, LOG_LABELS)
+        table = read_table(source.path, task, options, LOG_LABELS)
     return _with_choices(table, source)
 
 

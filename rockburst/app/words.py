@@ -14,9 +14,9 @@ from rockburst.task.measurements import Measurements
 _QUOTED_OR_NAME = re.compile(r"""(?<!\w)('[^']*'|"[^"]*"|--\w+ \S+)|\w+""")
 
 
-def figure(value: float) -> str:
-    """Write a number with four significant digits, or "-" for NaN."""
-    return "-" if np.isnan(value) else f"{float(f'{value:.4g}') + 0.0:.10g}"
+def figure(value: float, digits: int = 4) -> str:
+    """Write a number with this many significant digits, or "-" for NaN."""
+    return "-" if np.isnan(value) else f"{float(f'{value:.{digits}g}') + 0.0:.10g}"
 
 
 def percent(share: float) -> str:
@@ -79,4 +79,4 @@ def _value(task: Task, measured: Measurements, row: int, column: int) -> str:
         return _("another kind") if value == UNKNOWN_CATEGORY else each.categories[int(value)]
     half, deviation = measured.half_ranges[row, column], measured.deviations[row, column]
     text = f"{figure(value - half)}–{figure(value + half)}" if half > 0 else figure(value)
-    return f"{text} ± {figure(deviation)}" if deviation > 0 else text
+    return f"{text} ± {figure(deviation, 2)}" if deviation > 0 else text

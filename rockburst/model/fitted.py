@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rockburst.cases.groups import equal_rows
 from rockburst.cases.rows import Rows
 from rockburst.errors import UserError
 from rockburst.learning.imputer import Imputer
@@ -144,11 +145,16 @@ class Model:
         """Give the probabilities without any log, averaged over each row's uncertain inputs."""
         predict, stated = self.forecaster.predict_proba, np.flatnonzero(measured.uncertain.any(1))
         probabilities = np.empty((len(measured), len(self.task.grades)))
-        probabilities[stated] = self.imputer.average(predict, measured[stated], self.used)
+        if len(stated):
+            # An uncertain row takes dozens of predictions, and neighbours are often equal.
+            rows = measured[stated]
+            kinds = equal_rows(np.hstack([rows.values, rows.half_ranges, rows.deviations]))
+            firsts, kinds = np.unique(kinds, return_index=True, return_inverse=True)[1:]
+            probabilities[stated] = self.imputer.average(predict, rows[firsts], self.used)[kinds]
         others = np.delete(np.arange(len(measured)), stated)
         for start in range(0, len(others), ROWS_AT_ONCE):
-            rows = others[start : start + ROWS_AT_ONCE]
-            probabilities[rows] = predict(measured.values[rows])
+            block = others[start : start + ROWS_AT_ONCE]
+            probabilities[block] = predict(measured.values[block])
         return probabilities
 
     def _with(self, **changes: Any) -> Self:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -150,9 +151,9 @@ class Report:
         """Say which columns were used and which were not, and how the files were read."""
         lines = self._reading(self.table)
         if self.log and self.log.table is not self.table:
-            lines += [
-                f"{self.log.table.path.name}: {line}" for line in self._reading(self.log.table)
-            ]
+            name = self.log.table.path.name
+            own = self._reading(self.log.table)
+            lines += [line if line.startswith(name) else f"{name}: {line}" for line in own]
         if self.progress:
             lines += self.progress.notes()
         elif self.log:
@@ -181,39 +182,33 @@ class Report:
 
     def left_out(self) -> dict[str, list[str]]:
         """List, under a title each, the rows that were not graded and the log's wrong rows."""
-        left_out = {}
-        for problems in (self.table.problems, self.log_problems()):
-            count = np.count_nonzero(problems != "")
-            if not count:
-                continue
-            if problems is self.table.problems:
-                places, title = (
-                    self.places,
-                    ngettext(
-                        "{count:,} row could not be graded",
-                        "{count:,} rows could not be graded",
-                        count,
-                    ),
-                )
-            else:
-                places, title = (
-                    self._log_places,
-                    ngettext(
-                        "{count:,} row of the log needs correcting",
-                        "{count:,} rows of the log need correcting",
-                        count,
-                    ),
-                )
-            lines = [capital(self.plain(line)) for line in places.by_remark(problems)]
-            left_out[title.format(count=count)] = lines
+        left_out, log_problems = {}, self.log_problems()
+
+        def add(title: str, count: int, lines: list[str]) -> None:
+            left_out[title.format(count=count)] = [capital(self.plain(line)) for line in lines]
+
+        count = np.count_nonzero(self.table.problems != "")
+        if count:
+            title = ngettext(
+                "{count:,} row could not be graded", "{count:,} rows could not be graded", count
+            )
+            add(title, count, self.places.by_remark(self.table.problems))
+        count = np.count_nonzero(log_problems != "")
+        if count:
+            title = ngettext(
+                "{count:,} row of the log needs correcting",
+                "{count:,} rows of the log need correcting",
+                count,
+            )
+            add(title, count, self._log_places.by_remark(log_problems))
         return left_out
 
     def flags(self, reach: Reach) -> list[str]:
         """List the flags of a reach's rows. A flag that only some of them have names those rows."""
         flagged: dict[str, list[int]] = {}
         for row in reach.rows:
-            for flag in filter(None, self._flags_by_row[row].split("; ")):
-                flagged.setdefault(self.plain(flag), []).append(self.table.rows[row])
+            for flag in self.row_flags[row]:
+                flagged.setdefault(flag, []).append(self.table.rows[row])
         return [
             flag if len(rows) == len(reach.rows) else f"{flag} ({row_list(np.array(rows))})"
             for flag, rows in flagged.items()
@@ -221,21 +216,22 @@ class Report:
 
     @cached_property
     def common_flags(self) -> list[str]:
-        """The flags that every row ahead has. A page with several reaches says them once."""
-        if len(self.summary.reaches) < 2:
+        """The flags of every row that the model graded. A page with several says them once."""
+        if self.table.good.sum() < 2:
             return []
-        texts = (self._flags_by_row[row] for row in self.forecast.ahead.rows)
-        first, *others = (text.split("; ") for text in dict.fromkeys(texts))
-        return [self.plain(flag) for flag in first if flag and all(flag in own for own in others)]
+        first, *others = compress(self.row_flags, self.table.good)
+        return [flag for flag in first if all(flag in own for own in others)]
 
     def plain(self, text: str) -> str:
         """Put the task's symbols in place of its identifiers in a message."""
         return plain(self.task, text)
 
     @cached_property
-    def _flags_by_row(self) -> list[str]:
-        """Each row's assumptions and doubts as one text, with semicolons between them."""
-        return self.answers["flags"].fillna("").tolist()
+    def row_flags(self) -> list[list[str]]:
+        """Each row's assumptions and doubts, in words for a client."""
+        kinds, texts = pd.factorize(self.answers["flags"].fillna(""))
+        worded = [[self.plain(flag) for flag in text.split("; ") if flag] for text in texts]
+        return [worded[kind] for kind in kinds]
 
     @cached_property
     def _log_places(self) -> Places:

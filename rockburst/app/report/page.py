@@ -19,6 +19,7 @@ from rockburst.app.report.summary import Reach
 from rockburst.app.templates import environment
 from rockburst.app.words import between, capital, figure, grade_words, heading, percent, values
 from rockburst.site.forecast import NEAR
+from rockburst.task.language import _
 
 OWN_COLUMNS = 24
 OPEN_REACHES = 6
@@ -87,5 +88,7 @@ def _rows(report: Report, own: list[str]) -> Iterator[dict[str, Any]]:
             "modelled": good[at],
             "inputs": values(task, table.measured, at, report.model.used) if good[at] else [],
             "problem": report.plain(answer["problem"]),
-            "flags": report.plain(answer["flags"]) if isinstance(answer["flags"], str) else "",
+            "flags": _("; ").join(
+                flag for flag in report.row_flags[at] if flag not in report.common_flags
+            ),
         }

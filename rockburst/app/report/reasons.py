@@ -67,7 +67,7 @@ class Reason:
         baseline: That chance for a typical training case of the mildest grade.
         chance: That chance for the reach's worst row.
         parts: What each input adds between the two, the largest first.
-        values: The worst row's inputs.
+        values: The worst row's inputs, each range by its middle.
         cases: The training cases that are nearest to it.
         next_step: What is most worth measuring.
         turns: The stresses at which the plan would change, in sentences.
@@ -94,9 +94,11 @@ def explain(forecast: Forecast, table: Table, reaches: Sequence[Reach]) -> dict[
     task, rows = model.task, table.measured[[reach.worst for reach in chosen]]
     baselines, added = contributions(model, rows.values)
     nearest, steps = nearest_cases(model, rows.values), next_steps(model, table, chosen)
-    turns, cases = _turns(model, rows), Measurements.exact(model.training.inputs)
+    cases = Measurements.exact(model.training.inputs)
     held = np.zeros(len(table.good), bool)
     held[table.good] = forecast.answer.held if forecast.answer.held is not None else False
+    # A plan that the log holds up does not turn where its probabilities would.
+    turns = _turns(model, rows, wanted=~held[[reach.worst for reach in chosen]])
     by_log = _("The plan stays at this grade until enough quieter ground like it has been logged.")
     reasons = {}
     for row, reach in enumerate(chosen):
@@ -109,7 +111,7 @@ def explain(forecast: Forecast, table: Table, reaches: Sequence[Reach]) -> dict[
         if rows.uncertain[row].any():
             # The inputs' parts are those of the middles of their ranges.
             rest = 100 * (chance - baseline) - sum(points.values())
-            parts.append(Part(_("Uncertainty of the inputs"), "", rest))
+            parts.append(Part(_("Averaging over the uncertain inputs"), "", rest))
         similar = [
             Case(authors(model.cases["source"].iloc[at]), values(task, cases, at, model.used), seen)
             for at, seen in zip(nearest[row], model.training.grades[nearest[row]], strict=True)
@@ -120,11 +122,10 @@ def explain(forecast: Forecast, table: Table, reaches: Sequence[Reach]) -> dict[
             baseline=baseline,
             chance=chance,
             parts=parts,
-            values=own,
+            values=values(task, Measurements.exact(rows.values), row, model.used),
             cases=similar,
             next_step=steps[row],
-            # A plan that the log holds up does not turn where its probabilities would.
-            turns=[] if held[reach.worst] else turns[row],
+            turns=turns[row],
         )
     return reasons
 
@@ -151,13 +152,14 @@ def _cause(task: Task, inputs: np.ndarray, largest: Part) -> str:
     )
 
 
-def _turns(model: Model, rows: Measurements) -> list[list[str]]:
-    """Say, for each row, at which values of the load its plan would change."""
+def _turns(model: Model, rows: Measurements, wanted: np.ndarray) -> list[list[str]]:
+    """Say, for each `wanted` row, at which values of the load its plan would change."""
     sentences: list[list[str]] = [[] for _row in range(len(rows))]
     load = load_input(model)
     if load is None:
         return sentences
-    known = np.flatnonzero(~np.isnan(rows.values[:, model.task.input_names.index(load.name)]))
+    loads = rows.values[:, model.task.input_names.index(load.name)]
+    known = np.flatnonzero(wanted & ~np.isnan(loads))
     if not len(known):
         return sentences
     turns, plans = turning_points(model, rows[known], load)

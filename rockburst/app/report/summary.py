@@ -78,7 +78,7 @@ class Summary:
         """Say between which chances the rows of a reach have its planned grade or worse."""
         modelled = reach.rows[self.forecast.design.good[reach.rows]]
         if not len(modelled):
-            return _("Graded by judgement, and not by the model.")
+            return ""  # It was graded by judgement, as its flag says.
         chances = self.forecast.probabilities[modelled, reach.event :].sum(axis=1)
         return _("Chance of {event}: {chances}.").format(
             event=or_worse(self.forecast.model.task, reach.event),

@@ -1,8 +1,5 @@
 """A report as an Excel workbook. The rows are its first sheet, where a program looks for them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from math import ceil
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -18,62 +15,11 @@ from rockburst.app.report.criteria import CriteriaTotals, criteria_totals
 from rockburst.app.words import grade_words, percent
 from rockburst.model.answer import GRADED
 from rockburst.site.totals import DETAILED
-from rockburst.tables.workbook_writer import workbook, write_cell
+from rockburst.tables.workbook_writer import WRAP, SheetWriter, workbook
 from rockburst.tables.writers import exact_numbers
 from rockburst.task.language import _
 
-WRAP = {"text_wrap": True, "valign": "top", "align": "left"}
-HEADER = WRAP | {"bold": True, "font_color": "#ffffff", "bg_color": "#1d2630"}
 ALARM = WRAP | {"bold": True, "font_color": "#a31528"}
-
-
-@dataclass
-class Sheet:
-    """A sheet that is written from the top down."""
-
-    book: Any
-    name: str
-    widths: Sequence[int]
-    row: int = 0
-    sheet: Any = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.sheet = self.book.add_worksheet(self.name)
-        self.sheet.set_paper(9)  # A4
-        self.sheet.set_landscape()
-        self.sheet.fit_to_pages(1, 0)
-        for column, width in enumerate(self.widths):
-            self.sheet.set_column(column, column, width)
-
-    def cells(self, values: Iterable[Any], styles: Iterable[Any]) -> None:
-        """Write the next row, each value in its own style."""
-        for column, (value, style) in enumerate(zip(values, styles, strict=False)):
-            write_cell(self.sheet, self.row, column, value, style)
-        self.row += 1
-
-    def header(self, names: Sequence[str], rows: int = 0) -> None:
-        """Write a row of headings, with a filter over the next `rows` rows if there are any."""
-        if rows:
-            self.sheet.autofilter(self.row, 0, self.row + rows, len(names) - 1)
-            self.sheet.freeze_panes(self.row + 1, 0)
-            self.sheet.repeat_rows(self.row)
-        self.cells(names, [self.book.add_format(HEADER)] * len(names))
-
-    def paragraphs(self, title: str, texts: Sequence[str], size: int = 12) -> None:
-        """Write a title, and texts that run across all the columns."""
-        if self.row:
-            self.row += 1
-        self.cells([title], [self.book.add_format({"bold": True, "font_size": size})])
-        self.texts(texts, WRAP)
-
-    def texts(self, texts: Sequence[str], properties: dict[str, Any]) -> None:
-        """Write texts that run across all the columns, in a format with these properties."""
-        style = self.book.add_format(properties)
-        for text in texts:
-            # Excel does not fit the height of merged cells to their text.
-            self.sheet.set_row(self.row, 15 * ceil(cell_len(text) / sum(self.widths)) + 2)
-            self.sheet.merge_range(self.row, 0, self.row, len(self.widths) - 1, "", style)
-            self.cells([text], [style])
 
 
 def write_workbook(report: Report, file: BinaryIO) -> None:
@@ -85,19 +31,18 @@ def write_workbook(report: Report, file: BinaryIO) -> None:
             for name, (fill, ink) in zip(names, colours(len(names)), strict=True)
         }
         _rows(book, report, chips)
-        _summary(Sheet(book, _("Summary"), [14, 14, 14, 14, 14, 70]), report, chips)
+        _summary(SheetWriter(book, _("Summary"), [14, 14, 14, 19, 19, 80]), report, chips)
         if len(report.answers) <= DETAILED:
-            _reaches(
-                Sheet(book, _("Reaches"), [26, 11, 11, 14, 24, 40, 44, 44, 44, 30]), report, chips
-            )
+            widths = [24, 10, 12, 12, 24, 44, 44, 36, 40, 30]
+            _reaches(SheetWriter(book, _("Reaches"), widths), report, chips)
         if report.support:
             widths = [18, 28, *[20] * max(4, len(report.support.headers))]
-            _support(Sheet(book, _("Support"), widths), report, chips)
+            _support(SheetWriter(book, _("Support"), widths), report, chips)
         criteria = criteria_totals(report)
         if criteria:
             widths = [28, 16, *[16] * len(criteria.columns)]
-            _criteria(Sheet(book, _("Criteria"), widths), report, criteria)
-        _legend(Sheet(book, _("Legend"), [26, 110]), report, chips)
+            _criteria(SheetWriter(book, _("Criteria"), widths), report, criteria)
+        _legend(SheetWriter(book, _("Legend"), [26, 110]), report, chips)
 
 
 def _rows(book: Any, report: Report, chips: dict[str, Any]) -> None:
@@ -106,7 +51,7 @@ def _rows(book: Any, report: Report, chips: dict[str, Any]) -> None:
     table = combined(report.table, report.answers.round(dict.fromkeys(shares, 3)))
     sample = table.head(200).astype(str).fillna("")
     widths = [max(cell_len(name) + 4, *map(cell_len, cells)) + 1 for name, cells in sample.items()]
-    sheet = Sheet(book, "grades", [min(width, 40) for width in widths])
+    sheet = SheetWriter(book, "grades", [min(width, 40) for width in widths])
     sheet.header(list(table), len(table))
     percentage = book.add_format({"num_format": "0%"})
     plain = [percentage if name in shares else None for name in table]
@@ -122,7 +67,7 @@ def _rows(book: Any, report: Report, chips: dict[str, Any]) -> None:
         )
 
 
-def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
+def _summary(sheet: SheetWriter, report: Report, chips: dict[str, Any]) -> None:
     """Write the summary sheet: the totals, the log's news, the model's record and limits."""
     summary, loaded, progress = report.summary, report.loaded, report.progress
     block = [f"{heading}: {text}" for heading, text in report.title_block.entries().items()]
@@ -150,7 +95,7 @@ def _summary(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
     sheet.paragraphs(_("How the files were read"), report.reading_in_words())
 
 
-def _grades(sheet: Sheet, report: Report, chips: dict[str, Any], drive: int | None) -> None:
+def _grades(sheet: SheetWriter, report: Report, chips: dict[str, Any], drive: int | None) -> None:
     """Write the amounts at each grade, for one drive or for all."""
     task, (planned, *expected) = report.task, report.summary.totals.of(drive)
     columns = [planned.round(3), *np.round(expected, 1)]
@@ -158,7 +103,7 @@ def _grades(sheet: Sheet, report: Report, chips: dict[str, Any], drive: int | No
     styles = [_amount_style(sheet, report)] * 4 + [sheet.book.add_format(WRAP)]
     for at, grade in reversed(list(enumerate(task.grades))):
         cells = [grade_words(task)[at], *(column[at] for column in columns), _(grade.meaning)]
-        sheet.cells(cells, [chips[grade.name], *styles])
+        sheet.wrapped(cells, [chips[grade.name], *styles])
 
 
 def _expected_headers(report: Report) -> list[str]:
@@ -167,13 +112,14 @@ def _expected_headers(report: Report) -> list[str]:
     return [_("Expected"), *(end.format(interval=report.summary.interval_title) for end in ends)]
 
 
-def _support(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
+def _support(sheet: SheetWriter, report: Report, chips: dict[str, Any]) -> None:
     """Write the quantities and the cost for each drive, and then the rates that they rest on."""
     support, task = report.support, report.task
     assert support
     sheet.paragraphs(_("Support and its cost"), cost_notes(report), 16)
     sheet.header([_("Drive"), _("Quantity"), _("By the plan"), *_expected_headers(report)])
-    styles = [None, None, *[sheet.book.add_format({"num_format": "#,##0.0"})] * 4]
+    styles = [None, None, *[sheet.book.add_format(WRAP | {"num_format": "#,##0.0"})] * 4]
+    left = sheet.book.add_format(WRAP)
     for cost in costs(report):
         amounts = np.round([cost.planned, cost.expected, cost.low, cost.high], 3)
         sheet.cells([cost.drive, cost.item, *amounts], styles)
@@ -181,16 +127,16 @@ def _support(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
     sheet.header([_("Plan for"), _("Support class"), *support.headers])
     for grade in reversed(range(len(task.grades))):
         cells = [grade_words(task)[grade], support.classes[grade], *support.per_metre[grade]]
-        sheet.cells(cells, [chips[task.grade_names[grade]], *[None] * len(cells)])
+        sheet.cells(cells, [chips[task.grade_names[grade]], *[left] * len(cells)])
 
 
-def _amount_style(sheet: Sheet, report: Report) -> Any:
+def _amount_style(sheet: SheetWriter, report: Report) -> Any:
     """Make the cell format for an amount: whole metres, or rows with one decimal."""
     number_format = '#,##0" m"' if report.alignment.in_metres else "#,##0.0"
     return sheet.book.add_format(WRAP | {"num_format": number_format})
 
 
-def _criteria(sheet: Sheet, report: Report, totals: CriteriaTotals) -> None:
+def _criteria(sheet: SheetWriter, report: Report, totals: CriteriaTotals) -> None:
     """Write the sheet of amounts at each grade, by the plan and by each empirical rule."""
     sheet.header([_("Graded by"), _("Drive"), *totals.columns], len(totals.lines))
     styles = [None, None, *[_amount_style(sheet, report)] * len(totals.columns)]
@@ -198,7 +144,7 @@ def _criteria(sheet: Sheet, report: Report, totals: CriteriaTotals) -> None:
         sheet.cells([title, drive or _("Total"), *amounts.round(3)], styles)
 
 
-def _reaches(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
+def _reaches(sheet: SheetWriter, report: Report, chips: dict[str, Any]) -> None:
     """Write a row for each length of ground with one planned grade, with the reasons."""
     summary, names = report.summary, grade_words(report.task)
     headers = [_("Reach"), _("Metres") if report.alignment.in_metres else _("Rows")]
@@ -219,15 +165,15 @@ def _reaches(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
                 why.next_step.text,
                 "\n".join(why.turns),
             ]
-        sheet.cells(cells, [wrap, wrap, chips[report.task.grade_names[reach.plan]], *[wrap] * 7])
+        sheet.wrapped(cells, [wrap, wrap, chips[report.task.grade_names[reach.plan]], *[wrap] * 7])
 
 
-def _legend(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
+def _legend(sheet: SheetWriter, report: Report, chips: dict[str, Any]) -> None:
     """Write the sheet that explains the grades, terms, columns and empirical criteria."""
     wrap = sheet.book.add_format(WRAP)
     sheet.header([_("Grade"), _("Meaning")])
     for grade, name in zip(report.task.grades, grade_words(report.task), strict=True):
-        sheet.cells([name, _(grade.meaning)], [chips[grade.name], wrap])
+        sheet.wrapped([name, _(grade.meaning)], [chips[grade.name], wrap])
     for title, meanings in [
         (_("Term"), legend.terms(report)),
         (_("Column"), legend.column_meanings(report)),
@@ -235,7 +181,7 @@ def _legend(sheet: Sheet, report: Report, chips: dict[str, Any]) -> None:
         sheet.row += 1
         sheet.header([title, _("Meaning")])
         for name, meaning in meanings.items():
-            sheet.cells([name, meaning], [wrap, wrap])
+            sheet.wrapped([name, meaning], [wrap, wrap])
     notes = legend.criteria_notes(report)
     if notes:
         sheet.paragraphs(_("Criteria"), notes)

@@ -2,9 +2,11 @@
 
 import io
 from collections.abc import Sequence
-from typing import Any
+from itertools import repeat
 
-from rockburst.tables.workbook_writer import workbook, write_cell
+from rich.cells import cell_len
+
+from rockburst.tables.workbook_writer import WRAP, SheetWriter, workbook
 from rockburst.task.language import N_, _, language
 
 _PROFILE = [
@@ -86,23 +88,15 @@ def template_bytes() -> bytes:
     tables: list[Sequence[Sequence[object]]] = [profile, specimens, _STRESSES]
     content = io.BytesIO()
     with workbook(content) as book:
-        bold, wrapped = book.add_format({"bold": True}), book.add_format({"text_wrap": True})
+        wrap = book.add_format(WRAP)
         for title, names, rows in zip(titles, headers, tables, strict=True):
-            sheet = book.add_worksheet(title)
-            sheet.set_column(0, names.count(","), 22)
-            sheet.freeze_panes(2, 0)
-            _write_row(sheet, 0, [_("Example project (all values are invented)")], bold)
-            _write_row(sheet, 1, names.split(", "), bold)
-            for number, row in enumerate(rows, 2):
-                _write_row(sheet, number, row)
-        sheet = book.add_worksheet(_("Notes"))
-        sheet.set_column(0, 0, 110)
-        for number, note in enumerate(_NOTES):
-            _write_row(sheet, number, [_(note)], wrapped)
+            columns = names.split(", ")
+            sheet = SheetWriter(book, title, [max(16, cell_len(name) + 6) for name in columns])
+            sheet.paragraphs(_("Example project (all values are invented)"), [])
+            sheet.header(columns, len(rows))
+            for row in rows:
+                sheet.cells(row, repeat(wrap))
+        sheet = SheetWriter(book, _("Notes"), [110])
+        for note in _NOTES:
+            sheet.wrapped([_(note)], [wrap])
     return content.getvalue()
-
-
-def _write_row(sheet: Any, number: int, values: Sequence[object], style: Any = None) -> None:
-    """Write values into one row of a worksheet, from its first column."""
-    for column, value in enumerate(values):
-        write_cell(sheet, number, column, value, style)

@@ -88,3 +88,10 @@ def test_a_long_log_gets_its_own_chart_and_does_not_squeeze_the_drives(
     assert page.locator("#log-chart .forecast rect").count() == 12
     assert "grades harder" in page.inner_text("#learned")
     assert page.locator("#changes tbody tr").count() == 1
+
+
+def test_a_page_takes_a_log_with_more_rows_than_its_table_may_have(predict, write, tmp_path):
+    rounds = "".join(f"{step / 10},{(step + 1) / 10},none\n" for step in range(10_100))
+    table, log = write("From,To,σθ,σc\n0,2000,60,130"), write(f"From,To,Grade\n{rounds}", "log.csv")
+    assert predict(table, "--observed", log, "--output", tmp_path / "page.html") == 0
+    assert "10,100 logged stretches" in (tmp_path / "page.html").read_text("utf-8")

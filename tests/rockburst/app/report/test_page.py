@@ -72,7 +72,7 @@ def test_the_parts_of_an_uncertain_reach_add_up_to_its_chance(show):
     parts = show("From,To,σθ,σc,σt,Wet\n0,100,10-110,130 ± 20,7,4").locator(".parts")
     texts = parts.locator("td.n").all_inner_texts()
     *added, chance = (int(text.strip("<>%").replace("−", "-")) for text in texts)
-    assert "Uncertainty of the inputs" in parts.inner_text() and added[-1] != 0
+    assert "Averaging over the uncertain" in parts.inner_text() and added[-1] != 0
     assert sum(added) == pytest.approx(chance, abs=3)  # Each figure is rounded.
 
 
