@@ -1,7 +1,7 @@
 """`python -m experiments.run [-m] KEY=VALUE…`: one run, or a sweep.
 
 Imports wait until they are needed. So `--help` and a slip are answered at once, and the workers
-do their imports while this one does its own.
+start before MLflow is imported.
 """
 
 import signal
@@ -28,16 +28,17 @@ def main() -> None:
     else:
         from experiments.config.grid import read_grid
 
-        run_grid(read_grid(sys.argv[1:]))
+        run_grid(read_grid(sys.argv[1:]), may_fork=True)
 
 
-def run_grid(grid: Grid) -> Record:
+def run_grid(grid: Grid, may_fork: bool = False) -> Record:
     """Check the classes, start the workers, and only then import what logs and promotes."""
     from experiments.compute.schedule import prepare
     from experiments.config.classes import check_classes
 
     check_classes(grid.points)
-    prepare(grid.points, grid.settings["workers"])
+    if not grid.cluster:
+        prepare(grid.points, grid.settings["workers"], may_fork)
     from experiments.sweeping import sweep
 
     return sweep(grid)

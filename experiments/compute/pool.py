@@ -1,18 +1,21 @@
 """The pool of worker processes, and the order in which it is given its work.
 
 The pool is Pebble's, because it replaces a worker that dies and fails only that worker's task. Its
-processes start as joblib's do: they are not forked and never import the caller's script, so a
-notebook and a script with no `if __name__ == "__main__"` are safe.
+processes never import the caller's script, so a notebook and a script with no
+`if __name__ == "__main__"` are safe.
 """
 
+import multiprocessing
 import os
+import sys
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from heapq import heappop, heappush
 from queue import SimpleQueue
-from threading import Event, Thread
+from threading import Event, Thread, active_count
+from typing import Any
 
 from joblib import cpu_count
 from joblib.externals.loky.backend import get_context
@@ -47,12 +50,14 @@ _running: list[Workers] = []
 """The pool of this process, if it has one."""
 
 
-def start_workers(bundles: list[Bundle], limit: int | None) -> Workers:
+def start_workers(bundles: list[Bundle], limit: int | None, may_fork: bool = False) -> Workers:
     """Start enough workers for these bundles, or keep the running ones if they will do.
 
     Args:
         bundles: The work that is to come.
         limit: The most workers that may run. None means one for each core.
+        may_fork: Whether this process is a command that has fitted nothing. OpenMP can hang in a
+            fork of a process that has used it, as a notebook may have.
     """
     limit = limit or cpu_count()
     size = min(limit, len(bundles))
@@ -65,12 +70,22 @@ def start_workers(bundles: list[Bundle], limit: int | None) -> Workers:
             stop_workers()
     if not _running:
         arguments = (os.getpid(), _library_modules(targets, libraries))
-        context = get_context("loky")
+        context = _start_method(may_fork)
         pool = ProcessPool(size, initializer=start_worker, initargs=arguments, context=context)
         pool.schedule(os.getpid)  # Pebble starts its workers with the first task.
         _running.append(Workers(pool, size))
     _running[0].code |= code
     return _running[0]
+
+
+def _start_method(may_fork: bool) -> Any:
+    """Choose how workers start. Forks need no imports, which take each new process seconds.
+
+    Forking is safe only on Linux, and only with no other thread. Otherwise they start as joblib's.
+    """
+    if may_fork and sys.platform == "linux" and active_count() == 1:
+        return multiprocessing.get_context("fork")
+    return get_context("loky")
 
 
 def stop_workers() -> None:

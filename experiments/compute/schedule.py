@@ -159,14 +159,14 @@ class Schedule:
         return Computed(result, [compute(fit).member if used else None for fit, used in finals])
 
 
-def prepare(points: list[Point], workers: int | None = None) -> None:
-    """Start the workers early, so that their imports overlap with those of this process.
+def prepare(points: list[Point], workers: int | None, may_fork: bool) -> None:
+    """Start the workers before this process imports MLflow, which they do not need.
 
     The last few points tell whether there is work for them, and planning all would take long.
     """
     bundles = Schedule(points[-(workers or cpu_count()) :], Cache.open()).bundles
     if bundles:
-        start_workers(bundles, workers)
+        start_workers(bundles, workers, may_fork)
 
 
 def _failure(evaluation: Evaluation, failures: dict[str, str]) -> Failed | None:
