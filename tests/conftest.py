@@ -1,5 +1,6 @@
 import gc
 import json
+import multiprocessing
 import os
 import shutil
 import socket
@@ -13,6 +14,7 @@ import platformdirs
 import pytest
 
 from experiments.compute import ONE_THREAD  # Importing it turns MLflow's telemetry off too.
+from tests.preloaded import LEARNING_LIBRARIES, start_worker
 
 # The libraries read these when they are imported, so the fixtures import them later.
 os.environ.update(ONE_THREAD)
@@ -50,6 +52,21 @@ def _isolated(tmp_path_factory):
         cached = platformdirs.user_cache_path("rockburst") / "data"
         patch.setenv("ROCKBURST_DATA", str(Path(named or cached).absolute()))
         patch.setenv("ROCKBURST_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _preloaded_workers():
+    """The workers of a sweep in this process come from a server that has imported the libraries.
+
+    Those of a command or a notebook start as a user's do.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "linux":
+            server = multiprocessing.get_context("forkserver")
+            server.set_forkserver_preload(list(LEARNING_LIBRARIES))
+            patch.setattr("experiments.compute.pool.get_context", lambda method: server)
+            patch.setattr("experiments.compute.pool.start_worker", start_worker)
         yield
 
 
@@ -154,7 +171,13 @@ class Workspace:
     def enter(self, patch):
         patch.chdir(self.folder)
         patch.setenv("MLFLOW_TRACKING_URI", self.uri)
+        if self.preloaded and self.preloaded.suits(os.environ):
+            # A load check still gets a process of its own, but one whose libraries are imported.
+            patch.setattr("experiments.compute.load_check.run_isolated", self._run_in_a_fork)
         return self
+
+    def _run_in_a_fork(self, module, arguments, folder):
+        return self.preloaded.run(module, arguments, folder, dict(os.environ))
 
     def sweep(self, *arguments, base=SMALL):
         """Sweep in this process, which is quick, and return the sweep's record."""

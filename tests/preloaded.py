@@ -11,12 +11,21 @@ import os
 import runpy
 import sys
 
+LEARNING_LIBRARIES = (
+    *("pandas", "pydantic", "scipy.stats", "sklearn.ensemble", "imblearn", "optuna"),
+    *("lightgbm", "xgboost", "catboost"),
+)
 LIBRARIES = (
+    *LEARNING_LIBRARIES,
     *("mlflow", "mlflow.pyfunc", "mlflow.store.db.utils", "alembic.command"),
     *("mlflow.store.tracking.sqlalchemy_store", "mlflow.store.model_registry.sqlalchemy_store"),
-    *("hydra", "jinja2", "matplotlib.figure", "pandas", "pydantic", "rich.console", "scipy.stats"),
-    *("sklearn.ensemble", "imblearn", "lightgbm", "xgboost", "catboost", "optuna"),
+    *("hydra", "jinja2", "matplotlib.figure", "rich.console"),
 )
+
+
+def start_worker(sweep, libraries):
+    """Set up a worker whose parent is a fork server, and not the sweep."""
+    importlib.import_module("experiments.compute.workers").start_worker(os.getppid(), libraries)
 
 
 def become(module, arguments, folder, env, stdout, stderr):
@@ -33,7 +42,7 @@ def become(module, arguments, folder, env, stdout, stderr):
     runpy.run_module(module, run_name="__main__", alter_sys=True)
 
 
-if __name__ == "__main__":
+def preload():
     gc.disable()
     for name in LIBRARIES:
         importlib.import_module(name)
@@ -43,6 +52,10 @@ if __name__ == "__main__":
         ["mlflow"]
     )
     gc.freeze()
+
+
+if __name__ == "__main__":
+    preload()
     while line := sys.stdin.readline():
         if not (child := os.fork()):
             become(**json.loads(line))

@@ -131,5 +131,5 @@ def test_a_worse_grade_that_is_commoner_than_the_risk_gives_a_model_or_the_risk_
     cases = pd.DataFrame({"energy": energy, "bump": (rng.logistic(size=400) < 0.6 + energy) * 1})
     arguments = ("learner=lr", "protocol.repeats=1")
     refused = sweep(cases, *arguments, "caution.risk=0.1", inputs="energy")
-    advice = re.search(r"try (caution\.risk=0\.\d+)", refused)[1]
+    advice = re.search(r"With (caution\.risk=0\.\d+)", refused)[1]
     assert "the champion is now" in sweep(cases, *arguments, advice, inputs="energy")

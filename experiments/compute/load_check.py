@@ -32,18 +32,11 @@ def check_model(folder: Path, expected: dict[str, list] | None = None) -> LoadCh
         expected: For a model of format 1, the content of its run's `check.json`.
     """
     with TemporaryDirectory() as temporary:
-        verdict = Path(temporary, "verdict.json")
-        # Without PYTHONPATH or the user's folder, so that the model cannot lean on either.
-        python = [sys.executable, "-E", "-P", "-m", "rockburst.store.self_test"]
+        from_run, verdict = Path(temporary, "from_run.json"), Path(temporary, "verdict.json")
+        from_run.write_text(json.dumps({"check": expected}), "utf-8")
+        arguments = [str(path) for path in (folder.absolute(), from_run, verdict)]
         try:
-            process = subprocess.run(
-                [*python, str(folder.absolute()), str(verdict)],
-                input=json.dumps({"check": expected}).encode(),
-                capture_output=True,
-                cwd=temporary,
-                env=os.environ | ONE_THREAD,
-                timeout=LOAD_SECONDS,
-            )
+            process = run_isolated("rockburst.store.self_test", arguments, temporary)
         except subprocess.TimeoutExpired:
             return LoadCheck("unavailable", f"it did not load here within {LOAD_SECONDS} s")
         except OSError as error:
@@ -51,6 +44,20 @@ def check_model(folder: Path, expected: dict[str, list] | None = None) -> LoadCh
         if process.returncode == 0 and verdict.is_file():
             return LoadCheck(*json.loads(verdict.read_bytes()))
     return LoadCheck("unavailable", _why_it_ended(process))
+
+
+def run_isolated(module: str, arguments: list[str], folder: str) -> subprocess.CompletedProcess:
+    """Run a module without PYTHONPATH or the user's folder, so that a model leans on neither."""
+    return subprocess.run(
+        [sys.executable, "-E", "-P", "-m", module, *arguments],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        cwd=folder,
+        env=os.environ | ONE_THREAD,
+        timeout=LOAD_SECONDS,
+    )
 
 
 def _why_it_ended(process: subprocess.CompletedProcess) -> str:
@@ -61,5 +68,5 @@ def _why_it_ended(process: subprocess.CompletedProcess) -> str:
             "when a library crashes or memory runs out"
         )
     cause = f"the process that loaded it ended with exit code {process.returncode}"
-    lines = process.stderr.decode(errors="replace").strip().splitlines()
+    lines = process.stderr.strip().splitlines()
     return f"{cause} ({lines[-1]})" if lines else cause

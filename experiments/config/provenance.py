@@ -2,7 +2,6 @@
 
 import ast
 import sys
-import sysconfig
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -188,12 +187,9 @@ def _folders(package: str) -> list[Path]:
     if not spec:
         return []
     places = [Path(place) for place in spec.submodule_search_locations or [spec.origin or ""]]
-    libraries = [sysconfig.get_path(name) for name in ("purelib", "platlib")]
-    return [
-        place.parent
-        for place in places
-        if package in OURS or not any(map(place.is_relative_to, libraries))
-    ]
+    folders = [place.parent for place in places]
+    # Wherever pip installs a library, it leaves a record beside it.
+    return [each for each in folders if package in OURS or not any(each.glob("*.dist-info"))]
 
 
 _distributions = cache(metadata.packages_distributions)

@@ -81,12 +81,14 @@ def is_sampler(tuning: Tuning) -> bool:
 
 
 def given_arguments(tuning: Tuning, seed: int) -> Params:
-    """Give the seed and the budget under the names that the search takes them by, if it does."""
+    """Give the seed and the budget, as the arguments by which the search takes them, if any."""
     taken = inspect.signature(resolve_name(tuning.search.target)).parameters
     seed_names = [name for name in SEED_ARGUMENTS if name in taken]
     arguments = dict.fromkeys(seed_names[:1], seed)
     if "budget" in taken:
         arguments["budget"] = tuning.trials
+    if "n_startup_trials" in taken:  # These are random, and Optuna's ten could be the whole budget.
+        arguments["n_startup_trials"] = min(10, tuning.trials // 2)
     return {name: value for name, value in arguments.items() if name not in tuning.search.params}
 
 

@@ -1,7 +1,7 @@
-"""`python -m rockburst.store.self_test FOLDER VERDICT`: load a model and ask it, in a new process.
+"""`python -m rockburst.store.self_test FOLDER FROM_RUN VERDICT`: try a model in a new process.
 
-Standard input has what a model of format 1 left with its run, as JSON. The file VERDICT is given a
-status and its cause, as JSON. Standard output would not do, since a model may print anything.
+The file FROM_RUN has what a model of format 1 left with its run, as JSON. The file VERDICT is given
+a status and its cause, as JSON. Standard output would not do, since a model may print anything.
 """
 
 import gc
@@ -45,11 +45,11 @@ def _loaded_by_its_own_code(folder: Path) -> Any:
     return import_module(flavor["loader_module"])._load_pyfunc(str(folder / flavor["data"]))
 
 
-def main(folder: str, verdict_file: str) -> None:
+def main(folder: str, from_run_file: str, verdict_file: str) -> None:
     """Try the model in a folder, and write as JSON whether it works and, if not, why."""
     gc.disable()  # Searching for cycles is a quarter of the imports' time.
     try:
-        try_model(Path(folder), json.load(sys.stdin))
+        try_model(Path(folder), json.loads(Path(from_run_file).read_bytes()))
         verdict = ["works", ""]
     except ModelError as error:
         verdict = ["damaged" if isinstance(error, DamagedModel) else "unavailable", error.cause]

@@ -4,7 +4,6 @@ Each line of standard input is a request, and is answered with the exit code. Th
 forks of this process, so MLflow is imported only once.
 """
 
-import gc
 import importlib
 import json
 import os
@@ -13,10 +12,9 @@ import sys
 
 from sqlalchemy import Engine, event
 
-PRELOADED = (
-    *("experiments.sweeping", "experiments.registry", "experiments.config.classes"),
-    *("mlflow.pyfunc", "mlflow.store.db.utils", "sklearn.linear_model"),
-)
+from tests.preloaded import preload
+
+PRELOADED = ("experiments.sweeping", "experiments.registry", "experiments.config.classes")
 
 
 def signal_after(writes, tables, signal):
@@ -49,9 +47,7 @@ def run(folder, module, arguments, cache, **moment):
 if __name__ == "__main__":
     for name in PRELOADED:
         importlib.import_module(name)
-    for store in ("tracking", "model_registry"):
-        importlib.import_module(f"mlflow.store.{store}.sqlalchemy_store")
-    gc.freeze()
+    preload()
     while line := sys.stdin.readline():
         if not (child := os.fork()):
             run(**json.loads(line))

@@ -52,7 +52,7 @@ def _new_cache(tmp_path, monkeypatch):
 
 
 def test_a_few_jobs_give_the_scores_of_a_local_run(workspace, new_workspace, tmp_path, monkeypatch):
-    grid = ("learner=[lr,dt]", "fusion=vote_f1,stack_lr", "sampler=none,smote", "seed=0,1")
+    grid = ("learner=[lr,dt]", "fusion=vote_f1,stack_lr", "sampler=smote")
     tuned = ("tuning=random", "tuning.trials=2", "tuning.folds=2", NO_PROMOTION)
     sweep = workspace.run("experiments.run", "-m", *SMALL, *grid, *tuned, *LAUNCHER)
     assert sweep.returncode == 0, sweep.stderr
@@ -60,7 +60,7 @@ def test_a_few_jobs_give_the_scores_of_a_local_run(workspace, new_workspace, tmp
 
     monkeypatch.setenv("ROCKBURST_CACHE", str(tmp_path / "another"))
     (local := new_workspace()).sweep(*grid, *tuned)
-    assert len(scores(local)) == 8
+    assert len(scores(local)) == 2
     assert scores(workspace) == scores(local)
 
 

@@ -98,7 +98,8 @@ def cache(workspace, monkeypatch):
 def interrupt(calm):
     """Run a command until its nth write, and say whether the signal came before its end."""
     with subprocess.Popen(
-        [sys.executable, "-P", Path(__file__).with_name("interrupter.py")],
+        [sys.executable, "-m", "tests.experiments.compute.interrupter"],
+        cwd=Path(__file__).parents[3],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
@@ -254,9 +255,10 @@ def test_a_model_that_answers_differently_in_a_new_process_is_not_promoted(works
 
 
 def test_an_interrupted_promotion_or_rollback_leaves_a_working_champion(workspace, interrupt):
-    ids = workspace.sweep("learner=nb,lr", "features=m1,raw", NO_PROMOTION).runs
+    grid = ("learner=lr", "features.names=[stress_ratio]", "seed=0,1,2")
+    ids = workspace.sweep(*grid, NO_PROMOTION).runs
     model = Registered(workspace.store, NAME)
-    *earlier, last, _ = model.store.runs(ids)
+    *earlier, last = model.store.runs(ids)
     for run in earlier:
         promote_run(model, run)
     LoadChecks(model).check(model.register(last))  # so that the commands need not load it

@@ -146,7 +146,7 @@ class Registry(RuleBasedStateMachine):
         table = rows[[*task.input_names, "site"]].assign(grade=grades)
         table.to_csv(self.folder / "cases.csv", index=False)
         return self.user.sweep(
-            *("learner=lda", "learner.lda._target_=edited.Own", f"caution.level={level}"),
+            *("learner=lda", "learner.lda._target_=editions.Own", f"caution.level={level}"),
             *(f"features.names={FEATURES[quality]}", f"protocol.seed={folds}"),
             cases=("data=file", "data.path=cases.csv", "protocol.repeats=1", "protocol.folds=3"),
         )
@@ -194,7 +194,7 @@ def test_the_guarantees_hold_whatever_users_do(
 
     @seed(0)
     def registry():
-        return Registry(new_workspace(), empty_database, tmp_path / "edited.py")
+        return Registry(new_workspace(), empty_database, tmp_path / "editions.py")
 
     run_state_machine_as_test(
         registry,

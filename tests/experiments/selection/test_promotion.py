@@ -10,7 +10,7 @@ import pytest
 
 from experiments.config.provenance import forget_sources
 from experiments.tracking.store import task_of
-from rockburst.cases.simulated import simulated_rows, simulated_shifts
+from rockburst.cases.simulated import simulated_rows
 from tests.experiments.selection.conftest import FAIR, GOOD, NAME, WEAK
 
 
@@ -224,19 +224,6 @@ def test_a_two_grade_task_is_promoted_and_keeps_its_name_from_a_task_that_lacks_
     )
     (row,) = json.loads(user.type("experiments.leaderboard", "--format", "json"))
     assert 0 < row["plan_yes_recall"] <= 1
-
-
-def test_drifting_shifts_promote_nothing_shuffled_or_forward_unless_they_have_a_cause(user):
-    def sweep(cause, *arguments):
-        simulated_shifts(1500, cause=cause).drop(columns="start").to_csv("shifts.csv", index=False)
-        return user.sweep(*task, *arguments, cases=("data=file", "data.path=shifts.csv"))
-
-    task = ("task=table", "task.inputs=[energy,noise]", "task.target=bump", "task.grades=[0,1]")
-    task += ("learner=lr", "workers=1")
-
-    assert "nothing was promoted: Neighbouring rows" in sweep(False, "protocol.repeats=1")
-    assert "no run is eligible" in sweep(False, "protocol=time")
-    assert "the champion is now version 1" in sweep(True, "protocol=time")
 
 
 def test_a_champion_whose_run_was_collected_is_still_defended(user):

@@ -82,3 +82,12 @@ def test_halving_scores_only_the_better_trials_on_more_folds():
 def test_a_function_that_misuses_its_objective_is_told_so(name, message):
     with pytest.raises(UserError, match=message):
         run(Component(f"{__name__}.{name}"))
+
+
+def test_tpe_is_not_random_search_on_a_small_budget():
+    def trials(name):
+        tuning = Tuning(SEARCHES[name], SPACE, 8, None, "rps")
+        return search(tuning, 0, 3, lambda params, _: abs(log10(params["C"])))[1]
+
+    tpe, random = trials("tpe"), trials("random")
+    assert tpe[:4] == random[:4] and tpe[4:] != random[4:]
