@@ -146,7 +146,7 @@ def _rate_header(headers: list[str]) -> str:
 
 
 def _numbers(rows: pd.DataFrame) -> np.ndarray:
-    """Read the quantities, where a blank means none, and the rate, which is the last column."""
+    """Read the quantities and, in the last column, the rate. A blank or a dash is no quantity."""
     decimal = decimal_mark(pd.Series(rows.to_numpy().ravel(), dtype="str"))
     values = np.zeros(rows.shape)
     for (position, column), cell in np.ndenumerate(rows.to_numpy()):
@@ -156,7 +156,8 @@ def _numbers(rows: pd.DataFrame) -> np.ndarray:
         except ValueError as reason:
             message = _("Row {row}, column {header}: {reason}.")
             raise UserError(message.format(reason=reason, **place)) from None
-        if np.isnan(value) and column < rows.shape[1] - 1:
+        # A cell such as "?" or "TBD" is not yet known, and must not be priced as none.
+        if not cell.strip("-–—/") and column < rows.shape[1] - 1:
             value = 0
         if not 0 <= value < np.inf:
             message = _("Row {row}, column {header} needs a number that is 0 or more.")

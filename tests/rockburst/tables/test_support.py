@@ -44,6 +44,7 @@ def test_only_what_is_given_per_metre_is_added_up(write, text, totals):
         ("Rate (USD/m)", "Money", "No column holds the rate"),
         (",1100", ",", "Row 4, column 'Rate .* needs a number"),
         (",9,", ",-9,", "Row 4, column 'Bolts .* 0 or more"),
+        (",9,", ",TBD,", "Row 4, column 'Bolts .* needs a number"),
         (",9,", ",8-10,", "Row 4, column 'Bolts .* not a number"),
     ],
 )
