@@ -11,7 +11,6 @@ PARTS = {
     "pools": sweeps.pools,
     "singles": sweeps.singles,
     "tuning": sweeps.tuning,
-    "wrappers": sweeps.wrappers,
     "stores": sweeps.stores,
     "search": sweeps.search,
     "forward": forward.measure,

@@ -2,8 +2,8 @@
 
 Each point is an imbalanced-learn pipeline, or scikit-learn's voting or stacking over several,
 with the sweep's parameters and folds. Two joblib workers fit them and log one run and one model
-each. Of the project it uses the points' settings, the ratios, RPS, and two thin wrappers of
-learners.
+each. Of the project it uses the points' settings and search spaces, the ratios, RPS, and two thin
+wrappers of learners.
 """
 
 import json
@@ -11,7 +11,6 @@ import pickle
 import sys
 import time
 import warnings
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,12 @@ from joblib import Parallel, delayed
 from scipy.stats import loguniform, uniform
 from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.metrics import accuracy_score, f1_score, precision_score, recall_score
-from sklearn.model_selection import PredefinedSplit, RandomizedSearchCV, cross_val_predict
+from sklearn.model_selection import (
+    PredefinedSplit,
+    RandomizedSearchCV,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from rockburst.cases.rows import Rows, group_folds
@@ -30,20 +34,13 @@ from rockburst.learning.scores import rps
 from rockburst.task.loading import shipped_task
 
 WORKERS = 2
-STOCK = {
-    "rf": "sklearn.ensemble.RandomForestClassifier",
-    "et": "sklearn.ensemble.ExtraTreesClassifier",
-    "xgboost": "xgboost.XGBClassifier",
-    "lightgbm": "lightgbm.LGBMClassifier",
-}
 WEIGHTED = {"precision": precision_score, "recall": recall_score, "f1": f1_score}
 
 
 def steps(learner: Learner, seed: int) -> list[tuple[str, Any]]:
     seeded = {learner.seed_param: seed} if learner.seed_param else {}
-    stock = replace(learner, target=STOCK.get(learner.name, learner.target))
     scaler = [("scale", StandardScaler())] * learner.scale
-    return [*scaler, ("learner", stock.build(**seeded | learner.params))]
+    return [*scaler, ("learner", learner.build(**seeded | learner.params))]
 
 
 def pipeline(member: MemberRecipe) -> Pipeline:
@@ -52,18 +49,30 @@ def pipeline(member: MemberRecipe) -> Pipeline:
     return Pipeline([*sampler, ("ratios", ratios), *steps(member.learner, member.seed)])
 
 
-def searched(member: MemberRecipe, rows: Rows) -> RandomizedSearchCV:
-    """With the same space and number of trials, on three folds that keep sites whole."""
-    assert member.tuning
-    space = {f"learner__{name}": distribution(each) for name, each in member.tuning.space.items()}
-    return RandomizedSearchCV(
-        pipeline(member),
-        space,
-        n_iter=member.tuning.trials,
-        scoring=lambda model, X, y: -rps(y, model.predict_proba(X)).mean(),
-        cv=PredefinedSplit(group_folds(rows.groups, 3, seed=0)),
-        random_state=0,
-    )
+def searched(member: MemberRecipe, rows: Rows) -> Any:
+    """Search the same space with the same budget, on three folds that keep sites whole."""
+    tuning, model = member.tuning, pipeline(member)
+    assert tuning
+    space = {f"learner__{name}": values for name, values in tuning.space.items()}
+    test: dict[str, Any] = {
+        "scoring": lambda model, X, y: -rps(y, model.predict_proba(X)).mean(),
+        "cv": PredefinedSplit(group_folds(rows.groups, 3, seed=0)),
+    }
+    if tuning.search.target.endswith(".RandomSampler"):
+        drawn = {name: distribution(values) for name, values in space.items()}
+        return RandomizedSearchCV(model, drawn, n_iter=tuning.trials, random_state=0, **test)
+
+    import optuna
+
+    from rockburst.learning.tuning import suggest
+
+    def score(trial: optuna.Trial) -> float:
+        model.set_params(**{name: suggest(trial, name, values) for name, values in space.items()})
+        return cross_val_score(model, rows.inputs, rows.grades, **test).mean()
+
+    study = optuna.create_study(direction="maximize", sampler=tuning.search.build(seed=0))
+    study.optimize(score, n_trials=tuning.trials)
+    return model.set_params(**study.best_params)
 
 
 def distribution(values: Any) -> Any:

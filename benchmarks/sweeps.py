@@ -10,7 +10,7 @@ from statistics import mean
 
 import pandas as pd
 
-from benchmarks.baseline import STOCK, WORKERS
+from benchmarks.baseline import WORKERS
 from benchmarks.floor import floor
 from benchmarks.processes import listening, medians, python, sweep
 from benchmarks.timing import Timing
@@ -58,16 +58,9 @@ def singles(folder: Path) -> Iterator[Timing]:
 
 
 def tuning(folder: Path) -> Iterator[Timing]:
-    arguments = [*COMMON, "learner=rf,xgboost,catboost,lr", "tuning=random"]
-    yield _compare(folder, "Four learners, each searched with 20 trials", arguments)
-
-
-def wrappers(folder: Path) -> Iterator[Timing]:
-    """What our subclasses of XGBoost's and LightGBM's classifiers are worth."""
-    arguments = [*COMMON, "learner=ensembles", "tuning=paper_ensembles", "fusion=vote_equal"]
-    stock = [f"learner.{name}._target_={STOCK[name]}" for name in ("xgboost", "lightgbm")]
-    ours, theirs = sweep(folder / "ours", *arguments), sweep(folder / "stock", *arguments, *stock)
-    yield Timing("The pool ensembles", ours.seconds, "with the libraries' classes", theirs.seconds)
+    for search in ("random", "genetic"):
+        arguments = [*COMMON, "learner=rf,xgboost,catboost,lr", f"tuning={search}"]
+        yield _compare(folder / search, f"Four learners, each with 20 {search} trials", arguments)
 
 
 def stores(folder: Path) -> Iterator[Timing]:
@@ -123,6 +116,4 @@ def _compare(folder: Path, work: str, arguments: list[str], every: int = 1) -> T
 
 
 def _megabytes(folder: Path) -> int:
-    """A file with several links counts once."""
-    sizes = {path.stat().st_ino: path.stat().st_blocks * 512 for path in folder.rglob("*")}
-    return round(sum(sizes.values()) / 1e6)
+    return round(sum(path.stat().st_blocks * 512 for path in folder.rglob("*")) / 1e6)

@@ -3,6 +3,7 @@ import json
 import multiprocessing
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -20,6 +21,8 @@ from tests.preloaded import LEARNING_LIBRARIES, start_worker
 os.environ.update(ONE_THREAD)
 os.environ.pop("COLUMNS", None)  # pytest-xdist sets it, and commands would wrap their lines
 gc.set_threshold(200_000)  # as the commands do: the libraries hold a million objects to search
+# A shell's background job ignores Ctrl+C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Simulated cases on which one run takes a moment.
 SMALL = ("data=simulated", "data.rows=160", "protocol.repeats=1", "protocol.folds=3")

@@ -97,7 +97,7 @@ def _run_sampler(tuning: Tuning, seed: int, loss: Callable[[Params], float]) -> 
 
     def objective(trial: optuna.Trial) -> float:
         return loss(
-            {name: _suggest(trial, name, tuning.space[name]) for name in sorted(tuning.space)}
+            {name: suggest(trial, name, tuning.space[name]) for name in sorted(tuning.space)}
         )
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -123,7 +123,7 @@ def _run_function(tuning: Tuning, seed: int, loss: Callable[[Params], float]) ->
     minimise(objective, [(0.0, 1.0)] * len(names))
 
 
-def _suggest(trial: optuna.Trial, name: str, values: Any) -> Any:
+def suggest(trial: optuna.Trial, name: str, values: Any) -> Any:
     """Ask Optuna for a parameter's value, from a list of choices or a `low` to `high` range."""
     if isinstance(values, list):
         # Optuna takes only plain values as choices, and a choice may be a list or a mapping.

@@ -52,9 +52,11 @@ def add_user(workspace, *arguments):
 
 def is_serving(stack, version):
     body = {"dataframe_records": [{"sigma_theta": 62, "sigma_c": 130, "sigma_t": 7.5, "wet": 4.8}]}
-    (row,) = requests.post(f"{stack.url(5001)}/invocations", json=body, timeout=60).json()[
-        "predictions"
-    ]
+    try:
+        answer = requests.post(f"{stack.url(5001)}/invocations", json=body, timeout=60)
+    except requests.ConnectionError:
+        return False
+    (row,) = answer.json()["predictions"]
     return row["model"] == version.source or version.run_id in row["model"]
 
 
@@ -135,14 +137,14 @@ def test_a_team_sweeps_promotes_serves_and_rolls_back(stack, store, workspace):
     sweep = workspace.run("experiments.run", *SMALL, *better, env=colleague)
     assert "the champion is now version 2" in sweep.stdout, sweep.stderr
     stack.wait("web", lambda: f"{NAME} version 2" in page(stack).text)
-    assert is_serving(stack, model.versions()["1"])  # until it is restarted
-    stack.stop("scoring", "web")
-    stack.launch("scoring")
-    stack.wait("scoring", lambda: f"Serving {NAME} version 2" in stack.log("scoring"))
-    stack.stop("scoring", how=signal.SIGKILL)
+    second = model.versions()["2"]
+    stack.wait("scoring", lambda: is_serving(stack, second))
+    stack.stop("web")
 
     rollback = workspace.run("experiments.registry", "rollback", "--name", NAME, env=colleague)
     assert "the champion is version 1 again" in rollback.stdout, rollback.stderr
+    stack.wait("scoring", lambda: stack.log("scoring").count(f"Serving {NAME} version 1") == 2)
+    stack.stop("scoring")
     refused = workspace.run("experiments.run", *SMALL, "learner=lda", env=login(stack, "scoring"))
     assert refused.returncode == 1 and "does not let this account" in refused.stderr
 
