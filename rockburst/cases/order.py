@@ -156,7 +156,7 @@ def _chainage_header(table: Table, kept: np.ndarray) -> str | None:
 def _along_drives(table: Table, kept: np.ndarray, header: str) -> Order:
     """Order the rows of each site, drive and face by a column of chainages or other numbers."""
     cells, places = table.cells[header][kept], table.locations[kept]
-    is_chainage = header == table.headers.get("chainage") and places.has_chainage.any()
+    is_chainage = header == table.headers.get("chainage") and bool(places.has_chainage.any())
     names = [places.drives, places.faces]
     if table.sites is not None:
         names.insert(0, table.sites[kept].fillna("").to_numpy(object))

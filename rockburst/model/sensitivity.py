@@ -1,7 +1,7 @@
 """How an answer would move with one input: where the plan turns, and what is worth measuring."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -79,7 +79,7 @@ def turning_points(
     # Each row has two searches, one downwards and one upwards, which share their batches.
     rows = np.arange(len(own)).repeat(2)
     ends = np.c_[np.minimum(own, np.nanmin(known)), np.maximum(own, np.nanmax(known))].ravel()
-    spaced: Callable[..., np.ndarray] = np.geomspace if varied.log else np.linspace
+    spaced: Any = np.geomspace if varied.log else np.linspace
     own_plans = model.answer(measured).plan_for[rows]
     near, far, plans = own[rows], np.full(len(rows), np.nan), own_plans.copy()
 
@@ -115,7 +115,7 @@ def advice(model: Model, measured: Measurements) -> list[Advice]:
     doubtful = np.isnan(measured.values) | measured.uncertain
     values, each = _possible_values(model, measured, doubtful), np.arange(len(measured))
     middles = Measurements.exact(measured.values)
-    tried = [with_values(middles, column, values[..., column]).values for column in columns]
+    tried = [with_values(middles, int(column), values[..., column]).values for column in columns]
     shares = model.probabilities(Measurements.exact(np.concatenate(tried)))
     shares = shares.reshape(len(columns), len(measured), len(QUANTILES), -1)
     spread = np.sqrt(shares.cumsum(axis=-1)[..., :-1].var(axis=2).mean(axis=-1))

@@ -187,13 +187,13 @@ class Report:
         def add(title: str, count: int, lines: list[str]) -> None:
             left_out[title.format(count=count)] = [capital(self.plain(line)) for line in lines]
 
-        count = np.count_nonzero(self.table.problems != "")
+        count = int(np.sum(self.table.problems != ""))
         if count:
             title = ngettext(
                 "{count:,} row could not be graded", "{count:,} rows could not be graded", count
             )
             add(title, count, self.places.by_remark(self.table.problems))
-        count = np.count_nonzero(log_problems != "")
+        count = int(np.sum(log_problems != ""))
         if count:
             title = ngettext(
                 "{count:,} row of the log needs correcting",
