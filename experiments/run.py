@@ -1,11 +1,12 @@
 """`python -m experiments.run [-m] KEY=VALUE…`: one run, or a sweep.
 
 Imports wait until they are needed. So `--help` and a slip are answered at once, and the workers
-start before MLflow is imported.
+start fitting before MLflow is imported.
 """
 
 import signal
 import sys
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from experiments.command import command
@@ -33,15 +34,14 @@ def main() -> None:
 
 def run_grid(grid: Grid, may_fork: bool = False) -> Record:
     """Check the classes, start the workers, and only then import what logs and promotes."""
-    from experiments.compute.schedule import prepare
+    from experiments.compute.head_start import HeadStart
     from experiments.config.classes import check_classes
 
     check_classes(grid.points)
-    if not grid.cluster:
-        prepare(grid.points, grid.settings["workers"], may_fork)
-    from experiments.sweeping import sweep
+    with closing(HeadStart(grid, may_fork)) as head_start:
+        from experiments.sweeping import sweep
 
-    return sweep(grid)
+        return sweep(grid, head_start)
 
 
 if __name__ == "__main__":

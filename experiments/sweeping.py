@@ -6,8 +6,8 @@ from dataclasses import asdict
 from mlflow.entities import Run
 
 from experiments import display, overview
-from experiments.compute.cache import Cache
-from experiments.compute.schedule import Failed, Schedule
+from experiments.compute.head_start import HeadStart
+from experiments.compute.schedule import Failed
 from experiments.config.grid import Grid
 from experiments.config.point import Point
 from experiments.selection import ranking
@@ -21,9 +21,8 @@ from rockburst.errors import Inapplicable, UserError
 from rockburst.store.connection import redact
 
 
-def sweep(grid: Grid) -> Record:
+def sweep(grid: Grid, head_start: HeadStart) -> Record:
     """Give each of the grid's points a run, rank the runs, promote the best, and print it all."""
-    cache = Cache.open()
     display.opening(grid)
     store = Store.open(create=True)
     with parent_run(store, grid) as (parent, record):
@@ -32,7 +31,7 @@ def sweep(grid: Grid) -> Record:
         refits = [point for promotion in promotions for point in promotion.refit_points]
         points = list(dict.fromkeys([*grid.points, *refits]))
 
-        results = _run_points(points, grid, cache, Tracker(store, parent))
+        results = _run_points(points, grid, head_start, Tracker(store, parent))
         runs = _record_results(record, grid.points, results)
         boards = ranking.boards(store, runs.values())
 
@@ -50,17 +49,19 @@ def sweep(grid: Grid) -> Record:
     return record
 
 
-def _run_points(points: list[Point], grid: Grid, cache: Cache, tracker: Tracker) -> Results:
+def _run_points(
+    points: list[Point], grid: Grid, head_start: HeadStart, tracker: Tracker
+) -> Results:
     """Reuse the points' finished runs. Compute the others, and log each as it is done."""
     reused = tracker.reuse(points)
-    schedule = Schedule([point for point in points if point not in reused], cache)
+    schedule = head_start.hand_over([point for point in points if point not in reused])
     with (
         display.progress(len(points), len(reused), schedule) as advance,
         closing(schedule.run(grid.settings, grid.cluster, advance)) as outcomes,
     ):
         logged = tracker.log(outcomes, advance)
     if schedule.bundles:
-        cache.trim(grid.settings["cache_gb"])
+        schedule.cache.trim(grid.settings["cache_gb"])
     return {**reused, **logged}
 
 

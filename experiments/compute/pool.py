@@ -96,6 +96,26 @@ def stop_workers() -> None:
         pool.join()
 
 
+class Dispatcher:
+    """A thread that hands bundles to the workers, so that they work on while the caller is busy."""
+
+    def __init__(self, bundles: list[Bundle], cache: Cache, workers: Workers) -> None:
+        self.ended: SimpleQueue[tuple[int, str | None] | Exception] = SimpleQueue()
+        """Receives each bundle's outcome, or the error that ended the thread."""
+        self.abandoned = Event()
+        """Once this is set, no more bundles are handed out."""
+        outcomes = _dispatch(bundles, cache, workers, self.abandoned)
+        Thread(target=self._relay, args=(outcomes,), daemon=True).start()
+
+    def _relay(self, outcomes: Outcomes) -> None:
+        """Pass the outcomes on to the caller's thread."""
+        try:
+            for outcome in outcomes:
+                self.ended.put(outcome)
+        except Exception as error:
+            self.ended.put(error)
+
+
 def run_bundles(bundles: list[Bundle], cache: Cache, limit: int | None) -> Outcomes:
     """Compute the bundles into the cache, on at most `limit` workers, and report each as it ends.
 
@@ -103,28 +123,18 @@ def run_bundles(bundles: list[Bundle], cache: Cache, limit: int | None) -> Outco
     """
     if not bundles:
         return
-    workers, abandoned = start_workers(bundles, limit), Event()
-    ended: SimpleQueue[tuple[int, str | None] | Exception] = SimpleQueue()
-
-    def keep_workers_busy() -> None:
-        try:
-            for outcome in _dispatch(bundles, cache, workers, abandoned):
-                ended.put(outcome)
-        except Exception as error:
-            ended.put(error)
-
-    Thread(target=keep_workers_busy, daemon=True).start()
+    dispatcher = Dispatcher(bundles, cache, start_workers(bundles, limit))
     unreported = len(bundles)
     try:
         while unreported:
-            outcome = ended.get()
+            outcome = dispatcher.ended.get()
             if isinstance(outcome, Exception):
                 raise outcome
             unreported -= 1
             yield outcome
     finally:
         if unreported:
-            abandoned.set()
+            dispatcher.abandoned.set()
             stop_workers()
 
 

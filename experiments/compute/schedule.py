@@ -1,15 +1,13 @@
 """Computing points: each distinct fit once, and each point as soon as its fits are done."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Sequence, Set
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
 
-from joblib import cpu_count
-
 from experiments.compute.cache import Cache
 from experiments.compute.cluster import Cluster
-from experiments.compute.pool import Outcomes, run_bundles, start_workers
+from experiments.compute.pool import Outcomes, run_bundles
 from experiments.compute.workers import Bundle
 from experiments.config.launcher import LauncherConfig
 from experiments.config.options import Config
@@ -44,10 +42,14 @@ Outcome = Computed | Inapplicable | Failed
 
 
 class Schedule:
-    """The jobs that some points need and the cache lacks, in bundles for the workers."""
+    """The jobs that some points need and the cache lacks, in bundles for the workers.
 
-    def __init__(self, points: list[Point], cache: Cache) -> None:
+    Jobs whose keys are in `begun` count as lacking, since a worker may be in the middle of them.
+    """
+
+    def __init__(self, points: list[Point], cache: Cache, begun: Set[str] = frozenset()) -> None:
         self.cache = cache
+        self._begun = begun
         self.bundles: list[Bundle] = []
         self._known: list[tuple[Point, Evaluation | Inapplicable]] = []
         """The points that need no work: they are in the cache, or cannot apply."""
@@ -103,7 +105,7 @@ class Schedule:
             return
         if evaluation.key in self._waiting:
             self._waiting[evaluation.key].append(point)
-        elif evaluation in self.cache:
+        elif self._is_cached(evaluation):
             self._known.append((point, evaluation))
         else:
             self._waiting[evaluation.key] = [point]
@@ -134,7 +136,11 @@ class Schedule:
         """Say whether the job is neither cached nor seen before, and note it as seen."""
         seen = job.key in self._seen
         self._seen.add(job.key)
-        return not seen and job not in self.cache
+        return not seen and not self._is_cached(job)
+
+    def _is_cached(self, job: Job) -> bool:
+        """Say whether the cache had the job's result before this sweep began."""
+        return job.key not in self._begun and job in self.cache
 
     def _outcomes(self, settings: Config, launcher: LauncherConfig | None) -> Outcomes:
         """Run the queued jobs, here or on a cluster, and yield how each bundle of them ends."""
@@ -157,16 +163,6 @@ class Schedule:
             return reason
         finals = zip(evaluation.served.members(), result.used, strict=True)
         return Computed(result, [compute(fit).member if used else None for fit, used in finals])
-
-
-def prepare(points: list[Point], workers: int | None, may_fork: bool) -> None:
-    """Start the workers before this process imports MLflow, which they do not need.
-
-    The last few points tell whether there is work for them, and planning all would take long.
-    """
-    bundles = Schedule(points[-(workers or cpu_count()) :], Cache.open()).bundles
-    if bundles:
-        start_workers(bundles, workers, may_fork)
 
 
 def _failure(evaluation: Evaluation, failures: dict[str, str]) -> Failed | None:
