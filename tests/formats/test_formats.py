@@ -58,9 +58,11 @@ def test_its_run_can_be_repeated(stored):
 
 def test_its_champions_recipe_is_refitted_for_a_new_contest(stored):
     stored.sweep("learner=lr", "protocol.seed=1", "promotion.confidence=0.999", base=DATA)
+    contest = stored.store.search("params.`protocol.seed` = '1' and metrics.rps > 0")
+    assert sorted(run.data.params["learner"] for run in contest) == ["lr", "ordinal"]
+    # The refit replaces the champion unless that was made by today's code.
     card = load_model(MODEL).model_.card
-    assert (card["params"]["learner"], card["params"]["protocol.seed"]) == ("ordinal", "1")
-    assert card["format"] == FORMAT
+    assert (card["params"]["learner"], card["format"]) == ("ordinal", FORMAT)
 
 
 def test_a_format_1_model_that_was_too_sure_is_softened_to_its_accuracy():
