@@ -10,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 from rockburst.cases.rows import Rows
 from rockburst.errors import UserError
+from rockburst.learning.forests import fit_forest, is_plain_forest
 from rockburst.learning.libraries import explaining_missing_libraries
 from rockburst.learning.recipe import Learner
 from rockburst.learning.weights import case_weights, weights_keyword
@@ -82,5 +83,8 @@ def fit_classifier(
         )
     scaler = StandardScaler() if learner.scale else None
     values = scaler.fit_transform(rows.inputs) if scaler else rows.inputs
-    estimator.fit(values, labels, **extras)
+    if not extras and is_plain_forest(estimator, values):
+        fit_forest(estimator, values, labels)
+    else:
+        estimator.fit(values, labels, **extras)
     return Classifier(estimator, scaler, grades, levels)
