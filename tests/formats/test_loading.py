@@ -30,7 +30,9 @@ SCRIPT = """
 import json, sys
 from concurrent.futures import ThreadPoolExecutor
 import mlflow.pyfunc, pandas as pd
+from mlflow.utils.requirements_utils import warn_dependency_requirement_mismatches
 {first}
+warn_dependency_requirement_mismatches(["mlflow"])  # or each thread lists all installed files
 rows = pd.DataFrame([[60, 120, 7, 4]], columns=["sigma_theta", "sigma_c", "sigma_t", "wet"])
 def ask(folder):
     return mlflow.pyfunc.load_model(folder).predict(rows)["p_strong"][0]
