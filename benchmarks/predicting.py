@@ -19,7 +19,7 @@ INPUTS = list(shipped_task().input_names)
 ROWS = 200_000
 HELP_SECONDS = 0.3
 REQUEST = {"dataframe_records": [dict(zip(INPUTS, [62.0, 130.0, 7.5, 4.8], strict=True))]}
-MODELS = {"champion": "experiment=best", "logistic": "learner=lr"}
+MODELS = {"champion": "experiment=best", "logistic": "learner=ordinal_logit"}
 # What a plain script does: read a file, unpack the members, and write their mean.
 BARE_FILE = f"""
 import sys, zipfile
